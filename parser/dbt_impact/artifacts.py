@@ -1,0 +1,215 @@
+"""Reads dbt's manifest and catalog."""
+
+from __future__ import annotations
+
+import csv
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dbt_impact.errors import UserError
+
+PACKAGE = "dbt_impact"
+SEED_NAME = "impact_parsed_lineage"
+OLDEST_MANIFEST, NEWEST_MANIFEST = 7, 12
+
+Json = dict[str, Any]
+
+_GENERATE = "run `dbt docs generate`"
+_ASSET_TYPES = {"model", "seed", "snapshot", "source"}
+
+
+@dataclass(frozen=True)
+class Asset:
+    """A model, snapshot, seed or source."""
+
+    node: Json
+    #: The columns that it has in the warehouse, in order, or None if the catalog lacks it.
+    built_columns: list[str] | None
+    #: Whether it belongs to dbt_impact, and so is left out of the lineage.
+    internal: bool
+
+    @property
+    def id(self) -> str:
+        return str(self.node["unique_id"])
+
+    @property
+    def name(self) -> str:
+        """The unique_id without its type and package."""
+        return self.id.split(".", 2)[-1]
+
+    @property
+    def config(self) -> Json:
+        return self.node.get("config") or {}
+
+    @property
+    def is_query(self) -> bool:
+        return self.node["resource_type"] in ("model", "snapshot")
+
+    @property
+    def is_python(self) -> bool:
+        return self.node.get("language") == "python"
+
+    @property
+    def materialized(self) -> str:
+        return str(self.config.get("materialized") or "")
+
+    @property
+    def parents(self) -> list[str]:
+        return sorted(set((self.node.get("depends_on") or {}).get("nodes") or ()))
+
+    @property
+    def path(self) -> tuple[str, str, str]:
+        node = self.node
+        table = node.get("identifier") or node.get("alias") or node["name"]
+        return node.get("database") or "", node.get("schema") or "", table
+
+    @property
+    def compiled_sql(self) -> str | None:
+        return self.node.get("compiled_code")
+
+    @property
+    def inlined(self) -> dict[str, str]:
+        """The text of each CTE that dbt put in for an ephemeral model, by that model's id."""
+        return {cte["id"]: cte.get("sql") or "" for cte in self.node.get("extra_ctes") or ()}
+
+    def hooks(self, when: str) -> list[str]:
+        hooks = self.config.get(f"{when}-hook") or self.config.get(f"{when}_hook") or ()
+        return [hook["sql"] if isinstance(hook, dict) else hook for hook in hooks]
+
+
+@dataclass(frozen=True)
+class Project:
+    adapter: str
+    generated_on: str
+    assets: dict[str, Asset]
+    macros: dict[str, Json]
+    #: The nodes of `on-run-start` and `on-run-end`.
+    operations: list[Json]
+    warnings: list[str]
+
+    @property
+    def models(self) -> list[Asset]:
+        """The models and snapshots to trace."""
+        return [each for each in self.assets.values() if each.is_query and not each.internal]
+
+
+def load(manifest_path: Path, catalog_path: Path | None, seed_name: str = SEED_NAME) -> Project:
+    manifest = _read(manifest_path, "manifest")
+    _check_version(manifest, manifest_path)
+    warnings = []
+    if catalog_path is None:
+        warnings.append(
+            "no catalog, so columns are inferred from the SQL and a star over a source "
+            f"stays unresolved; {_GENERATE}"
+        )
+    try:
+        columns = _catalog_columns(catalog_path) if catalog_path else {}
+        project = _project(manifest, columns, seed_name, warnings)
+        _check_compiled(project, manifest_path)
+    except (AttributeError, KeyError, TypeError) as error:
+        raise UserError(f"{manifest_path} is damaged ({error!r}); {_GENERATE}") from None
+    return project
+
+
+def seed_header(asset: Asset, project_dir: Path) -> list[str] | None:
+    """The columns of a seed that is not built yet, from its file."""
+    relative = asset.node.get("original_file_path") or ""
+    roots = [project_dir / "dbt_packages" / asset.node["package_name"], project_dir]
+    if asset.node.get("root_path"):
+        roots.insert(0, Path(asset.node["root_path"]))
+    for root in roots:
+        try:
+            with (root / relative).open(encoding="utf-8-sig", newline="") as file:
+                return next(csv.reader(file, delimiter=asset.config.get("delimiter") or ","), None)
+        except (OSError, UnicodeError, csv.Error):
+            continue
+    return None
+
+
+def _read(path: Path, kind: str) -> Json:
+    try:
+        document = json.loads(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        raise UserError(f"no {kind} at {path}; {_GENERATE}") from None
+    except OSError as error:
+        raise UserError(f"cannot read {path} ({error.strerror}); {_GENERATE}") from None
+    except (ValueError, RecursionError):
+        raise UserError(f"{path} is truncated or is not JSON; {_GENERATE}") from None
+    if _schema_version(document, kind) is None or not isinstance(document.get("nodes"), dict):
+        raise UserError(f"{path} is not a dbt {kind}; {_GENERATE}")
+    return dict(document)
+
+
+def _schema_version(document: Any, kind: str) -> int | None:
+    metadata = document.get("metadata") if isinstance(document, dict) else None
+    url = metadata.get("dbt_schema_version") if isinstance(metadata, dict) else None
+    match = re.search(rf"/{kind}/v(\d+)", str(url))
+    return int(match[1]) if match else None
+
+
+def _check_version(manifest: Json, path: Path) -> None:
+    version = _schema_version(manifest, "manifest") or 0
+    if version > NEWEST_MANIFEST:
+        raise UserError(
+            f"{path} is manifest v{version}, newer than this parser reads (v{NEWEST_MANIFEST}); "
+            "upgrade dbt_impact, then run `pip install ./dbt_packages/dbt_impact`"
+        )
+    if version < OLDEST_MANIFEST:
+        raise UserError(
+            f"{path} is manifest v{version}, older than this parser reads (v{OLDEST_MANIFEST}); "
+            f"upgrade dbt, then {_GENERATE}"
+        )
+
+
+def _check_compiled(project: Project, path: Path) -> None:
+    """Every dbt command rewrites the manifest, with SQL only for the nodes that it selected."""
+    total = len(project.models)
+    uncompiled = sum(model.compiled_sql is None for model in project.models)
+    if uncompiled * 2 > total:
+        raise UserError(
+            f"{path} has no compiled SQL for {uncompiled} of {total} models; {_GENERATE}"
+        )
+
+
+def _catalog_columns(path: Path) -> dict[str, list[str]]:
+    catalog = _read(path, "catalog")
+    found = {}
+    try:
+        for asset_id, table in (catalog["nodes"] | (catalog.get("sources") or {})).items():
+            columns = sorted(table["columns"].values(), key=lambda column: int(column["index"]))
+            names = [column["name"] for column in columns]
+            nested = {
+                f"{column['name']}."
+                for column in columns
+                if re.search("struct|record", str(column.get("type")), re.I)
+            }
+            # BigQuery lists a struct's members as `struct.member`.
+            if names := [name for name in names if not name.startswith(tuple(nested))]:
+                found[asset_id] = names
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise UserError(f"{path} is damaged ({error!r}); {_GENERATE}") from None
+    return found
+
+
+def _project(
+    manifest: Json, columns: dict[str, list[str]], seed_name: str, warnings: list[str]
+) -> Project:
+    nodes = manifest["nodes"] | (manifest.get("sources") or {})
+    assets = {}
+    for asset_id, node in sorted(nodes.items()):
+        if node["resource_type"] in _ASSET_TYPES and node.get("config", {}).get("enabled", True):
+            is_output = node["resource_type"] == "seed" and node["name"] in (seed_name, SEED_NAME)
+            internal = is_output or node["package_name"] == PACKAGE
+            assets[asset_id] = Asset(node, columns.get(asset_id), internal)
+    metadata = manifest["metadata"]
+    return Project(
+        adapter=metadata.get("adapter_type") or "",
+        generated_on=str(metadata.get("generated_at"))[:10],
+        assets=assets,
+        macros=manifest.get("macros") or {},
+        operations=[node for node in nodes.values() if node["resource_type"] == "operation"],
+        warnings=warnings,
+    )

@@ -1,0 +1,35 @@
+"""The `dbt-impact` command."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+
+from dbt_impact.commands import parse, refresh
+from dbt_impact.errors import UserError
+
+_COMMANDS = {"parse": parse, "refresh": refresh}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Return 0 on success, 1 when a check fails, and 2 on bad input."""
+    parser = ArgumentParser(prog="dbt-impact", description="Column lineage for dbt_impact.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, module in _COMMANDS.items():
+        # Without abbreviations, dbt's --target is not mistaken for our --target-path.
+        command = commands.add_parser(
+            name, help=module.__doc__, description=module.__doc__, allow_abbrev=False
+        )
+        module.configure(command)
+    args, others = parser.parse_known_args(argv)
+    if others and "dbt_args" not in args:
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
+    args.dbt_args = others
+    try:
+        return int(_COMMANDS[args.command].run(args))
+    except UserError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

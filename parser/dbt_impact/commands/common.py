@@ -1,0 +1,82 @@
+"""The options and first steps that the subcommands share."""
+
+from __future__ import annotations
+
+import gc
+import logging
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from pathlib import Path
+
+from dbt_impact import artifacts
+from dbt_impact.artifacts import Project
+from dbt_impact.edges import Lineage
+from dbt_impact.errors import UserError
+from dbt_impact.lineage import trace_project
+from dbt_impact.settings import Settings, dbt_environment
+from dbt_impact.sql.dialects import Engine
+
+
+def add_project_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--project-dir",
+        type=Path,
+        default=Path(dbt_environment("PROJECT_DIR") or "."),
+        help="the dbt project (default: the current directory)",
+    )
+    parser.add_argument("--target-path", help="dbt's artifact folder, within the project")
+    parser.add_argument("--dialect", help="a sqlglot dialect (default: that of dbt's adapter)")
+
+
+def add_artifact_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--manifest", type=Path, help="default: target/manifest.json")
+    parser.add_argument("--catalog", type=Path, help="default: catalog.json beside the manifest")
+
+
+def load_project(args: Namespace, settings: Settings, seed_name: str) -> Project:
+    manifest = args.manifest or settings.target_dir / "manifest.json"
+    beside = manifest.with_name("catalog.json") if manifest.name else manifest
+    project = artifacts.load(
+        manifest, args.catalog or (beside if beside.exists() else None), seed_name
+    )
+    for warning in project.warnings:
+        warn(warning)
+    return project
+
+
+def trace(project: Project, args: Namespace) -> Lineage:
+    name = args.dialect or project.adapter
+    try:
+        engine = Engine(name)
+    except ValueError:
+        raise UserError(
+            f"no SQL dialect is known for {name!r}; pass the nearest, such as `--dialect postgres`"
+        ) from None
+    logging.getLogger("sqlglot").setLevel(logging.ERROR)
+    # The manifest is millions of objects that never die; this keeps the collector off them.
+    gc.freeze()
+    try:
+        return trace_project(project, engine, args.project_dir, progress("Parsed"))
+    finally:
+        gc.unfreeze()
+
+
+def progress(verb: str) -> Callable[[int, int], None]:
+    """A counter on stderr: live on a terminal, and a line every hundred models in a log."""
+    live = sys.stderr.isatty()
+
+    def show(done: int, total: int) -> None:
+        if live or done == total or done % 100 == 0:
+            end = "\r" if live and done < total else "\n"
+            print(f"{verb} {done} of {total} models", end=end, file=sys.stderr, flush=True)
+
+    return show
+
+
+def warn(message: str) -> None:
+    print(f"warning: {message}", file=sys.stderr)
+
+
+def fraction(part: int, whole: int, places: int = 1) -> str:
+    return f"{part:,} of {whole:,}" + (f" ({part / whole:.{places}%})" if whole else "")

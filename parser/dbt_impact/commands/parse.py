@@ -1,0 +1,70 @@
+"""Write the column lineage of a dbt project to a seed."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from dbt_impact import seed
+from dbt_impact.commands import common
+from dbt_impact.edges import Lineage
+from dbt_impact.errors import UserError
+from dbt_impact.settings import VAR, read_settings
+
+_MAX_LISTED = 20
+
+
+def configure(parser: ArgumentParser) -> None:
+    common.add_project_options(parser)
+    common.add_artifact_options(parser)
+    parser.add_argument("--output", type=Path, help="default: seeds/impact_parsed_lineage.csv")
+    parser.add_argument(
+        "--check", action="store_true", help="write nothing, and fail if the seed is out of date"
+    )
+
+
+def run(args: Namespace) -> int:
+    settings = read_settings(args.project_dir, args.target_path)
+    path = args.output or settings.seed
+    project = common.load_project(args, settings, path.stem)
+    if not settings.found and not args.output:
+        raise UserError(f"no dbt_project.yml in {args.project_dir}; pass --project-dir or --output")
+    committed = seed.read(path) if args.check else None
+    lineage = common.trace(project, args)
+    rows = seed.seed_rows(project, lineage)
+    if committed is not None:
+        return _check(path, committed, rows)
+
+    seed.write(rows, path)
+    print(f"Wrote {sum(bool(row.source_asset_id) for row in rows):,} edges to {path}")
+    _report(lineage)
+    if settings.parsed_input != path.stem:
+        print(f"\nTo use it, add to dbt_project.yml:\n\nvars:\n  {VAR}: {path.stem}")
+    return 0
+
+
+def _check(path: Path, committed: list[seed.Row], rows: list[seed.Row]) -> int:
+    changed = seed.changed_assets(committed, rows)
+    if not changed:
+        print(f"{path} is up to date")
+        return 0
+    print(f"{path} is out of date; run `dbt-impact parse` and commit it. Changed:")
+    for asset_id in changed[:_MAX_LISTED]:
+        print(f"  {'the format of the seed' if asset_id == '*' else asset_id}")
+    if len(changed) > _MAX_LISTED:
+        print(f"  and {len(changed) - _MAX_LISTED} more")
+    return 1
+
+
+def _report(lineage: Lineage) -> None:
+    models = sorted(lineage.models.items())
+    for asset_id, model in models:
+        for parent, column in sorted(model.missing):
+            common.warn(f"{asset_id} names {column}, which {parent} does not have")
+    failures = [(asset_id, model.reason) for asset_id, model in models if model.reason]
+    print(f"Models resolved: {common.fraction(len(models) - len(failures), len(models))}")
+    for asset_id, reason in failures:
+        print(f"  {asset_id}: {reason}")
+    pairs = sum(edge.kind == "unknown" for _, model in models for edge in model.edges)
+    if pairs:
+        print(f"Parents known only at table level (kind `unknown` in the seed): {pairs:,}")

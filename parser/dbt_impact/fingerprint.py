@@ -1,0 +1,37 @@
+"""What tells the dbt package that a model has changed since it was parsed.
+
+The package computes the same digest in Jinja from dbt's `graph`, so the two must change together.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+
+from dbt_impact.artifacts import Asset
+
+_SHAPES = ("ephemeral", "incremental", "snapshot")
+_CONFIG_KEYS = (
+    "unique_key",
+    "incremental_strategy",
+    "incremental_predicates",
+    "merge_update_columns",
+    "merge_exclude_columns",
+    "strategy",
+    "updated_at",
+    "check_cols",
+    "sql_header",
+)
+
+
+def fingerprint(model: Asset) -> str:
+    facts = [
+        (model.node.get("checksum") or {}).get("checksum"),
+        model.parents,
+        model.materialized if model.materialized in _SHAPES else "relation",
+        [model.config.get(key) or None for key in _CONFIG_KEYS],
+        model.hooks("pre"),
+        model.hooks("post"),
+    ]
+    text = json.dumps(facts, sort_keys=True)
+    return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()

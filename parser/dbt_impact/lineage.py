@@ -1,0 +1,98 @@
+"""Traces a whole project, parents first, so that each model knows the columns that it reads."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from dbt_impact.artifacts import Asset, Project, seed_header
+from dbt_impact.edges import Lineage, ModelLineage
+from dbt_impact.hooks import scan_hooks
+from dbt_impact.macros import Macros
+from dbt_impact.model import ModelTracer, Surroundings
+from dbt_impact.sql.dialects import Engine
+from dbt_impact.sql.relation import Field, Relation, asset_relation, stored_names
+from dbt_impact.tables import TableIndex
+
+
+def trace_project(
+    project: Project,
+    engine: Engine,
+    project_dir: Path = Path(),
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Lineage:
+    return _ProjectTracer(project, engine, project_dir).run(progress)
+
+
+class _TraceFirst(BaseException):
+    """A model reads, without a ref, one that has not been traced yet. Not an error."""
+
+    def __init__(self, model: Asset) -> None:
+        self.model = model
+
+
+class _ProjectTracer:
+    def __init__(self, project: Project, engine: Engine, project_dir: Path) -> None:
+        self.project = project
+        self.project_dir = project_dir
+        tables, macros = TableIndex(project.assets.values()), Macros(project)
+        hooks = scan_hooks(project, macros, tables)
+        self.around = Surroundings(project, engine, tables, macros, hooks, self._relation_of)
+        self.models: dict[str, ModelLineage] = {}
+        self.relations: dict[str, Relation] = {}
+        self.waiting = {model.id for model in project.models}
+
+    def run(self, progress: Callable[[int, int], None]) -> Lineage:
+        total = len(self.waiting)
+        for first in self.project.models:
+            stack = [first] if first.id in self.waiting else []
+            while stack:
+                model = stack[-1]
+                self.waiting.discard(model.id)
+                if needed := self._trace(model):
+                    stack.append(needed)
+                else:
+                    stack.pop()
+                    progress(len(self.models), total)
+        return self._without_internal_assets()
+
+    def _trace(self, model: Asset) -> Asset | None:
+        """Trace the model, or return one that must come first."""
+        for parent in model.parents:
+            if parent in self.waiting:
+                return self.project.assets[parent]
+        try:
+            self.models[model.id], columns = ModelTracer(model, self.around).run()
+        except _TraceFirst as signal:
+            return signal.model
+        if columns is not None:
+            self.relations[model.id] = asset_relation(model.id, model.name, columns)
+        return None
+
+    def _relation_of(self, asset: Asset) -> Relation:
+        """The traced columns or, failing that and within a cycle, those in the warehouse."""
+        if asset.id in self.waiting:
+            raise _TraceFirst(asset)
+        if asset.id not in self.relations:
+            names = asset.built_columns
+            if names is None and asset.node["resource_type"] == "seed":
+                names = seed_header(asset, self.project_dir)
+            columns = [Field(name, frozenset()) for name in names] if names else None
+            self.relations[asset.id] = asset_relation(asset.id, asset.name, columns)
+        return self.relations[asset.id]
+
+    def _without_internal_assets(self) -> Lineage:
+        assets = self.project.assets
+        for lineage in self.models.values():
+            lineage.edges = {
+                edge: clauses
+                for edge, clauses in lineage.edges.items()
+                if not assets[edge.source].internal
+            }
+            lineage.missing = {each for each in lineage.missing if not assets[each[0]].internal}
+        columns = {
+            asset.id: list(stored_names(f.name for f in self._relation_of(asset).fields).values())
+            for asset in assets.values()
+            if not asset.internal
+        }
+        return Lineage(self.models, columns)

@@ -1,0 +1,212 @@
+"""Traces one model: its SQL, then what its template, config and hooks add."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from dbt_impact import templates
+from dbt_impact.artifacts import Asset, Project
+from dbt_impact.edges import ANY, Edge, ModelLineage
+from dbt_impact.errors import Unresolved
+from dbt_impact.hooks import Hooks
+from dbt_impact.macros import Macros
+from dbt_impact.materializations import apply_config
+from dbt_impact.outputs import output_columns
+from dbt_impact.sql.dialects import Engine
+from dbt_impact.sql.query import trace
+from dbt_impact.sql.relation import COPY, STAR, Field, Relation, inputs_of, stored_names
+from dbt_impact.sql.scope import Source, Statement
+from dbt_impact.tables import TableIndex
+
+UNCOMPILED_BRANCH = "uncompiled_branch"
+MAX_REASON = 200
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    project: Project
+    engine: Engine
+    tables: TableIndex
+    macros: Macros
+    hooks: Hooks
+    #: The columns of an asset, as its readers see them.
+    relation_of: Callable[[Asset], Relation]
+
+
+@dataclass
+class ModelTracer:
+    model: Asset
+    around: Surroundings
+    _read: set[str] = field(default_factory=set)
+    _ephemerals: dict[str, str] = field(default_factory=dict)
+
+    def run(self) -> tuple[ModelLineage, list[Field] | None]:
+        """The model's lineage, and its columns if its SQL tells them."""
+        try:
+            return self._resolved()
+        except Unresolved as error:
+            reason = str(error)
+        except RecursionError:
+            reason = "the SQL is nested too deeply to parse"
+        except Exception as error:  # A fault in sqlglot, or in us, costs only this model.
+            reason = f"the parser failed on this SQL ({type(error).__name__})"
+        return self._table_level(reason), None
+
+    def _resolved(self) -> tuple[ModelLineage, list[Field]]:
+        model = self.model
+        if model.is_python:
+            raise Unresolved("a Python model")
+        if model.compiled_sql is None:
+            raise Unresolved("not compiled; run `dbt docs generate` on the whole project")
+        if model.id in self.around.hooks.written:
+            raise Unresolved("a hook writes to this table")
+        if re.search(r"\bselect\b.*\bfrom\b", self._header(), re.I | re.S):
+            raise Unresolved("its sql_header runs a query")
+
+        sql = self._own_sql(model.compiled_sql)
+        relation, statement = trace(sql, self.around.engine, self._find_table)
+        relation = apply_config(model, relation, statement)
+        columns = output_columns(model, relation)
+
+        lineage = ModelLineage(missing=statement.missing)
+        stored = stored_names(column.name for column in columns)
+        for column in columns:
+            for asset, source_column, role in column.inputs:
+                kind = "copy" if role in (STAR, COPY) else "transform"
+                edge = Edge(asset, source_column, stored[column.name], kind)
+                lineage.add(edge, "select" if role == COPY else role)
+        for asset, source_column, clause in relation.rows:
+            lineage.add(Edge(asset, source_column, ANY, "inspect"), clause)
+        self._add_microbatch_filters(lineage)
+        self._add_hidden_sql(lineage, sql, relation, statement)
+        self._add_mentions(lineage, statement)
+        self._add_pairs(lineage)
+        return lineage, columns
+
+    def _header(self) -> str:
+        template = self.model.node.get("raw_code") or ""
+        blocks = re.findall(r"set_sql_header\s*\(.*?\bendcall\b", template, re.S)
+        return " ".join([self.model.config.get("sql_header") or "", *blocks])
+
+    def _own_sql(self, sql: str) -> str:
+        """The SQL with its inlined ephemeral models emptied. They are read as tables instead."""
+        for asset_id, text in self.model.inlined.items():
+            name = re.match(r"\s*(\S+)\s+as\s*\(", text)
+            if name is None or text.strip() not in sql:
+                raise Unresolved("an ephemeral model is not inlined in the usual way")
+            self._ephemerals[name[1].strip('"`[]').lower()] = asset_id
+            stub = f"__inlined_{len(self._ephemerals)} as (select 1 as one)"
+            sql = sql.replace(text.strip(), stub, 1)
+        return sql
+
+    def _find_table(self, name: tuple[str, ...]) -> Relation | None:
+        around = self.around
+        if len(name) == 1 and (asset_id := self._ephemerals.get(name[0].lower())):
+            assets = [around.project.assets[asset_id]]
+        else:
+            assets = around.tables.find(name, self.model)
+        relations = [around.relation_of(asset) for asset in assets]
+        self._read.update(asset.id for asset in assets)
+        return _either(relations) if relations else None
+
+    def _add_microbatch_filters(self, lineage: ModelLineage) -> None:
+        """dbt filters each parent of a microbatch model by its event time, only while running."""
+        if self.model.config.get("incremental_strategy") == "microbatch":
+            for parent in self._parents():
+                if column := parent.config.get("event_time"):
+                    lineage.add(Edge(parent.id, column.lower(), ANY, "inspect"), "event_time")
+
+    def _add_hidden_sql(
+        self, lineage: ModelLineage, sql: str, output: Relation, statement: Statement
+    ) -> None:
+        node = self.model.node
+        template = node.get("raw_code") or ""
+        hidden = templates.hidden_sql(template, self.around.macros.called_in(template), sql)
+        for clause, texts in (
+            (UNCOMPILED_BRANCH, hidden.branches),
+            ("jinja_query", hidden.queries),
+        ):
+            if not texts:
+                continue
+            text = "\n".join(texts)
+            named = self.around.tables.seemingly_read(text, self.model)
+            for asset_id in {asset.id for asset in named} - self._read:
+                lineage.distrust(asset_id, clause)
+            if templates.reads_unnamed_columns(text):
+                for asset_id in self._read:
+                    lineage.distrust(asset_id, clause)
+            sources = [*statement.sources, Source((), output)]
+            fields = _fields_called(templates.names_in(text), sources)
+            if clause == UNCOMPILED_BRANCH and templates.compares_rows(text):
+                fields += [each for source in sources for each in source.relation.fields]
+            if re.search(r"\bthis\b", text):
+                own = Source((), self.around.relation_of(self.model))
+                fields += _fields_called(templates.names_in(text), [own])
+            for asset, column, _ in inputs_of(fields):
+                lineage.add(Edge(asset, column, ANY, "inspect"), clause)
+
+    def _add_mentions(self, lineage: ModelLineage, statement: Statement) -> None:
+        explained = {edge[:2] for edge, clauses in lineage.edges.items() if clauses != {STAR}}
+        for asset, column in statement.named.difference(explained):
+            lineage.add(Edge(asset, column, ANY, "mention"), "named")
+
+    def _add_pairs(self, lineage: ModelLineage) -> None:
+        """Account for every table: one read for its rows alone, or used where we cannot see."""
+        for asset_id in self._read - {edge.source for edge in lineage.edges}:
+            lineage.add(Edge(asset_id, ANY, ANY, "mention"), "from")
+        for parent in self._parents():
+            if parent.id not in self._read:
+                lineage.distrust(parent.id, "not_in_compiled_sql")
+        for asset_id in self.around.hooks.read.get(self.model.id, set()) - {self.model.id}:
+            if asset_id in self._read:
+                lineage.distrust(asset_id, "hook")
+
+    def _parents(self) -> list[Asset]:
+        assets = self.around.project.assets
+        return [assets[parent] for parent in self.model.parents if parent in assets]
+
+    def _table_level(self, reason: str) -> ModelLineage:
+        model = self.model
+        lineage = ModelLineage(reason=" ".join(reason.split())[:MAX_REASON])
+        text = model.compiled_sql or ""
+        inlined = set()
+        for asset_id, cte in model.inlined.items():
+            text = text.replace(cte.strip(), "", 1)
+            inlined.add((asset_id, "".join(cte.split()[:1])))
+        read = {each.id for each in self.around.tables.seemingly_read(text + self._header(), model)}
+        read |= {asset_id for asset_id, name in inlined if re.search(rf"{re.escape(name)}\b", text)}
+        read |= self.around.hooks.written.get(model.id, set())
+        for asset_id in read - {model.id, *model.parents}:
+            lineage.distrust(asset_id, "read_without_ref")
+        return lineage
+
+
+def _either(relations: list[Relation]) -> Relation:
+    """One table that several assets stand for: each column comes from all of them."""
+    if len(relations) == 1:
+        return relations[0]
+    unlisted = [columns for relation in relations for columns in relation.unlisted]
+    alike: dict[str, list[Field]] = {}
+    for relation in relations:
+        for each in relation.fields:
+            alike.setdefault(each.name.lower(), []).append(each)
+    fields = tuple(
+        Field(group[0].name, inputs_of([*group, *(columns.field(name) for columns in unlisted)]))
+        for name, group in alike.items()
+    )
+    owners = frozenset(owner for relation in relations for owner in relation.owners)
+    return Relation(fields, () if fields else tuple(unlisted), owners)
+
+
+def _fields_called(names: set[tuple[str, str]], sources: list[Source]) -> list[Field]:
+    """What the names could mean in any scope. A qualifier narrows it only if it is in use."""
+    aliases = {source.alias for source in sources}
+    fields: list[Field] = []
+    for source in sources:
+        relation = source.relation
+        for qualifier, name in names:
+            if not qualifier or qualifier == source.alias or qualifier not in aliases:
+                fields += relation.by_name.get(name, ())
+    return fields

@@ -1,0 +1,126 @@
+"""The seed that carries the lineage into the warehouse."""
+
+from __future__ import annotations
+
+import csv
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from dbt_impact.artifacts import Project
+from dbt_impact.edges import Lineage
+from dbt_impact.errors import UserError
+from dbt_impact.fingerprint import fingerprint
+from dbt_impact.model import UNCOMPILED_BRANCH
+
+FORMAT = "v1"
+
+_FRAGILE = re.compile(
+    r"""
+      | null | none | true | false | \* | ".* | \s.* | .*\s
+      | [-+]? ( [\d.,_]* \d [\d.,_]* (e[-+]?\d+)? | nan | inf | infinity )
+    """,
+    re.I | re.S | re.X,
+)
+
+
+class Row(NamedTuple):
+    source_asset_id: str = ""
+    source_column: str = ""
+    target_asset_id: str = ""
+    target_column: str = ""
+    kind: str = ""
+    clause: str = ""
+    status: str = ""
+    fingerprint: str = ""
+    detail: str = ""
+
+
+def cell(column: str | None) -> str:
+    """A column's name, quoted if dbt's loader could change it or it could pass for our syntax."""
+    if column is None:
+        return "*"
+    return f'"{column}"' if _FRAGILE.fullmatch(column) else column
+
+
+def seed_rows(project: Project, lineage: Lineage) -> list[Row]:
+    return sorted(_rows(project, lineage))
+
+
+def _rows(project: Project, lineage: Lineage) -> Iterator[Row]:
+    detail = f"parsed on {project.generated_on}"
+    yield Row("", "*", "*", "*", status="format", fingerprint=FORMAT, detail=detail)
+    on_edges: set[tuple[str, str | None]] = set()
+    missing: set[tuple[str, str]] = set()
+    for target, model in lineage.models.items():
+        yield Row(
+            target_asset_id=target,
+            status="unresolved" if model.reason else "resolved",
+            fingerprint=fingerprint(project.assets[target]),
+            detail=model.reason or "",
+        )
+        missing |= model.missing
+        for (source, source_column, target_column, kind), clauses in model.edges.items():
+            on_edges.update([(source, source_column), (target, target_column)])
+            clause = ";".join(sorted(clauses))
+            yield Row(source, cell(source_column), target, cell(target_column), kind, clause)
+    for asset, column in missing:
+        yield Row(target_asset_id=asset, target_column=cell(column), status="missing_column")
+    for asset, columns in lineage.columns.items():
+        for column in columns:
+            if (asset, column) not in on_edges:
+                yield Row(target_asset_id=asset, target_column=cell(column), status="column")
+
+
+def write(rows: list[Row], path: Path) -> None:
+    """Replace the seed in one step, so that a failure leaves the previous one as it was."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("w", encoding="utf-8", newline="") as file:
+                csv.writer(file, lineterminator="\n").writerows([Row._fields, *rows])
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise UserError(
+            f"cannot write {path} ({error.strerror}); choose another --output"
+        ) from None
+
+
+def read(path: Path) -> list[Row]:
+    remedy = "run `dbt-impact parse` and commit the seed"
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            header, *rows = filter(None, csv.reader(file))
+        if tuple(header) != Row._fields:
+            raise ValueError(header)
+        return [Row._make(row) for row in rows]
+    except OSError as error:
+        raise UserError(f"cannot read {path} ({error.strerror}); {remedy}") from None
+    except (ValueError, TypeError, csv.Error):
+        raise UserError(f"{path} is not a seed that this parser wrote; {remedy}") from None
+
+
+def changed_assets(old: list[Row], new: list[Row]) -> list[str]:
+    """The assets whose rows differ, apart from the date and from which branch was compiled.
+
+    An incremental model compiles to other SQL once its table exists, and a seed made in either
+    state must pass in the other. So a column that one side only saw in an uncompiled branch is
+    compared by its copy and transform edges alone.
+    """
+    guessed = {row[:3] for row in old + new if UNCOMPILED_BRANCH in row.clause}
+    guessed_columns = {key[:2] for key in guessed}
+
+    def comparable(rows: list[Row]) -> set[Row]:
+        return {
+            row._replace(detail="") if row.status == "format" else row
+            for row in rows
+            if not (row[:3] in guessed and row.target_column == "*")
+            and not (row.status == "column" and row[2:4] in guessed_columns)
+        }
+
+    return sorted({row.target_asset_id for row in comparable(old) ^ comparable(new)})

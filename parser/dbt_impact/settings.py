@@ -1,0 +1,67 @@
+"""Where a dbt project keeps its artifacts and seeds, and whether it points at the parsed seed."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from dbt_impact.artifacts import PACKAGE, SEED_NAME
+from dbt_impact.errors import UserError
+
+VAR = "impact_parsed_input"
+
+_ENV_VAR = re.compile(r"""\{\{\s*env_var\(\s*['"](\w+)['"]\s*(?:,\s*['"](.*?)['"]\s*)?\)\s*\}\}""")
+
+
+@dataclass(frozen=True)
+class Settings:
+    #: Whether the directory holds a dbt project at all.
+    found: bool
+    target_dir: Path
+    seed: Path
+    #: The value of the var that names the parsed seed, if it is set.
+    parsed_input: str | None
+
+
+def read_settings(project_dir: Path, target_path: str | None = None) -> Settings:
+    file = project_dir / "dbt_project.yml"
+    config = _read_yaml(file)
+    variables = config.get("vars") or _read_yaml(project_dir / "vars.yml").get("vars")
+    variables = variables if isinstance(variables, dict) else {}
+    scoped = variables.get(PACKAGE)
+    parsed_input = (scoped.get(VAR) if isinstance(scoped, dict) else None) or variables.get(VAR)
+
+    target = target_path or dbt_environment("TARGET_PATH") or config.get("target-path") or "target"
+    seed_paths = config.get("seed-paths")
+    seed_dirs = [project_dir / _render(each) for each in seed_paths or ["seeds"]]
+    # A seed that was moved to a subfolder is rewritten there: dbt rejects two of one name.
+    existing = (path for each in seed_dirs for path in sorted(each.rglob(f"{SEED_NAME}.csv")))
+    return Settings(
+        found=file.is_file(),
+        target_dir=project_dir / _render(target),
+        seed=next(existing, seed_dirs[0] / f"{SEED_NAME}.csv"),
+        parsed_input=str(parsed_input) if parsed_input else None,
+    )
+
+
+def dbt_environment(name: str) -> str | None:
+    return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
+
+
+def _render(value: Any) -> str:
+    return _ENV_VAR.sub(lambda call: os.environ.get(call[1], call[2] or ""), str(value))
+
+
+def _read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        document = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, yaml.YAMLError):
+        raise UserError(f"cannot read {path} as YAML; run `dbt debug`") from None
+    return document if isinstance(document, dict) else {}

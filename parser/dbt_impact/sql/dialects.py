@@ -1,0 +1,52 @@
+"""What name resolution needs to know about each engine."""
+
+from __future__ import annotations
+
+from sqlglot import exp
+from sqlglot.dialects.dialect import Dialect, NormalizationStrategy
+
+_DIALECT_OF_ADAPTER = {
+    "alloydb": "postgres",
+    "fabricspark": "spark",
+    "glue": "spark",
+    "greenplum": "postgres",
+    "impala": "hive",
+    "mariadb": "mysql",
+    "sqlserver": "tsql",
+    "synapse": "tsql",
+    "timescaledb": "postgres",
+    "vertica": "postgres",
+}
+_CASE_SENSITIVE = {
+    NormalizationStrategy.LOWERCASE,
+    NormalizationStrategy.UPPERCASE,
+    NormalizationStrategy.CASE_SENSITIVE,
+}
+
+
+class Engine:
+    """A sqlglot dialect with its scoping rules. Raises ValueError for an unknown name."""
+
+    def __init__(self, adapter: str) -> None:
+        name = _DIALECT_OF_ADAPTER.get(adapter, adapter)
+        self.name = name
+        self.dialect = Dialect.get_or_raise(name)
+        self.case_sensitive = self.dialect.normalization_strategy in _CASE_SENSITIVE
+        #: In GROUP BY, a table's column is known to win over an alias of the same name.
+        self.groups_by_column = name in {"duckdb", "postgres", "redshift", "snowflake"}
+        #: An alias can be used before it is defined, and can hide a table's column.
+        self.aliases_everywhere = name == "clickhouse"
+        #: A CTE can read itself only after the keyword RECURSIVE.
+        self.needs_recursive_keyword = name in {"bigquery", "duckdb", "postgres", "redshift"}
+        #: A subquery's second `id` becomes `id_1`.
+        self.numbers_duplicates = name == "duckdb"
+
+    def fold(self, identifier: exp.Expr) -> str:
+        """The name that the engine stores for an identifier."""
+        name = identifier.name
+        if identifier.args.get("quoted"):
+            return name
+        strategy = self.dialect.normalization_strategy
+        if strategy is NormalizationStrategy.LOWERCASE:
+            return name.lower()
+        return name.upper() if strategy is NormalizationStrategy.UPPERCASE else name

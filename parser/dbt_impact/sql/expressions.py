@@ -1,0 +1,289 @@
+"""Finds the columns that an expression's value depends on."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from sqlglot import exp
+
+from dbt_impact.errors import Unresolved
+from dbt_impact.sql.relation import (
+    NOTHING,
+    WINDOW,
+    Field,
+    Input,
+    Inputs,
+    Relation,
+    Unlisted,
+    as_role,
+    computed,
+)
+from dbt_impact.sql.scope import Prefer, Scope
+
+QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Pivot, exp.Values)
+
+_LEAVES = (exp.Literal, exp.Identifier, exp.DataType, exp.Null, exp.Boolean, exp.JSONPath)
+_ORDER_BLIND = (exp.Sum, exp.Count, exp.Min, exp.Max, exp.Avg)
+_DATE_PART = re.compile(
+    r"(iso_?)?(year|quarter|month|week|day|hour|minute|(milli|micro|nano)?second)s?(iso)?"
+    r"|dayof(week|month|year)(iso)?|weekday|weekofyear|do[wy]|epoch\w*|date|decade|century"
+    r"|millennium|yy|yyyy|qq|mm|wk|dd|hh|mi|ss|ms"
+)
+
+
+def value(node: exp.Expr, scope: Scope, prefer: Prefer = Prefer.COLUMN) -> Inputs:
+    """The inputs of an expression. They stay copies only if it is a bare column."""
+    while isinstance(node, (exp.Paren, exp.Alias)):
+        node = node.this
+    if isinstance(node, exp.Column) and isinstance(node.this, exp.Identifier):
+        return scope.column(node.parts, prefer)
+    return values([node], scope, prefer)
+
+
+def values(nodes: Iterable[exp.Expr], scope: Scope, prefer: Prefer = Prefer.COLUMN) -> Inputs:
+    """The inputs of anything computed from these expressions."""
+    return _Walk(scope, prefer).run(nodes)
+
+
+def grouping_keys(node: exp.Expr, scope: Scope) -> Inputs:
+    """The inputs outside aggregates, which GROUP BY ALL groups by."""
+    return _Walk(scope, Prefer.COLUMN, skip_aggregates=True).run([node])
+
+
+def arguments(node: exp.Expr, *keys: str) -> list[exp.Expr]:
+    """The expressions that a node holds under these keys."""
+    found: list[exp.Expr] = []
+    for key in keys:
+        held = node.args.get(key)
+        found += [
+            x for x in (held if isinstance(held, list) else [held]) if isinstance(x, exp.Expr)
+        ]
+    return found
+
+
+def is_star(node: exp.Expr) -> bool:
+    if isinstance(node, exp.Column):
+        return isinstance(node.this, exp.Star)
+    if isinstance(node, exp.Dot):
+        return isinstance(node.expression, exp.Star)
+    return isinstance(node, exp.Star)
+
+
+def expand_star(node: exp.Expr, scope: Scope) -> Relation:
+    """The columns of `*`, `t.*` or `struct.*`, after EXCLUDE, REPLACE, RENAME and ILIKE."""
+    if isinstance(node, exp.Star):
+        return _modified(node, scope.tables.relation(), scope.tables.columns, scope)
+    if isinstance(node, exp.Dot):
+        star, members = node.expression, value(node.this, scope)
+    else:
+        assert isinstance(node, exp.Column)
+        star, qualifier = node.this, arguments(node, "catalog", "db", "table")
+        if sources := scope.sources_called(qualifier):
+            relation = sources[0].relation
+            return _modified(star, relation, [("", each) for each in relation.fields], scope)
+        members = scope.column(qualifier)
+    inputs = computed(members) | values(arguments(star, "replace"), scope)
+    return Relation(unlisted=(Unlisted("a struct", inputs=inputs),))
+
+
+def expand_columns(node: exp.Expr, scope: Scope) -> Relation:
+    """The columns that DuckDB's COLUMNS(...) picks."""
+    picker = node.this
+    if is_star(picker):
+        return expand_star(picker, scope)
+    if isinstance(picker, exp.Array) and all(each.is_string for each in picker.expressions):
+        names = [exp.to_identifier(each.name) for each in picker.expressions]
+        return Relation(tuple(Field(name.name, scope.column([name])) for name in names))
+    if not picker.is_string:
+        raise Unresolved("COLUMNS() picks its columns with an expression")
+    relation = scope.tables.relation()
+    relation.require_positions("COLUMNS()")
+    try:
+        pattern = re.compile(picker.name)
+    except re.error:
+        raise Unresolved("COLUMNS() has a pattern that only the engine can read") from None
+    fields = tuple(each for each in relation.fields if each.loose or pattern.search(each.name))
+    if len(fields) == 1:  # A pattern that matches nothing is an error.
+        fields = (fields[0]._replace(inputs=scope.statement.name(fields[0].inputs)),)
+    return Relation(fields)
+
+
+def _modified(
+    star: exp.Expr, relation: Relation, columns: list[tuple[str, Field]], scope: Scope
+) -> Relation:
+    if not any(star.args.values()):
+        return relation
+    fold = scope.statement.engine.fold
+
+    def positions(name: list[exp.Expr]) -> list[int]:
+        """Where a column that a modifier names is. One that was not listed is added."""
+        table = name[-2].name.lower() if len(name) > 1 else ""
+        alike = [
+            index
+            for index, (alias, each) in enumerate(columns)
+            if each.name.lower() == name[-1].name.lower() and (not table or alias in ("", table))
+        ]
+        if not alike:
+            columns.append((table, Field(fold(name[-1]), scope.column(name))))
+            return [len(columns) - 1]
+        found = [index for index in alike if scope.spelled([columns[index][1]], name[-1])] or alike
+        for index in found:
+            scope.statement.name(columns[index][1].inputs)
+        return found
+
+    columns = list(columns)
+    if pattern := star.args.get("ilike"):
+        relation.require_positions("* ILIKE")
+        regex = re.escape(pattern.name).replace("%", ".*").replace("_", ".")
+        columns = [each for each in columns if re.fullmatch(regex, each[1].name, re.I)]
+    dropped = {at for each in arguments(star, "except_") for at in positions(_parts(each))}
+    changed: dict[int, Field] = {}
+    for each in arguments(star, "replace"):
+        for at in positions([each.args["alias"]]):
+            changed[at] = Field(columns[at][1].name, value(each.this, scope))
+    for each in arguments(star, "rename"):
+        for at in positions(_parts(each.this)):
+            inputs = scope.statement.name(changed.get(at, columns[at][1]).inputs)
+            changed[at] = Field(fold(each.args["alias"]), inputs)
+    fields = (changed.get(at, each) for at, (_, each) in enumerate(columns) if at not in dropped)
+    return replace(relation, fields=tuple(fields))
+
+
+def _parts(node: exp.Expr) -> list[exp.Expr]:
+    return list(node.parts) if isinstance(node, (exp.Column, exp.Dot)) else [node]
+
+
+class _Walk:
+    """Visits an expression without recursion, since a long `a + b + ...` is a deep tree."""
+
+    def __init__(self, scope: Scope, prefer: Prefer, skip_aggregates: bool = False) -> None:
+        self.scope = scope
+        self.prefer = prefer
+        self.skip_aggregates = skip_aggregates
+        self.found: set[Input] = set()
+
+    def run(self, nodes: Iterable[exp.Expr]) -> Inputs:
+        pending = list(nodes)
+        while pending:
+            node = pending.pop()
+            if not isinstance(node, _LEAVES):
+                pending += self._visit(node)
+        return computed(self.found)
+
+    def _visit(self, node: exp.Expr) -> Iterable[exp.Expr]:
+        """Take in what the node itself reads, and return the children left to visit."""
+        if is_star(node):
+            if not (isinstance(node, exp.Star) and isinstance(node.parent, exp.Count)):
+                self.found |= expand_star(node, self.scope).whole_row("a star")
+        elif isinstance(node, exp.Column):
+            self._column(node)
+        elif isinstance(node, QUERIES):
+            relation = self.scope.query(node)
+            self.found |= relation.rows | relation.order
+            self.found |= self.scope.statement.name(relation.whole_row("a subquery"))
+        elif isinstance(node, exp.Func):
+            return self._function(node)
+        elif isinstance(node, exp.Window):
+            return self._window(node)
+        elif isinstance(node, exp.Var):
+            # sqlglot reads the `unit` in date_trunc(unit, day) as a keyword.
+            if node.arg_key == "unit" and not _DATE_PART.fullmatch(node.name.lower()):
+                self._if_column([exp.to_identifier(node.name)])
+        elif isinstance(node, exp.Comprehension):
+            return self._comprehension(node)
+        elif isinstance(node, exp.PositionalColumn) or (
+            isinstance(node, exp.Parameter) and node.name.isdigit()
+        ):
+            raise Unresolved("a column is read by its position")
+        elif not (self.skip_aggregates and isinstance(node, (exp.Filter, exp.WithinGroup))):
+            self._disguised_column(node)
+            return node.iter_expressions()
+        return ()
+
+    def _column(self, node: exp.Column) -> None:
+        name = node.parts
+        lower = node.name.lower()
+        if not isinstance(node.this, exp.Identifier):
+            raise Unresolved("a column's name is computed or positional")
+        if isinstance(node.parent, exp.In) and node.arg_key == "field" and lower in self.scope.ctes:
+            self.found |= values(
+                [exp.select("*").from_(exp.Table(this=node.this.copy()))], self.scope
+            )
+        elif len(name) == 1 and _DATE_PART.fullmatch(lower) and _may_be_keyword(node):
+            self._if_column(name)
+        else:
+            self.found |= self.scope.column(name, self.prefer)
+
+    def _function(self, node: exp.Expr) -> Iterable[exp.Expr]:
+        if isinstance(node, exp.Exists) and isinstance(node.this, QUERIES):
+            self.found |= self.scope.query(node.this).rows
+            return ()
+        if isinstance(node, exp.Columns):
+            self.found |= expand_columns(node, self.scope).whole_row("COLUMNS()")
+            return ()
+        if isinstance(node, exp.AggFunc) and self.skip_aggregates and not _is_windowed(node):
+            return ()
+        if isinstance(node, (exp.AggFunc, exp.Anonymous)) and not isinstance(node, _ORDER_BLIND):
+            self.found |= self.scope.tables.order
+        if isinstance(node, exp.AggFunc) and self.prefer is Prefer.BOTH and not _is_windowed(node):
+            self.found |= values(node.iter_expressions(), self.scope)
+            return ()
+        return node.iter_expressions()
+
+    def _window(self, node: exp.Window) -> Iterable[exp.Expr]:
+        keys: list[exp.Expr] = []
+        windows = dict(self.scope.windows)
+        window: exp.Expr | None = node
+        while window is not None:
+            keys += arguments(window, "partition_by", "order", "spec")
+            window = windows.pop(window.alias.lower(), None)
+        inputs = _Walk(self.scope, self.prefer, self.skip_aggregates).run(keys)
+        if not any(isinstance(key, exp.Order) for key in keys):
+            blind = isinstance(node.this, _ORDER_BLIND) and not node.args.get("spec")
+            inputs |= NOTHING if blind else self.scope.tables.order
+        self.found |= as_role(inputs, WINDOW)
+        return [node.this]
+
+    def _comprehension(self, node: exp.Expr) -> Iterable[exp.Expr]:
+        inner = self.scope.inner()
+        inner.aliases = {
+            each.name.lower(): NOTHING for each in arguments(node, "expression", "position")
+        }
+        self.found |= values(arguments(node, "this", "condition"), inner, self.prefer)
+        return arguments(node, "iterator")
+
+    def _disguised_column(self, node: exp.Expr) -> None:
+        """Columns that sqlglot leaves as bare identifiers."""
+        if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Func):
+            # DuckDB's `t.name.upper()`, which looks like a function in a schema.
+            receiver = list(node.this.flatten()) if isinstance(node.this, exp.Dot) else [node.this]
+            if all(isinstance(part, exp.Identifier) for part in receiver):
+                self._if_column(receiver)
+        elif isinstance(node, exp.Lambda) and len(node.expressions) == 1:
+            # `f(payload -> 'key')`, which looks like a lambda.
+            first = node.this
+            while isinstance(first.args.get("this"), exp.Expr):
+                first = first.this
+            if not isinstance(first, exp.Identifier) or first.name != node.expressions[0].name:
+                self._if_column(node.expressions)
+
+    def _if_column(self, name: Iterable[exp.Expr]) -> None:
+        parts = list(name)
+        if len(parts) > 1 or self.scope.has_column(parts[0].name.lower()):
+            self.found |= self.scope.existing(parts, self.prefer) or NOTHING
+
+
+def _may_be_keyword(node: exp.Column) -> bool:
+    """Whether a word such as `day` is where a date part could stand."""
+    parent = node.parent
+    if isinstance(parent, exp.Anonymous):
+        return bool(re.search("date|time", parent.name, re.I))
+    return node.arg_key == "unit"
+
+
+def _is_windowed(node: exp.Expr) -> bool:
+    while isinstance(node.parent, (exp.Filter, exp.IgnoreNulls, exp.RespectNulls, exp.WithinGroup)):
+        node = node.parent
+    return isinstance(node.parent, exp.Window) and node.arg_key == "this"

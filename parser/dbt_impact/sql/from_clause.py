@@ -1,0 +1,267 @@
+"""Binds a FROM clause: tables, subqueries, table functions and their joins."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from sqlglot import exp
+from sqlglot.dialects.dialect import UsingColumnOrder
+
+from dbt_impact.errors import Unresolved
+from dbt_impact.sql.expressions import QUERIES, arguments, values
+from dbt_impact.sql.pivots import pivot
+from dbt_impact.sql.relation import (
+    NOTHING,
+    Field,
+    Inputs,
+    Relation,
+    Unlisted,
+    as_role,
+    computed,
+)
+from dbt_impact.sql.scope import Scope, Tables
+
+_RUNS_SQL_TEXT = {
+    "external_query",
+    "identifier",
+    "openquery",
+    "query",
+    "query_table",
+    "result_scan",
+}
+_RUNS_SQL_TEXT |= {"crosstab", "dblink"}
+_FILE_OR_SYSTEM_TABLE = re.compile(r"dual|(pg|duckdb|sqlite|stl|stv|svl|svv)_\w+|.*[./].*")
+_FLATTEN_COLUMNS = ["SEQ", "KEY", "PATH", "INDEX", "VALUE", "THIS"]
+
+
+def bind_from(select: exp.Expr, scope: Scope) -> Tables:
+    clause = select.args.get("from_")
+    tables = bind_item(clause.this, scope) if clause else Tables()
+    return _extend(tables, select, scope)
+
+
+def bind_item(node: exp.Expr, scope: Scope) -> Tables:
+    """One item of a FROM clause, with the pivots and joins that hang from it."""
+    if isinstance(node, exp.Subquery) and _is_join_group(node.this):
+        tables = bind_item(node.this, scope)
+        if node.alias:
+            tables = _source(node, (), tables.relation(), scope)
+    elif isinstance(node, exp.Table) and isinstance(node.this, (exp.Identifier, exp.Dot)):
+        path = tuple(part.name for part in node.parts)
+        tables = _source(node, path, _table(node, path, scope), scope)
+    elif isinstance(node, QUERIES):
+        tables = _source(node, (), scope.query(node), scope)
+    elif isinstance(node, (exp.Lateral, exp.Table)) and isinstance(node.this, QUERIES):
+        tables = _source(node if node.alias else node.this, (), scope.query(node.this), scope)
+    else:
+        tables = _function(node, scope)
+    return tables if isinstance(node, exp.Select) else _extend(tables, node, scope)
+
+
+def rename(relation: Relation, alias: exp.Expr | None, scope: Scope) -> Relation:
+    """Apply the column list of `AS t(a, b)`, and number duplicate names as the engine does."""
+    engine = scope.statement.engine
+    if names := [engine.fold(each) for each in arguments(alias, "columns")] if alias else []:
+        if relation.unlisted:
+            inputs = computed(relation.whole_row("a column list"))
+            return replace(relation, fields=tuple(Field(name, inputs) for name in names))
+        if len(names) > len(relation.fields):
+            raise Unresolved("a column list is longer than the relation that it renames")
+        pairs = zip(names, relation.fields, strict=False)
+        renamed = tuple(Field(name, scope.statement.name(each.inputs)) for name, each in pairs)
+        relation = replace(relation, fields=renamed + relation.fields[len(names) :])
+    if engine.numbers_duplicates and len(relation.by_name) < len(relation.fields):
+        relation = replace(relation, fields=_numbered(relation.fields))
+    return relation
+
+
+def _numbered(fields: tuple[Field, ...]) -> tuple[Field, ...]:
+    taken: dict[str, Field] = {}
+    for each in fields:
+        name, number = each.name, 0
+        while name.lower() in taken:
+            number += 1
+            name = f"{each.name}_{number}"
+        taken[name.lower()] = each._replace(name=name)
+    return tuple(taken.values())
+
+
+def _is_join_group(node: exp.Expr) -> bool:
+    """Whether parentheses hold a FROM item, as in `(a join b on ...)`, and not a query."""
+    while isinstance(node, exp.Subquery):
+        if node.alias or node.args.get("joins") or node.args.get("pivots"):
+            return True
+        node = node.this
+    return not isinstance(node, QUERIES) or bool(isinstance(node, exp.Values) and node.alias)
+
+
+def _source(node: exp.Expr, path: tuple[str, ...], relation: Relation, scope: Scope) -> Tables:
+    path = (node.alias,) if node.alias else path
+    if not isinstance(node, exp.Values):
+        relation = rename(relation, node.args.get("alias"), scope)
+    tables = Tables.of(tuple(part.lower() for part in path), relation)
+    scope.statement.sources += tables.sources
+    return tables
+
+
+def _table(node: exp.Table, path: tuple[str, ...], scope: Scope) -> Relation:
+    statement = scope.statement
+    lower = path[-1].lower()
+    key = cte_key(node.this, scope)
+    if len(path) == 1 and key in scope.ctes:
+        cte = scope.ctes[key]
+        if cte is None:
+            raise Unresolved(f"the CTE {lower} is read before it is defined")
+        return cte
+    if (relation := statement.find_table(path)) is not None:
+        return relation
+    if len(path) > 1 and scope.sources_called(node.parts[:1]):
+        # Redshift's `from orders o, o.items i` walks an array.
+        items = computed(scope.column(node.parts))
+        return Relation(unlisted=(Unlisted(lower, inputs=items),)).filtered(items, "unnest")
+    if len(path) == 1 and not _FILE_OR_SYSTEM_TABLE.fullmatch(lower):
+        raise Unresolved(f"{lower} is neither a CTE nor a table that dbt knows")
+    return Relation(unlisted=(Unlisted("a table that dbt does not know"),))
+
+
+def cte_key(identifier: exp.Expr, scope: Scope) -> str:
+    engine = scope.statement.engine
+    return engine.fold(identifier) if engine.case_sensitive else identifier.name.lower()
+
+
+def _function(node: exp.Expr, scope: Scope) -> Tables:
+    """UNNEST, FLATTEN and the like: the arguments decide both the values and the rows."""
+    calls = arguments(node, "this", "expressions", "rows_from")
+    calls = [node] if isinstance(node, (exp.Column, exp.Func)) and not node.alias else calls
+    for call in calls:
+        if isinstance(call, (exp.DynamicIdentifier, exp.Literal, exp.Parameter)):
+            if not isinstance(node, exp.Unnest):
+                raise Unresolved("a table's name is computed")
+        elif isinstance(call, exp.Anonymous) and call.name.lower() in _RUNS_SQL_TEXT:
+            raise Unresolved(f"{call.name.lower()}() reads tables that the SQL does not show")
+        if any(isinstance(each.this, exp.Identifier) for each in _tables_in(call)):
+            raise Unresolved("a table is passed to a function")
+    inputs = values(calls, scope)
+
+    fold = scope.statement.engine.fold
+    holder = node if node.args.get("alias") or not calls else calls[0]
+    alias = holder.args.get("alias")
+    if isinstance(holder, (exp.Alias, exp.Column)):  # ClickHouse's ARRAY JOIN
+        names = [holder.alias_or_name]
+    else:
+        names = [fold(each) for each in arguments(alias, "columns")] if alias else []
+    if not names and calls and isinstance(calls[0], exp.Explode):
+        names = _FLATTEN_COLUMNS if scope.statement.engine.name == "snowflake" else []
+    fields = [Field(name, inputs, loose=True) for name in names]
+    if offset := node.args.get("offset"):
+        name = fold(offset) if isinstance(offset, exp.Expr) else "ordinality"
+        fields.append(Field(name, inputs))
+    unlisted = () if names else (Unlisted("a table function", inputs=inputs),)
+    relation = Relation(tuple(fields), unlisted).filtered(inputs, "unnest")
+    label = holder.alias or (names[0] if names else _function_name(node, calls))
+    tables = Tables.of((label.lower(),), relation)
+    scope.statement.sources += tables.sources
+    return tables
+
+
+def _tables_in(call: exp.Expr) -> list[exp.Table]:
+    nodes = call.walk(prune=lambda each: isinstance(each, QUERIES))
+    return [each for each in nodes if isinstance(each, exp.Table)]
+
+
+def _function_name(node: exp.Expr, calls: list[exp.Expr]) -> str:
+    call = node if isinstance(node, exp.Unnest) or not calls else calls[0]
+    if isinstance(call, exp.GenerateSeries):
+        return "range" if call.args.get("is_end_exclusive") else "generate_series"
+    return call.name if isinstance(call, exp.Anonymous) else call.key
+
+
+def _extend(tables: Tables, node: exp.Expr, scope: Scope) -> Tables:
+    if not isinstance(node, exp.Select):
+        tables = _pivoted(tables, node, scope)
+    for join in arguments(node, "joins"):
+        tables = _pivoted(_join(tables, join, scope), join, scope)
+    for lateral in arguments(node, "laterals"):
+        tables = _side_by_side(tables, bind_item(lateral, scope.inner(tables)))
+    return _pivoted(tables, node, scope) if isinstance(node, exp.Select) else tables
+
+
+def _pivoted(tables: Tables, node: exp.Expr, scope: Scope) -> Tables:
+    for each in arguments(node, "pivots"):
+        path = tables.sources[-1].path if tables.sources else ()
+        tables = _source(each, path, pivot(each, scope.inner(tables)), scope)
+    return tables
+
+
+def _side_by_side(left: Tables, right: Tables) -> Tables:
+    return Tables(
+        left.sources + right.sources,
+        left.columns + right.columns,
+        left.merged | right.merged,
+        left.rows | right.rows,
+        left.order | right.order,
+    )
+
+
+def _join(left: Tables, join: exp.Expr, scope: Scope) -> Tables:
+    # Any item may be lateral: DuckDB needs no keyword for it.
+    right = bind_item(join.this, scope.inner(left))
+    for more in arguments(join, "expressions"):
+        right = _side_by_side(right, bind_item(more, scope.inner(left)))
+    both = _side_by_side(left, right)
+    method, kind = join.text("method").upper(), join.text("kind").upper()
+
+    keys = values(arguments(join, "on", "match_condition", "nearest"), scope.inner(both))
+    if method == "POSITIONAL":
+        keys |= both.order
+    using = [
+        each.this if isinstance(each, exp.Column) else each for each in arguments(join, "using")
+    ]
+    if method == "NATURAL":
+        using = _common_columns(left, right)
+    if using:
+        keys |= _merge(using, left, right, both, join.text("side").upper(), scope)
+
+    rows = both.rows | as_role(keys, "join")
+    if kind in ("SEMI", "ANTI") and scope.statement.engine.name != "clickhouse":
+        return replace(right if join.text("side").upper() == "RIGHT" else left, rows=rows)
+    return replace(both, rows=rows)
+
+
+def _common_columns(left: Tables, right: Tables) -> list[exp.Expr]:
+    for side in (left, right):
+        side.relation().require_positions("a NATURAL join")
+    names = dict.fromkeys(each.name for _, each in left.columns if right.find(each.name.lower()))
+    return [exp.to_identifier(name, quoted=True) for name in names]
+
+
+def _merge(
+    using: list[exp.Expr], left: Tables, right: Tables, both: Tables, side: str, scope: Scope
+) -> Inputs:
+    """Merge the USING columns within `both`, and return the inputs of the join's condition."""
+    statement = scope.statement
+    keys = NOTHING
+    merged: dict[str, Field] = {}
+    for name in using:
+        first, second = (Scope(statement, tables=each).column([name]) for each in (left, right))
+        keys |= first | second
+        inputs = {"RIGHT": second, "FULL": first | second}.get(side, first)
+        merged[name.name.lower()] = Field(statement.engine.fold(name), inputs)
+    both.merged |= {lower: [each] for lower, each in merged.items()}
+
+    def others(tables: Tables) -> list[tuple[str, Field]]:
+        return [each for each in tables.columns if each[1].name.lower() not in merged]
+
+    order = statement.engine.dialect.USING_COLUMN_ORDER
+    unplaced = dict(merged)
+    in_place = [(alias, unplaced.pop(each.name.lower(), each)) for alias, each in left.columns]
+    in_place += [("", each) for each in unplaced.values()]
+    if order is UsingColumnOrder.IN_PLACE:
+        both.columns = in_place + others(right)
+    else:
+        leading = [("", each) for each in merged.values()]
+        if order is UsingColumnOrder.LEFT_TABLE:
+            leading = [each for each in in_place if each[1].name.lower() in merged]
+        both.columns = leading + others(left) + others(right)
+    return keys

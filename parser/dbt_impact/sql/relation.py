@@ -1,0 +1,134 @@
+"""What a table, a CTE or a subquery offers to the query that reads it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from dbt_impact.errors import Unresolved
+
+# How an input reaches a value.
+STAR = "star"  # unchanged and never named: if it is dropped, the value vanishes
+COPY = "copy"  # unchanged
+COMPUTED = "select"
+WINDOW = "window"  # as a window's partition or order key
+
+
+class Input(NamedTuple):
+    """A parent's column, with its role in a value or the clause in which it chooses rows."""
+
+    asset: str
+    column: str
+    role: str
+
+
+Inputs = frozenset[Input]
+NOTHING: Inputs = frozenset()
+
+
+def as_role(inputs: Iterable[Input], role: str) -> Inputs:
+    return frozenset(Input(asset, column, role) for asset, column, _ in inputs)
+
+
+def computed(inputs: Iterable[Input]) -> Inputs:
+    return frozenset(
+        Input(asset, column, WINDOW if role == WINDOW else COMPUTED)
+        for asset, column, role in inputs
+    )
+
+
+class Field(NamedTuple):
+    """A column of a relation.
+
+    It is `loose` when the engine chooses its name or may spread it over several columns, as with
+    an expression that has no alias. A name that matches nothing else may then mean this field.
+    """
+
+    name: str
+    inputs: Inputs
+    loose: bool = False
+
+
+def inputs_of(fields: Iterable[Field]) -> Inputs:
+    return NOTHING.union(*(field.inputs for field in fields))
+
+
+class Unlisted(NamedTuple):
+    """Columns whose names are not known: those of an `asset`, or some computed from `inputs`."""
+
+    label: str
+    asset: str | None = None
+    inputs: Inputs = NOTHING
+
+    def field(self, name: str) -> Field:
+        if self.asset is None:
+            return Field(name, self.inputs)
+        return Field(name, frozenset({Input(self.asset, name.lower(), STAR)}))
+
+    def refuse(self, construct: str) -> Unresolved:
+        return Unresolved(f"{construct} over unknown columns of {self.label}")
+
+
+@dataclass(frozen=True)
+class Relation:
+    fields: tuple[Field, ...] = ()
+    unlisted: tuple[Unlisted, ...] = ()
+    #: Assets whose every column would show here. A name that is absent was dropped from one.
+    owners: frozenset[str] = frozenset()
+    #: What decides which rows there are.
+    rows: Inputs = NOTHING
+    #: What decides their order.
+    order: Inputs = NOTHING
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Field]]:
+        index: dict[str, list[Field]] = {}
+        for field in self.fields:
+            index.setdefault(field.name.lower(), []).append(field)
+        return index
+
+    def guesses(self, name: str) -> list[Field]:
+        """What a name that is not among the fields could still mean."""
+        loose = [field for field in self.fields if field.loose]
+        return loose + [columns.field(name) for columns in self.unlisted]
+
+    def whole_row(self, construct: str) -> Inputs:
+        """The inputs of every column, for a construct that uses them all."""
+        for columns in self.unlisted:
+            if columns.asset is not None:
+                raise columns.refuse(construct)
+        return inputs_of(self.fields).union(*(columns.inputs for columns in self.unlisted))
+
+    def require_positions(self, construct: str) -> None:
+        if self.unlisted:
+            raise self.unlisted[0].refuse(construct)
+
+    def filtered(self, inputs: Iterable[Input], clause: str) -> Relation:
+        return replace(self, rows=self.rows | as_role(inputs, clause))
+
+
+def asset_relation(asset: str, label: str, columns: Iterable[Field] | None) -> Relation:
+    """An asset as its readers see it. `columns` is None when they are not known."""
+    if columns is None:
+        return Relation(unlisted=(Unlisted(label, asset),))
+    columns = list(columns)
+    stored = stored_names(column.name for column in columns)
+    fields = tuple(
+        Field(name, frozenset({Input(asset, stored[name], STAR)}), loose)
+        for name, _, loose in columns
+    )
+    return Relation(fields, owners=frozenset({asset}))
+
+
+def stored_names(names: Iterable[str]) -> dict[str, str]:
+    """Each name as the seed has it: in lower case, unless only case tells it from another."""
+    spellings: dict[str, set[str]] = {}
+    for name in names:
+        spellings.setdefault(name.lower(), set()).add(name)
+    return {
+        name: lower if len(group) == 1 else name
+        for lower, group in spellings.items()
+        for name in group
+    }

@@ -1,0 +1,245 @@
+"""Decides which column a name means."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from dbt_impact.errors import Unresolved
+from dbt_impact.sql.dialects import Engine
+from dbt_impact.sql.relation import (
+    COPY,
+    NOTHING,
+    STAR,
+    Field,
+    Input,
+    Inputs,
+    Relation,
+    computed,
+    inputs_of,
+)
+
+Name = Sequence[exp.Expr]
+
+_PSEUDO_COLUMNS = frozenset(
+    """
+    _dbt_max_partition _file_name _metadata _partitiondate _partitiontime _table_suffix
+    connect_by_isleaf ctid current_catalog current_database current_role current_schema
+    current_user dbt_internal_dest default level localtime localtimestamp rowid rownum
+    session_user sysdate systimestamp tableoid user xmax xmin
+    """.split()  # noqa: SIM905
+)
+
+
+class Source(NamedTuple):
+    """An item of a FROM clause. `path` is its alias, or else its dotted name, in lower case."""
+
+    path: tuple[str, ...]
+    relation: Relation
+
+    @property
+    def alias(self) -> str:
+        return self.path[-1] if self.path else ""
+
+    def answers_to(self, qualifier: tuple[str, ...]) -> bool:
+        shared = min(len(qualifier), len(self.path))
+        return shared > 0 and qualifier[-shared:] == self.path[-shared:]
+
+
+@dataclass
+class Tables:
+    """A FROM clause, or as much of one as has been joined so far."""
+
+    sources: list[Source] = field(default_factory=list)
+    #: What `*` expands to: each field with the alias of its source.
+    columns: list[tuple[str, Field]] = field(default_factory=list)
+    #: The columns that USING or NATURAL merged, by lower-case name.
+    merged: dict[str, list[Field]] = field(default_factory=dict)
+    rows: Inputs = NOTHING
+    order: Inputs = NOTHING
+
+    @classmethod
+    def of(cls, path: tuple[str, ...], relation: Relation) -> Tables:
+        source = Source(path, relation)
+        alias = source.alias
+        columns = [(alias, column) for column in relation.fields]
+        return cls([source], columns, {}, relation.rows, relation.order)
+
+    def find(self, lower: str) -> list[Field]:
+        return self.merged.get(lower) or [
+            column for source in self.sources for column in source.relation.by_name.get(lower, ())
+        ]
+
+    def relation(self) -> Relation:
+        relations = [source.relation for source in self.sources]
+        return Relation(
+            tuple(column for _, column in self.columns),
+            tuple(dict.fromkeys(columns for each in relations for columns in each.unlisted)),
+            frozenset(owner for each in relations for owner in each.owners),
+            self.rows,
+            self.order,
+        )
+
+
+@dataclass
+class Statement:
+    """What the scopes of one statement share, and what they learn on the way."""
+
+    engine: Engine
+    #: The relation that a dotted table name means, or None if the project has no such table.
+    find_table: Callable[[tuple[str, ...]], Relation | None]
+    #: Binds a subquery. It is passed in because queries and expressions contain each other.
+    bind_query: Callable[[exp.Expr, Scope], Relation]
+    #: The (asset, column) pairs whose drop would break the statement.
+    named: set[tuple[str, str]] = field(default_factory=set)
+    #: Those that it names although the asset does not have them.
+    missing: set[tuple[str, str]] = field(default_factory=set)
+    #: Every item of every FROM clause.
+    sources: list[Source] = field(default_factory=list)
+
+    def name(self, inputs: Inputs) -> Inputs:
+        """Record that the SQL depends on a value being there, so that it no longer just rides."""
+        riding = [each for each in inputs if each.role == STAR]
+        if not riding:
+            return inputs
+        self.named.update((asset, column) for asset, column, _ in riding)
+        return inputs.difference(riding).union(
+            Input(asset, column, COPY) for asset, column, _ in riding
+        )
+
+
+class Prefer(Enum):
+    """What a name means when it is both a table's column and an alias in the select list."""
+
+    COLUMN = auto()
+    BOTH = auto()
+
+
+@dataclass
+class Scope:
+    statement: Statement
+    outer: Scope | None = None
+    #: None stands for a CTE that is defined further on.
+    ctes: Mapping[str, Relation | None] = field(default_factory=dict)
+    tables: Tables = field(default_factory=Tables)
+    aliases: dict[str, Inputs] = field(default_factory=dict)
+    windows: dict[str, exp.Expr] = field(default_factory=dict)
+    #: Aliases that may be used before their place in the select list, each with its evaluator.
+    later_aliases: dict[str, Callable[[], Inputs]] = field(default_factory=dict)
+
+    def inner(self, tables: Tables | None = None) -> Scope:
+        return Scope(self.statement, self, self.ctes, tables or Tables())
+
+    def query(self, node: exp.Expr) -> Relation:
+        return self.statement.bind_query(node, self)
+
+    def column(self, name: Name, prefer: Prefer = Prefer.COLUMN) -> Inputs:
+        """The inputs of a dotted name. One that nothing offers is taken to have been dropped."""
+        found = self.existing(name, prefer)
+        return self._absent(name) if found is None else found
+
+    def existing(self, name: Name, prefer: Prefer = Prefer.COLUMN) -> Inputs | None:
+        found = self._qualified(name) if len(name) > 1 else None
+        if found is None:
+            # With a table of that name in sight, `t.x` is only a struct's member if `t` surely is.
+            surely = len(name) > 1 and any(self._qualifiers(name))
+            found = self._unqualified(name[0], prefer, surely)
+            if found is not None and len(name) > 1:
+                found = computed(found)
+        return found
+
+    def has_column(self, lower: str) -> bool:
+        return any(scope.tables.find(lower) or lower in scope.aliases for scope in self._chain())
+
+    def sources_called(self, qualifier: Name) -> list[Source]:
+        path = tuple(part.name.lower() for part in qualifier)
+        for scope in self._chain():
+            if sources := [each for each in scope.tables.sources if each.answers_to(path)]:
+                return sources
+        return []
+
+    def spelled(self, fields: list[Field], identifier: exp.Expr) -> list[Field]:
+        """Those of the fields, all alike but for case, that have the identifier's own case."""
+        engine = self.statement.engine
+        if not engine.case_sensitive:
+            return fields
+        stored = engine.fold(identifier)
+        return [each for each in fields if each.name == stored]
+
+    def _chain(self) -> Iterator[Scope]:
+        scope: Scope | None = self
+        while scope is not None:
+            yield scope
+            scope = scope.outer
+
+    def _use(self, fields: list[Field]) -> Inputs:
+        return self.statement.name(fields[0].inputs if len(fields) == 1 else inputs_of(fields))
+
+    def _qualifiers(self, name: Name) -> Iterator[tuple[Relation, int]]:
+        """Each relation that a prefix of the name could mean, with the prefix's length."""
+        path = tuple(part.name.lower() for part in name)
+        for scope in self._chain():
+            for length in range(len(name) - 1, 0, -1):
+                for source in scope.tables.sources:
+                    if source.answers_to(path[:length]):
+                        yield source.relation, length
+
+    def _qualified(self, name: Name) -> Inputs | None:
+        found: Inputs | None = None
+        for relation, length in self._qualifiers(name):
+            identifier = name[length]
+            listed = relation.by_name.get(identifier.name.lower(), [])
+            fields = self.spelled(listed, identifier) or listed or relation.guesses(identifier.name)
+            if fields:
+                inputs = self._use(fields)
+                inputs = computed(inputs) if length + 1 < len(name) else inputs
+                found = inputs if found is None else found | inputs
+            if listed:
+                break
+        return found
+
+    def _unqualified(self, identifier: exp.Expr, prefer: Prefer, surely: bool) -> Inputs | None:
+        """Search outwards until a column is certain, keeping all that the name might mean."""
+        lower = identifier.name.lower()
+        either = prefer is Prefer.BOTH or self.statement.engine.aliases_everywhere
+        candidates: list[Field] = []
+        for scope in self._chain():
+            listed = scope.tables.find(lower)
+            if (either or not listed) and (alias := scope._alias(lower)) is not None:
+                candidates.append(Field(lower, alias))
+            if exact := self.spelled(listed, identifier):
+                return self._use(candidates + exact)
+            candidates += listed
+            if not listed and not surely:
+                for source in scope.tables.sources:
+                    candidates += source.relation.guesses(lower)
+        if not surely and lower not in self.aliases:
+            for source in self.sources_called([identifier]):
+                row = source.relation.whole_row("a whole-row reference")
+                candidates.append(Field(lower, computed(row)))
+        return self._use(candidates) if candidates else None
+
+    def _alias(self, lower: str) -> Inputs | None:
+        if lower not in self.aliases and lower in self.later_aliases:
+            self.aliases[lower] = self.later_aliases.pop(lower)()
+        return self.aliases.get(lower)
+
+    def _absent(self, name: Name) -> Inputs:
+        relation, length = next(self._qualifiers(name), (None, 0))
+        column = name[length].name.lower()
+        if column in _PSEUDO_COLUMNS or "$" in column or name[-1].name.lower() == "nextval":
+            return NOTHING
+        if relation is not None:
+            owners = relation.owners
+        else:
+            sources = [source for scope in self._chain() for source in scope.tables.sources]
+            owners = frozenset(owner for source in sources for owner in source.relation.owners)
+        if not owners:
+            raise Unresolved(f"no table in scope has the column {column}")
+        self.statement.missing.update((owner, column) for owner in owners)
+        inputs = self.statement.name(frozenset(Input(owner, column, STAR) for owner in owners))
+        return computed(inputs) if length + 1 < len(name) else inputs

@@ -1,0 +1,129 @@
+"""Turns a select list into the fields of a relation."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+
+from sqlglot import exp
+
+from dbt_impact.errors import Unresolved
+from dbt_impact.sql.expressions import (
+    QUERIES,
+    arguments,
+    expand_columns,
+    expand_star,
+    is_star,
+    value,
+)
+from dbt_impact.sql.relation import Field, Relation, Unlisted, as_role, computed
+from dbt_impact.sql.scope import Scope
+
+_SET_RETURNING = re.compile(
+    r"unlist|stack|generate_subscripts|regexp_(matches|split_to_table)|string_to_table|arrayjoin"
+    r"|jsonb?_(array_elements|each|object_keys|path_query|to_recordset)(_text)?",
+    re.I,
+)
+_EXPLODING = (exp.Explode, exp.Unnest, exp.Inline, exp.ExplodingGenerateSeries)
+
+
+def project(select: exp.Expr, scope: Scope) -> Relation:
+    """The select list's fields. Its aliases are added to the scope as they are met."""
+    if scope.statement.engine.aliases_everywhere:
+        for alias in select.find_all(exp.Alias):
+            if alias.parent_select is select:
+                scope.later_aliases[alias.alias.lower()] = partial(value, alias.this, scope)
+    parts = [_item(node, scope) for node in select.expressions]
+    excluded = {each.name.lower() for each in arguments(select, "exclude")}
+    fields = [each for part in parts for each in part.fields]
+    for each in fields:
+        if each.name.lower() in excluded:
+            scope.statement.name(each.inputs)
+    return Relation(
+        tuple(each for each in fields if each.name.lower() not in excluded),
+        tuple(columns for part in parts for columns in part.unlisted),
+        frozenset(owner for part in parts for owner in part.owners),
+        scope.tables.rows.union(*(part.rows for part in parts)),
+        scope.tables.order,
+    )
+
+
+def _item(node: exp.Expr, scope: Scope) -> Relation:
+    if is_star(node):
+        return expand_star(node, scope)
+    fold = scope.statement.engine.fold
+    if isinstance(node, exp.Column):
+        return Relation((Field(fold(node.this), value(node, scope)),))
+
+    exploding: list[exp.Expr] = []
+    for each in node.walk(prune=lambda each: isinstance(each, QUERIES)):
+        if isinstance(each, exp.Columns) and not each.args.get("unpack"):
+            return _for_each_column(node, each, scope)
+        if isinstance(each, _EXPLODING) or (
+            isinstance(each, exp.Anonymous) and _SET_RETURNING.fullmatch(each.name)
+        ):
+            exploding += [] if isinstance(each.parent, exp.In) else [each]
+    bare = node.unalias()
+    if isinstance(bare, (exp.Binary, exp.Apply)) and is_star(bare.this):
+        raise Unresolved("a star is filtered by a pattern or passed through APPLY")
+
+    scope.later_aliases.pop(node.alias.lower(), None)
+    inputs = value(node, scope)
+    # Unnesting a struct spreads it over several columns, whatever the alias.
+    spreads = any(each is bare for each in exploding)
+    if isinstance(node, exp.Aliases):
+        fields = tuple(Field(fold(name), inputs) for name in node.expressions)
+    elif isinstance(node, exp.Alias):
+        fields = (Field(fold(node.args["alias"]), inputs, loose=spreads),)
+        scope.aliases[node.alias.lower()] = scope.aliases.get(node.alias.lower(), inputs) | inputs
+    else:
+        fields = (Field(_likely_name(node, scope), inputs, loose=True),)
+    rows = (each for call in exploding for each in value(call, scope))
+    return Relation(fields, rows=as_role(rows, "unnest"))
+
+
+def _likely_name(node: exp.Expr, scope: Scope) -> str:
+    """A name for an expression without an alias. The catalog's replaces it once it is built."""
+    engine = scope.statement.engine
+    bare = node.unnest()
+    if isinstance(bare, (exp.Column, exp.Dot)) and bare.name:
+        return bare.name
+    if bare.find(exp.Table):  # Its text would differ from target to target.
+        return f"_col{node.index}"
+    return node.sql(engine.dialect, comments=False)
+
+
+def _for_each_column(node: exp.Expr, columns: exp.Expr, scope: Scope) -> Relation:
+    """An item that holds COLUMNS(...), which DuckDB repeats for each column picked."""
+    picked = expand_columns(columns, scope)
+    if columns is node:
+        return picked
+    if node.find(*_EXPLODING):
+        raise Unresolved("COLUMNS() is unnested")
+    picked.require_positions("COLUMNS()")
+    template = node.copy()
+    for each in list(template.find_all(exp.Columns)):
+        if each == columns:
+            each.replace(exp.null())
+    shared = value(template, scope)
+    fields = [
+        each._replace(
+            inputs=each.inputs if node.unalias() is columns else computed(each.inputs) | shared
+        )
+        for each in picked.fields
+    ]
+    if not node.alias:
+        return Relation(tuple(fields))
+    if not columns.this.is_string and "\\0" not in node.alias:
+        inputs = computed(source for each in fields for source in each.inputs)
+        return Relation(unlisted=(Unlisted("COLUMNS()", inputs=inputs),))
+    pattern = columns.this.name if columns.this.is_string else ".*"
+    return Relation(
+        tuple(each._replace(name=_substitute(node.alias, pattern, each.name)) for each in fields)
+    )
+
+
+def _substitute(alias: str, pattern: str, name: str) -> str:
+    match = re.search(pattern, name)
+    groups = [name, *(match.groups("") if match else ())]
+    return re.sub(r"\\(\d)", lambda reference: groups[int(reference[1])], alias)

@@ -1,0 +1,72 @@
+"""UNION, INTERSECT and EXCEPT, by position and by name."""
+
+from __future__ import annotations
+
+from sqlglot import exp
+
+from dbt_impact.errors import Unresolved
+from dbt_impact.sql.expressions import arguments
+from dbt_impact.sql.relation import STAR, Field, Inputs, Relation, inputs_of
+from dbt_impact.sql.scope import Statement
+
+
+def combine(node: exp.Expr, left: Relation, right: Relation, statement: Statement) -> Relation:
+    is_union = isinstance(node, exp.Union)
+    by_name = node.args.get("by_name")
+    fields = _by_name(node, left, right) if by_name else _by_position(left, right, statement)
+    result = Relation(
+        fields if is_union else left.fields,
+        tuple(dict.fromkeys(left.unlisted + right.unlisted)),
+        left.owners | right.owners,
+        left.rows | right.rows,
+        left.order | right.order,
+    )
+    if is_union and not node.args.get("distinct"):
+        return result
+    compared = left.whole_row("a set operation") | right.whole_row("a set operation")
+    return result.filtered(compared, "set_operation")
+
+
+def _by_position(left: Relation, right: Relation, statement: Statement) -> tuple[Field, ...]:
+    for side in (left, right):
+        side.require_positions("a set operation")
+    if len(left.fields) != len(right.fields):
+        raise Unresolved(
+            f"a set operation has {len(left.fields)} columns on one side "
+            f"and {len(right.fields)} on the other"
+        )
+    fields = []
+    for first, second in zip(left.fields, right.fields, strict=True):
+        # Dropping a column leaves the two sides unequal, unless it leaves both at once.
+        inputs = first.inputs | second.inputs
+        if _riding(first.inputs) != _riding(second.inputs):
+            inputs = statement.name(inputs)
+        fields.append(Field(first.name, inputs, first.loose))
+    return tuple(fields)
+
+
+def _riding(inputs: Inputs) -> Inputs:
+    return frozenset(each for each in inputs if each.role == STAR)
+
+
+def _by_name(node: exp.Expr, left: Relation, right: Relation) -> tuple[Field, ...]:
+    # BigQuery can keep the columns of one side, of both, or of a list.
+    names = [each.name.lower() for each in arguments(node, "on")]
+    if not names:
+        names = list(left.by_name | right.by_name)
+        if node.text("kind").upper() == "INNER":
+            names = [name for name in names if name in left.by_name and name in right.by_name]
+        elif node.text("side").upper() == "LEFT":
+            names = list(left.by_name)
+    fields = []
+    for name in names:
+        listed = left.by_name.get(name, []) + right.by_name.get(name, [])
+        guessed = [
+            each
+            for side in (left, right)
+            if name not in side.by_name
+            for each in side.guesses(name)
+        ]
+        loose = any(each.loose for each in listed)
+        fields.append(Field(listed[0].name if listed else name, inputs_of(listed + guessed), loose))
+    return tuple(fields)

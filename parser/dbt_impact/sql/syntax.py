@@ -1,0 +1,61 @@
+"""Turns SQL text into a tree, within limits that keep one model from stalling the run."""
+
+from __future__ import annotations
+
+import re
+
+from sqlglot import exp
+from sqlglot.errors import ParseError, TokenError
+from sqlglot.tokenizer_core import Token, TokenType
+
+from dbt_impact.errors import Unresolved
+from dbt_impact.sql.dialects import Engine
+
+MAX_CHARACTERS = 2_000_000
+MAX_NESTING = 100
+# sqlglot backtracks, exponentially on some nested constructs. Counting the nodes that it builds
+# bounds that work in the same way on every machine, which a timeout would not.
+MAX_NODES_PER_TOKEN = 50
+
+_OPENERS = {TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE}
+_CLOSERS = {TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END}
+
+
+def parse(sql: str, engine: Engine) -> exp.Expr:
+    if len(sql) > MAX_CHARACTERS:
+        raise Unresolved(f"the SQL is longer than {MAX_CHARACTERS:,} characters")
+    try:
+        tokens = engine.dialect.tokenize(sql)
+        _check_nesting(tokens)
+        parser = engine.dialect.parser(max_nodes=MAX_NODES_PER_TOKEN * len(tokens) + 10_000)
+        trees = parser.parse(tokens, sql)
+    except TokenError:
+        raise Unresolved("parse error: a string, name or comment is not closed") from None
+    except ParseError as error:
+        raise Unresolved(_describe(error)) from None
+    statements = [tree for tree in trees if tree and not isinstance(tree, exp.Semicolon)]
+    if len(statements) != 1:
+        raise Unresolved(f"expected one SQL statement, found {len(statements)}")
+    return statements[0]
+
+
+def _check_nesting(tokens: list[Token]) -> None:
+    depth = 0
+    for token in tokens:
+        kind = token.token_type
+        if kind in _OPENERS:
+            depth += 1
+            if depth > MAX_NESTING:
+                raise Unresolved(f"the SQL is nested more than {MAX_NESTING} levels deep")
+        elif kind in _CLOSERS and depth:
+            depth -= 1
+
+
+def _describe(error: ParseError) -> str:
+    """The error without sqlglot's excerpt and offsets, which differ from target to target."""
+    details = error.errors[0] if error.errors else {}
+    description = str(details.get("description") or "invalid SQL")
+    if "Maximum number of AST nodes" in description:
+        return "the SQL takes too much backtracking to parse"
+    description = re.sub(r" but got <Token.*|<class '[\w.]*\.|'>", "", description, flags=re.S)
+    return f"parse error: {description}"
