@@ -6,10 +6,10 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 
-from dbt_impact.commands import parse, refresh
+from dbt_impact.commands import parse, refresh, verify
 from dbt_impact.errors import UserError
 
-_COMMANDS = {"parse": parse, "refresh": refresh}
+_COMMANDS = {"parse": parse, "refresh": refresh, "verify": verify}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,0 +1,1 @@
+select count(*) as exported_rows from {{ ref('lab_result_export') }}

@@ -1,0 +1,4 @@
+select distinct
+    code,
+    unit
+from {{ ref('stg_measurement') }}

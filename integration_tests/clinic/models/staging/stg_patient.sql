@@ -1,0 +1,6 @@
+select
+    patient_id,
+    full_name,
+    birth_date,
+    district
+from {{ ref('raw_patient') }}

@@ -1,0 +1,6 @@
+clinic:
+  target: dev
+  outputs:
+    dev:
+      type: duckdb
+      path: "{{ env_var('DBT_DUCKDB_PATH', 'clinic.duckdb') }}"

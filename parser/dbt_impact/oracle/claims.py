@@ -1,0 +1,78 @@
+"""Reads what a seed claims about a column and a model, through any ephemeral models between."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from dbt_impact.artifacts import Asset, Project
+from dbt_impact.seed import Row
+
+
+@dataclass
+class Claim:
+    #: Dropping the column would break the model's SQL, or might.
+    named: bool = False
+    #: The model's columns that it flows into.
+    outputs: set[str] = field(default_factory=set)
+    chooses_rows: bool = False
+    #: The seed falls back to table level somewhere on the way.
+    unknown: bool = False
+
+    @property
+    def reported(self) -> bool:
+        return self.named or self.chooses_rows or self.unknown or bool(self.outputs)
+
+
+class Claims:
+    def __init__(self, project: Project, rows: Iterable[Row]) -> None:
+        self._assets = project.assets
+        self._edges: dict[tuple[str, str, str], list[Row]] = {}
+        self._pairs: set[tuple[str, str]] = set()
+        self.resolved: set[str] = set()
+        for row in rows:
+            if row.source_asset_id:
+                self._pairs.add((row.source_asset_id, row.target_asset_id))
+                key = (row.source_asset_id, _name(row.source_column), row.target_asset_id)
+                self._edges.setdefault(key, []).append(row)
+            elif row.status == "resolved":
+                self.resolved.add(row.target_asset_id)
+
+    def about(self, source: str, column: str, model: Asset) -> Claim:
+        claim = Claim()
+        targets = [*model.inlined, model.id]
+        # "" stands for an ephemeral model whose rows, and so all of whose columns, are affected.
+        seen = {(source, column.lower())}
+        pending = list(seen)
+        while pending:
+            asset, name = pending.pop()
+            for target in targets:
+                reached = self._step(asset, name, target, claim)
+                if target == model.id:
+                    claim.chooses_rows |= "" in reached
+                    claim.outputs |= reached - {""}
+                else:
+                    pending += {(target, each) for each in reached} - seen
+                    seen |= {(target, each) for each in reached}
+        return claim
+
+    def _step(self, source: str, column: str, target: str, claim: Claim) -> set[str]:
+        declared = source in self._assets[target].parents
+        if not column:
+            return {""} if declared or (source, target) in self._pairs else set()
+        table_level = self._edges.get((source, "*", target), [])
+        if (declared and target not in self.resolved) or any(
+            row.kind == "unknown" for row in table_level
+        ):
+            claim.unknown = True
+        reached = set()
+        for row in self._edges.get((source, column, target), ()):
+            claim.named |= row.clause != "star"
+            if row.kind != "mention":
+                reached.add("" if row.kind == "inspect" else _name(row.target_column))
+        return reached
+
+
+def _name(cell: str) -> str:
+    """DuckDB's names ignore case."""
+    return (cell[1:-1] if cell.startswith('"') else cell).lower()
