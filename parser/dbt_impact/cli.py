@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
@@ -26,6 +27,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if others and "dbt_args" not in args:
         parser.error(f"unrecognized arguments: {' '.join(others)}")
     args.dbt_args = others
+    # By default the collector spends a fifth of the run revisiting the manifest's objects.
+    gc.set_threshold(100_000, 50, 1000)
     try:
         return int(_COMMANDS[args.command].run(args))
     except UserError as error:

@@ -25,10 +25,8 @@ _STATEFUL = re.compile(
     r"|target\.(?!type)\w+)\b",
     re.I,
 )
-_PLAIN_TAG = re.compile(
-    r"\{\{-?\s*(this|(ref|source|var)\s*\([^()]*\))\s*-?\}\}|\{%[-+]?\s*(if|elif|else|endif)\b.*",
-    re.S,
-)
+_VALUE_TAG = re.compile(r"\{\{-?\s*(this|(ref|source|var)\s*\([^()]*\))\s*-?\}\}")
+_PLAIN_TAG = re.compile(rf"{_VALUE_TAG.pattern}|\{{%[-+]?\s*(if|elif|else|endif)\b.*", re.S)
 _RUNS_QUERY = re.compile(r"\b(run_query|statement|adapter\.execute)\s*\(")
 _SQL_COMMENT = re.compile(r"^\s*--[^\n]*|/\*.*?\*/", re.S | re.M)
 _STAR = re.compile(r"(\bselect|\bdistinct|,|\.)\s*\*|\bnatural\s|\bcolumns\s*\(", re.I)
@@ -49,7 +47,8 @@ def hidden_sql(template: str, macros: list[str], compiled: str) -> Hidden:
     hidden = Hidden()
     sources = [template, *macros]
     flat = ""
-    for source in sources:
+    # A macro that runs a query branches to decide how to run it, and returns values, not SQL.
+    for source in (template, *(macro for macro in macros if not _runs_query(macro))):
         for branch in _stateful_branches(source):
             flat = flat or _flat(compiled)
             if not _was_compiled(branch, source, flat):
@@ -86,7 +85,8 @@ def _runs_query(source: str) -> bool:
 
 
 def _jinja(template: str) -> list[str]:
-    return _TAG.findall(template) + _CAPTURE.findall(template)
+    tags = [tag for tag in _TAG.findall(template) if not _VALUE_TAG.fullmatch(tag)]
+    return tags + _CAPTURE.findall(template)
 
 
 def _flat(text: str) -> str:
@@ -126,5 +126,5 @@ def _was_compiled(branch: str, source: str, compiled: str) -> bool:
     pieces = [piece for piece in map(_flat, _TAG.split(branch)) if piece]
     if not pieces:
         return not branch.strip()
-    source = _flat(source)
+    source = _flat(_TAG.sub("\0", source))
     return all(compiled.count(piece) >= source.count(piece) for piece in pieces)

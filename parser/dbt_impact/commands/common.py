@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import logging
 import sys
 from argparse import ArgumentParser, Namespace
@@ -54,12 +53,7 @@ def trace(project: Project, args: Namespace) -> Lineage:
             f"no SQL dialect is known for {name!r}; pass the nearest, such as `--dialect postgres`"
         ) from None
     logging.getLogger("sqlglot").setLevel(logging.ERROR)
-    # The manifest is millions of objects that never die; this keeps the collector off them.
-    gc.freeze()
-    try:
-        return trace_project(project, engine, args.project_dir, progress("Parsed"))
-    finally:
-        gc.unfreeze()
+    return trace_project(project, engine, args.project_dir, progress("Parsed"))
 
 
 def progress(verb: str) -> Callable[[int, int], None]:

@@ -88,3 +88,6 @@ def _report(result: Audit) -> None:
     print(f"Unrelated but reported: {common.fraction(len(result.needless), result.unrelated, 2)}")
     for line in result.needless:
         print(f"  {line}")
+    if result.unread:
+        reported = common.fraction(result.unread_reported, result.unread)
+        print(f"Columns of declared parents that the SQL does not read, reported: {reported}")

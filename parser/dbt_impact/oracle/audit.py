@@ -27,6 +27,10 @@ class Audit:
     unrelated: int = 0
     missed: list[str] = field(default_factory=list)
     needless: list[str] = field(default_factory=list)
+    #: Columns of declared parents that the compiled SQL does not read, so that no experiment
+    #: can speak for them, and how many of those the seed reports.
+    unread: int = 0
+    unread_reported: int = 0
 
 
 def audit(
@@ -51,10 +55,21 @@ def audit(
             continue
         result.checked += 1
         result.with_rows += findings.had_rows
+        unread = {
+            parent
+            for asset_id in (model.id, *model.inlined)
+            for parent in project.assets[asset_id].parents
+            if parent in project.assets and not project.assets[parent].internal
+        }
         for proof in findings.proofs:
             for source in assets_at.get(tuple(part.lower() for part in proof.table.path), ()):
+                unread.discard(source.id)
                 label = f"{source.id}.{proof.column} -> {model.id}"
                 _score(result, label, proof, claims.about(source.id, proof.column, model))
+        for parent in unread:
+            for column in project.assets[parent].built_columns or ():
+                result.unread += 1
+                result.unread_reported += claims.about(parent, column, model).reported
     return result
 
 

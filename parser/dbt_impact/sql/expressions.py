@@ -9,6 +9,7 @@ from dataclasses import replace
 from sqlglot import exp
 
 from dbt_impact.errors import Unresolved
+from dbt_impact.sql.dropped import DROPPED
 from dbt_impact.sql.relation import (
     NOTHING,
     WINDOW,
@@ -20,11 +21,13 @@ from dbt_impact.sql.relation import (
     as_role,
     computed,
 )
-from dbt_impact.sql.scope import Prefer, Scope
+from dbt_impact.sql.scope import Prefer, Scope, Tables
 
 QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Pivot, exp.Values)
 
 _LEAVES = (exp.Literal, exp.Identifier, exp.DataType, exp.Null, exp.Boolean, exp.JSONPath)
+# The commonest nodes, which hold nothing but their operands.
+_OPERATORS = (exp.Connector, exp.EQ, exp.Is, exp.Unary, exp.Case, exp.Cast, exp.Ordered)
 _ORDER_BLIND = (exp.Sum, exp.Count, exp.Min, exp.Max, exp.Avg)
 _DATE_PART = re.compile(
     r"(iso_?)?(year|quarter|month|week|day|hour|minute|(milli|micro|nano)?second)s?(iso)?"
@@ -57,9 +60,10 @@ def arguments(node: exp.Expr, *keys: str) -> list[exp.Expr]:
     found: list[exp.Expr] = []
     for key in keys:
         held = node.args.get(key)
-        found += [
-            x for x in (held if isinstance(held, list) else [held]) if isinstance(x, exp.Expr)
-        ]
+        if isinstance(held, list):
+            found += held
+        elif held and isinstance(held, exp.Expr):
+            found.append(held)
     return found
 
 
@@ -168,8 +172,14 @@ class _Walk:
         pending = list(nodes)
         while pending:
             node = pending.pop()
-            if not isinstance(node, _LEAVES):
+            if isinstance(node, exp.Column) and isinstance(node.this, exp.Identifier):
+                self._column(node)
+            elif isinstance(node, _OPERATORS):
+                pending += node.iter_expressions()
+            elif not isinstance(node, _LEAVES):
                 pending += self._visit(node)
+                for dropped in node.meta_get(DROPPED) or ():
+                    self._dropped(dropped)
         return computed(self.found)
 
     def _visit(self, node: exp.Expr) -> Iterable[exp.Expr]:
@@ -178,7 +188,7 @@ class _Walk:
             if not (isinstance(node, exp.Star) and isinstance(node.parent, exp.Count)):
                 self.found |= expand_star(node, self.scope).whole_row("a star")
         elif isinstance(node, exp.Column):
-            self._column(node)
+            raise Unresolved("a column's name is computed or positional")
         elif isinstance(node, QUERIES):
             relation = self.scope.query(node)
             self.found |= relation.rows | relation.order
@@ -188,8 +198,9 @@ class _Walk:
         elif isinstance(node, exp.Window):
             return self._window(node)
         elif isinstance(node, exp.Var):
-            # sqlglot reads the `unit` in date_trunc(unit, day) as a keyword.
-            if node.arg_key == "unit" and not _DATE_PART.fullmatch(node.name.lower()):
+            # sqlglot reads the `unit` in date_part(unit, day) as a keyword.
+            unit = node.arg_key == "unit" or isinstance(node.parent, exp.Extract)
+            if unit and not _DATE_PART.fullmatch(node.name.lower()):
                 self._if_column([exp.to_identifier(node.name)])
         elif isinstance(node, exp.Comprehension):
             return self._comprehension(node)
@@ -205,13 +216,11 @@ class _Walk:
     def _column(self, node: exp.Column) -> None:
         name = node.parts
         lower = node.name.lower()
-        if not isinstance(node.this, exp.Identifier):
-            raise Unresolved("a column's name is computed or positional")
         if isinstance(node.parent, exp.In) and node.arg_key == "field" and lower in self.scope.ctes:
             self.found |= values(
                 [exp.select("*").from_(exp.Table(this=node.this.copy()))], self.scope
             )
-        elif len(name) == 1 and _DATE_PART.fullmatch(lower) and _may_be_keyword(node):
+        elif len(name) == 1 and _may_be_keyword(node) and _DATE_PART.fullmatch(lower):
             self._if_column(name)
         else:
             self.found |= self.scope.column(name, self.prefer)
@@ -247,10 +256,9 @@ class _Walk:
         return [node.this]
 
     def _comprehension(self, node: exp.Expr) -> Iterable[exp.Expr]:
-        inner = self.scope.inner()
-        inner.aliases = {
-            each.name.lower(): NOTHING for each in arguments(node, "expression", "position")
-        }
+        fold = self.scope.statement.engine.fold
+        names = (fold(each) for each in arguments(node, "expression", "position"))
+        inner = self.scope.inner(Tables.of((), Relation(tuple(Field(n, NOTHING) for n in names))))
         self.found |= values(arguments(node, "this", "condition"), inner, self.prefer)
         return arguments(node, "iterator")
 
@@ -268,6 +276,15 @@ class _Walk:
                 first = first.this
             if not isinstance(first, exp.Identifier) or first.name != node.expressions[0].name:
                 self._if_column(node.expressions)
+
+    def _dropped(self, argument: exp.Expr) -> None:
+        if not isinstance(argument, exp.Column):
+            self.found |= values([argument], self.scope, self.prefer)
+        elif argument.table or not (
+            self.scope.statement.engine.has_date_part_keywords
+            and _DATE_PART.fullmatch(argument.name.lower())
+        ):
+            self._if_column(argument.parts)
 
     def _if_column(self, name: Iterable[exp.Expr]) -> None:
         parts = list(name)

@@ -19,6 +19,7 @@ from dbt_impact.sql.relation import (
     Unlisted,
     as_role,
     computed,
+    riding,
 )
 from dbt_impact.sql.scope import Scope, Tables
 
@@ -80,10 +81,13 @@ def _numbered(fields: tuple[Field, ...]) -> tuple[Field, ...]:
     taken: dict[str, Field] = {}
     for each in fields:
         name, number = each.name, 0
+        inputs = each.inputs
         while name.lower() in taken:
+            # `id_1` vanishes when the first `id` does.
+            inputs |= riding(taken[name.lower()].inputs)
             number += 1
             name = f"{each.name}_{number}"
-        taken[name.lower()] = each._replace(name=name)
+        taken[name.lower()] = Field(name, inputs, each.loose)
     return tuple(taken.values())
 
 
@@ -153,7 +157,9 @@ def _function(node: exp.Expr, scope: Scope) -> Tables:
         names = [fold(each) for each in arguments(alias, "columns")] if alias else []
     if not names and calls and isinstance(calls[0], exp.Explode):
         names = _FLATTEN_COLUMNS if scope.statement.engine.name == "snowflake" else []
-    fields = [Field(name, inputs, loose=True) for name in names]
+    # The members of an unnested struct can be named directly.
+    loose = not isinstance(holder, (exp.Alias, exp.Column))
+    fields = [Field(name, inputs, loose) for name in names]
     if offset := node.args.get("offset"):
         name = fold(offset) if isinstance(offset, exp.Expr) else "ordinality"
         fields.append(Field(name, inputs))

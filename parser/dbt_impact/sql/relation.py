@@ -39,6 +39,10 @@ def computed(inputs: Iterable[Input]) -> Inputs:
     )
 
 
+def riding(inputs: Inputs) -> Inputs:
+    return frozenset(each for each in inputs if each.role == STAR)
+
+
 class Field(NamedTuple):
     """A column of a relation.
 

@@ -9,7 +9,6 @@ from sqlglot import exp
 
 from dbt_impact.errors import Unresolved
 from dbt_impact.sql.expressions import (
-    QUERIES,
     arguments,
     expand_columns,
     expand_star,
@@ -31,7 +30,7 @@ def project(select: exp.Expr, scope: Scope) -> Relation:
     """The select list's fields. Its aliases are added to the scope as they are met."""
     if scope.statement.engine.aliases_everywhere:
         for alias in select.find_all(exp.Alias):
-            if alias.parent_select is select:
+            if alias.parent_select is select and not isinstance(alias.parent, exp.Join):
                 scope.later_aliases[alias.alias.lower()] = partial(value, alias.this, scope)
     parts = [_item(node, scope) for node in select.expressions]
     excluded = {each.name.lower() for each in arguments(select, "exclude")}
@@ -56,7 +55,9 @@ def _item(node: exp.Expr, scope: Scope) -> Relation:
         return Relation((Field(fold(node.this), value(node, scope)),))
 
     exploding: list[exp.Expr] = []
-    for each in node.walk(prune=lambda each: isinstance(each, QUERIES)):
+    for each in node.find_all(exp.Columns, exp.Anonymous, *_EXPLODING):
+        if each.parent_select is not node.parent:
+            continue
         if isinstance(each, exp.Columns) and not each.args.get("unpack"):
             return _for_each_column(node, each, scope)
         if isinstance(each, _EXPLODING) or (
@@ -77,20 +78,15 @@ def _item(node: exp.Expr, scope: Scope) -> Relation:
         fields = (Field(fold(node.args["alias"]), inputs, loose=spreads),)
         scope.aliases[node.alias.lower()] = scope.aliases.get(node.alias.lower(), inputs) | inputs
     else:
-        fields = (Field(_likely_name(node, scope), inputs, loose=True),)
+        fields = (Field(_likely_name(node), inputs, loose=True),)
     rows = (each for call in exploding for each in value(call, scope))
     return Relation(fields, rows=as_role(rows, "unnest"))
 
 
-def _likely_name(node: exp.Expr, scope: Scope) -> str:
+def _likely_name(node: exp.Expr) -> str:
     """A name for an expression without an alias. The catalog's replaces it once it is built."""
-    engine = scope.statement.engine
     bare = node.unnest()
-    if isinstance(bare, (exp.Column, exp.Dot)) and bare.name:
-        return bare.name
-    if bare.find(exp.Table):  # Its text would differ from target to target.
-        return f"_col{node.index}"
-    return node.sql(engine.dialect, comments=False)
+    return bare.name if isinstance(bare, (exp.Column, exp.Dot)) else f"_col{node.index}"
 
 
 def _for_each_column(node: exp.Expr, columns: exp.Expr, scope: Scope) -> Relation:

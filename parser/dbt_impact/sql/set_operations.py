@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from dbt_impact.errors import Unresolved
 from dbt_impact.sql.expressions import arguments
-from dbt_impact.sql.relation import STAR, Field, Inputs, Relation, inputs_of
+from dbt_impact.sql.relation import Field, Relation, inputs_of, riding
 from dbt_impact.sql.scope import Statement
 
 
@@ -39,14 +39,10 @@ def _by_position(left: Relation, right: Relation, statement: Statement) -> tuple
     for first, second in zip(left.fields, right.fields, strict=True):
         # Dropping a column leaves the two sides unequal, unless it leaves both at once.
         inputs = first.inputs | second.inputs
-        if _riding(first.inputs) != _riding(second.inputs):
+        if riding(first.inputs) != riding(second.inputs):
             inputs = statement.name(inputs)
         fields.append(Field(first.name, inputs, first.loose))
     return tuple(fields)
-
-
-def _riding(inputs: Inputs) -> Inputs:
-    return frozenset(each for each in inputs if each.role == STAR)
 
 
 def _by_name(node: exp.Expr, left: Relation, right: Relation) -> tuple[Field, ...]:
@@ -61,12 +57,8 @@ def _by_name(node: exp.Expr, left: Relation, right: Relation) -> tuple[Field, ..
     fields = []
     for name in names:
         listed = left.by_name.get(name, []) + right.by_name.get(name, [])
-        guessed = [
-            each
-            for side in (left, right)
-            if name not in side.by_name
-            for each in side.guesses(name)
-        ]
         loose = any(each.loose for each in listed)
+        unsure = [side for side in (left, right) if loose or name not in side.by_name]
+        guessed = [each for side in unsure for each in side.guesses(name)]
         fields.append(Field(listed[0].name if listed else name, inputs_of(listed + guessed), loose))
     return tuple(fields)

@@ -1,0 +1,1 @@
+"""Support for the parser's tests. It is not part of the installed package."""
