@@ -1,0 +1,107 @@
+{#
+    The package's one materialization. dbt's own would empty the registry under `--empty`, forget
+    its memory under `--full-refresh`, and drop users' views on Postgres.
+
+    A model's `meta.impact_build` picks the strategy:
+      work     a private table, replaced whole
+      table    a public table, whose rows are replaced in one step
+      log      a table that is created once; a build appends the rows that the model selects
+      view     a view, replaced in place
+      publish  the step that makes a refresh visible: see publish.sql
+    `meta.impact_rows` names a macro that returns more rows for a table, as dicts.
+#}
+{% materialization impact, default %}
+    {% set meta = model['config']['meta'] %}
+    {% set strategy = meta['impact_build'] %}
+    {% set target_relation = this.incorporate(type='view' if strategy == 'view' else 'table') %}
+    {% set existing = load_cached_relation(this) %}
+    {% set relations = [target_relation] %}
+
+    {{ run_hooks(pre_hooks, inside_transaction=false) }}
+    {{ run_hooks(pre_hooks, inside_transaction=true) }}
+
+    {% if existing and dbt_impact.is_rehearsal() %}
+        {% call statement('main') %}select 1 as kept{% endcall %}
+    {% elif strategy == 'view' %}
+        {% call statement('main') %}
+            create or replace view {{ target_relation }} as {{ '\n' ~ sql }}
+        {% endcall %}
+    {% else %}
+        {% set fresh = dbt_impact.build_beside(target_relation, sql, meta) %}
+        {% if strategy == 'publish' %}
+            {% do relations.extend(dbt_impact.publish(target_relation, fresh)) %}
+            {% do adapter.drop_relation(fresh) %}
+        {% elif strategy == 'work' or not existing %}
+            {% do drop_relation_if_exists(existing) %}
+            {% do adapter.rename_relation(fresh, target_relation) %}
+            {% do dbt_impact.update_statistics(target_relation) %}
+        {% elif strategy == 'log' %}
+            {% do dbt_impact.append_rows(target_relation, fresh) %}
+            {% do adapter.drop_relation(fresh) %}
+        {% else %}
+            {% do dbt_impact.replace_rows(target_relation, fresh) %}
+            {% do adapter.drop_relation(fresh) %}
+        {% endif %}
+    {% endif %}
+
+    {{ run_hooks(post_hooks, inside_transaction=true) }}
+    {% do apply_grants(target_relation, config.get('grants'), should_revoke=existing is not none) %}
+    {% do persist_docs(target_relation, model) %}
+    {% do adapter.commit() %}
+    {{ run_hooks(post_hooks, inside_transaction=false) }}
+
+    {{ return({'relations': relations}) }}
+{% endmaterialization %}
+
+
+{# Build the model under a temporary name, so that a failure leaves the last good table. #}
+{% macro build_beside(target_relation, sql, meta) %}
+    {% set fresh = make_intermediate_relation(target_relation) %}
+    {% do drop_relation_if_exists(load_cached_relation(fresh)) %}
+
+    {% if meta['impact_build'] == 'work' %}
+        {% set sql %}
+            select model.*, {{ dbt_impact.timestamp_literal(run_started_at) }} as built_at
+            from ({{ '\n' ~ sql ~ '\n' }}) as model
+        {% endset %}
+    {% endif %}
+    {% call statement('main') %}{{ get_create_table_as_sql(false, fresh, sql) }}{% endcall %}
+
+    {% if dbt_impact.is_rehearsal() %}
+        {% do dbt_impact.delete_rows(fresh, '1 = 1') %}
+    {% elif meta.get('impact_rows') %}
+        {% set rows = dbt_impact[meta['impact_rows']]() %}
+        {% if meta['impact_build'] == 'work' %}
+            {% set built_at = run_started_at.strftime('%Y-%m-%d %H:%M:%S.%f') %}
+            {% for row in rows %}
+                {% do row.update(built_at=built_at) %}
+            {% endfor %}
+        {% endif %}
+        {% do dbt_impact.insert_rows(fresh, rows) %}
+    {% endif %}
+    {{ return(fresh) }}
+{% endmacro %}
+
+
+{# `--empty` and `--sample` hide rows from the inputs, so nothing built from them is kept. #}
+{% macro is_rehearsal() %}
+    {{ return(true if invocation_args_dict.get('empty') or invocation_args_dict.get('sample') else false) }}
+{% endmacro %}
+
+
+{# False while dbt only parses or compiles, when the inputs need not exist. #}
+{% macro is_building() %}
+    {{ return(execute and flags.WHICH in ('build', 'run', 'retry')) }}
+{% endmacro %}
+
+
+{# A project-wide `+materialized` overrides a package's own, silently. #}
+{% macro require_own_materialization() -%}
+    {%- if execute and model['config']['materialized'] != 'impact' -%}
+        {%- do dbt_impact.fail(
+            'your dbt_project.yml sets +materialized: ' ~ model['config']['materialized']
+            ~ ' for every package, which would make the registry lose its memory. Add this under'
+            ~ ' models:\n\n  dbt_impact:\n    +materialized: impact\n'
+        ) -%}
+    {%- endif -%}
+{%- endmacro %}

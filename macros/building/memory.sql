@@ -1,0 +1,36 @@
+{#
+    What the last whole refresh published in a store: no rows before the first one, and null for a
+    column that an older release did not have. `columns` maps each name to its type.
+#}
+{% macro last_published(name, columns) -%}
+    {%- set refresh = dbt_impact.existing_table('impact_refresh') -%}
+    {%- set store = load_relation(dbt_impact.store_beside(refresh, name)) if refresh else none -%}
+    {%- if store -%}
+        select {{ dbt_impact.columns_or_nulls(store, columns) }}
+        {{ dbt_impact.from_store(refresh, name) }}
+    {%- else -%}
+        {{ dbt_impact.no_rows(columns) }}
+    {%- endif -%}
+{%- endmacro %}
+
+
+{# The same for a model's own table, without the `ref` that would make it its own parent. #}
+{% macro last_built(name, columns) -%}
+    {%- set relation = dbt_impact.existing_table(name) -%}
+    {%- if relation -%}
+        select {{ dbt_impact.columns_or_nulls(relation, columns) }}
+        from {{ relation }}
+    {%- else -%}
+        {{ dbt_impact.no_rows(columns) }}
+    {%- endif -%}
+{%- endmacro %}
+
+
+{% macro columns_or_nulls(relation, columns) %}
+    {% set present = adapter.get_columns_in_relation(relation) | map(attribute='name') | map('lower') | list %}
+    {% set expressions = [] %}
+    {% for name, type in columns.items() %}
+        {% do expressions.append(name if name in present else dbt_impact.null_as(type) ~ ' as ' ~ name) %}
+    {% endfor %}
+    {{ return(expressions | join(', ')) }}
+{% endmacro %}

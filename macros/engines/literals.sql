@@ -1,0 +1,59 @@
+{# How a string literal spells the three characters that engines disagree on. #}
+{% macro string_escapes() %}
+    {{ return(adapter.dispatch('string_escapes', 'dbt_impact')()) }}
+{% endmacro %}
+
+{% macro default__string_escapes() %}
+    {{ return({'backslash': '\\', 'quote': "''", 'newline': '\n'}) }}
+{% endmacro %}
+
+
+{# Many values in one call, because a macro call costs far more than a filter. #}
+{% macro literals(values, escapes=none) %}
+    {% set escapes = escapes or dbt_impact.string_escapes() %}
+    {% set backslash, quote, newline = escapes['backslash'], escapes['quote'], escapes['newline'] %}
+    {% set spelled = [] %}
+    {% set add = spelled.append %}
+    {% for value in values %}
+        {% if value is none or value is undefined %}
+            {% do add('null') %}
+        {% elif value is boolean or value is number %}
+            {% do add(value | string | lower) %}
+        {% else %}
+            {% do add("'" ~ value | string
+                | replace('\\', backslash)
+                | replace("'", quote)
+                | replace('\n', newline)
+                | replace('\x00', '\ufffd') ~ "'") %}
+        {% endif %}
+    {% endfor %}
+    {{ return(spelled) }}
+{% endmacro %}
+
+
+{% macro literal(value) %}
+    {{ return(dbt_impact.literals([value])[0]) }}
+{% endmacro %}
+
+
+{# The right side of an `in`. An empty list matches nothing. #}
+{% macro literal_list(values) %}
+    {{ return('(' ~ (dbt_impact.literals(values) | join(', ') or dbt_impact.null_as()) ~ ')') }}
+{% endmacro %}
+
+
+{# `moment` is a datetime in UTC, or none. #}
+{% macro timestamp_literal(moment) %}
+    {% set text = moment.strftime('%Y-%m-%d %H:%M:%S.%f') if moment else none %}
+    {{ return(dbt_impact.as_type(dbt_impact.literal(text), 'timestamp')) }}
+{% endmacro %}
+
+
+{# A character takes at most four bytes, so these keep a statement under 1 MB. #}
+{% macro load_limits() %}
+    {{ return(adapter.dispatch('load_limits', 'dbt_impact')()) }}
+{% endmacro %}
+
+{% macro default__load_limits() %}
+    {{ return({'rows': 5000, 'characters': 240000, 'description': 50000}) }}
+{% endmacro %}

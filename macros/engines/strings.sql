@@ -1,0 +1,68 @@
+{# Text without the padding that spreadsheets leave; null when nothing else is there. #}
+{% macro trimmed(expression) %}
+    {% set padding = dbt_impact.literal(' \t\n\r\u00a0\u200b\ufeff') %}
+    {% set text = dbt_impact.as_type(expression) %}
+    {{ return('nullif(' ~ adapter.dispatch('trim_characters', 'dbt_impact')(text, padding) ~ ", '')") }}
+{% endmacro %}
+
+{% macro default__trim_characters(text, characters) %}
+    {{ return('trim(' ~ text ~ ', ' ~ characters ~ ')') }}
+{% endmacro %}
+
+
+{# Whether `pattern` is found anywhere in the text. #}
+{% macro regex_finds(text, pattern) %}
+    {{ return(adapter.dispatch('regex_finds', 'dbt_impact')(text, dbt_impact.literal(pattern))) }}
+{% endmacro %}
+
+{% macro default__regex_finds(text, pattern) %}
+    {{ return('regexp_like(' ~ text ~ ', ' ~ pattern ~ ')') }}
+{% endmacro %}
+
+{% macro duckdb__regex_finds(text, pattern) %}
+    {{ return('regexp_matches(' ~ text ~ ', ' ~ pattern ~ ')') }}
+{% endmacro %}
+
+{% macro postgres__regex_finds(text, pattern) %}
+    {{ return('(' ~ text ~ ' ~ ' ~ pattern ~ ')') }}
+{% endmacro %}
+
+
+{# What the first group of `pattern` captures, or null. #}
+{% macro regex_group(text, pattern) %}
+    {{ return(adapter.dispatch('regex_group', 'dbt_impact')(text, dbt_impact.literal(pattern))) }}
+{% endmacro %}
+
+{% macro default__regex_group(text, pattern) %}
+    {{ return('nullif(regexp_extract(' ~ text ~ ', ' ~ pattern ~ ", 1), '')") }}
+{% endmacro %}
+
+{% macro postgres__regex_group(text, pattern) %}
+    {{ return('nullif(substring(' ~ text ~ ' from ' ~ pattern ~ "), '')") }}
+{% endmacro %}
+
+
+{# A join that gives one row for each item of a `;` list, as `<alias>.item`. #}
+{% macro join_list_items(text, alias) %}
+    {{ return(adapter.dispatch('join_list_items', 'dbt_impact')(text, alias)) }}
+{% endmacro %}
+
+{% macro default__join_list_items(text, alias) -%}
+    cross join unnest(string_to_array({{ text }}, ';')) as {{ alias }} (item)
+{%- endmacro %}
+
+
+{# An aggregate: the group's non-null values, sorted and joined. #}
+{% macro joined(expression, separator=';', order_by=none) %}
+    {{ return(adapter.dispatch('joined', 'dbt_impact')(
+        expression, dbt_impact.literal(separator), order_by or expression
+    )) }}
+{% endmacro %}
+
+{% macro default__joined(expression, separator, order_by) %}
+    {{ return(dbt.listagg(expression, separator, 'order by ' ~ order_by) | trim) }}
+{% endmacro %}
+
+{% macro postgres__joined(expression, separator, order_by) %}
+    {{ return('string_agg(' ~ expression ~ ', ' ~ separator ~ ' order by ' ~ order_by ~ ')') }}
+{% endmacro %}

@@ -1,0 +1,37 @@
+{# The engine's name for one of the package's types. #}
+{% macro sql_type(type) %}
+    {{ return(adapter.dispatch('sql_types', 'dbt_impact')()[type]) }}
+{% endmacro %}
+
+{% macro default__sql_types() %}
+    {{ return({
+        'text': dbt.type_string(),
+        'integer': dbt.type_int(),
+        'bigint': dbt.type_bigint(),
+        'number': dbt.type_numeric(),
+        'boolean': dbt.type_boolean(),
+        'date': 'date',
+        'timestamp': dbt.type_timestamp(),
+    }) }}
+{% endmacro %}
+
+
+{% macro as_type(expression, type='text') %}
+    {{ return('cast(' ~ expression ~ ' as ' ~ dbt_impact.sql_type(type) ~ ')') }}
+{% endmacro %}
+
+
+{% macro null_as(type='text') %}
+    {{ return(dbt_impact.as_type('null', type)) }}
+{% endmacro %}
+
+
+{# A select of no rows. `columns` maps each name to its type. #}
+{% macro no_rows(columns) -%}
+    select
+    {%- for name, type in columns.items() %}
+        {{ dbt_impact.null_as(type) }} as {{ name }}{{ ',' if not loop.last }}
+    {%- endfor %}
+    from (select 1 as one) as nothing_yet
+    where 1 = 0
+{%- endmacro %}

@@ -1,0 +1,108 @@
+{# Faults in the edges that people wrote, and edges that nobody wrote. #}
+{% macro edge_gaps() -%}
+    {%- set gap, say = dbt_impact.select_gap, dbt_impact.sentence -%}
+    {%- set assertions = dbt_impact.table('int_impact_assertions') -%}
+    {%- set assets = dbt_impact.table('int_impact_assets') -%}
+    {%- set edges = dbt_impact.table('int_impact_edges') -%}
+
+    {%- for side, other in [('source', 'target'), ('target', 'source')] %}
+    {%- set edge = 'The edge from "{source_asset}" to "{target_asset}" ({stated_in}) ' %}
+    {{ gap(
+        "case when stated_in = 'meta' then 'invalid_value' else 'unknown_edge_" ~ side ~ "' end",
+        'case when ' ~ side ~ '_tied_between is null then '
+        ~ say(edge ~ 'has a ' ~ side ~ ' that is no asset. Correct the name, or register it.')
+        ~ ' else '
+        ~ say(edge ~ 'has a ' ~ side ~ ' that could be {' ~ side ~ '_tied_between}. Use one of those ids.')
+        ~ ' end',
+        other ~ '_asset_id',
+    ) }}
+    from {{ assertions }}
+    where {{ side }}_asset_id is null
+
+    union all
+    {{ gap(
+        "'edge_on_missing_column'",
+        say(edge ~ 'names {known.column_name}, which {' ~ side ~ '_asset} does not have. Correct or remove it.'),
+        'target_asset_id', 'source_asset_id', 'known.column_name',
+    ) }}
+    from {{ assertions }} as assertions
+    inner join {{ dbt_impact.table('int_impact_columns') }} as known
+        on assertions.{{ side }}_asset_id = known.asset_id and assertions.{{ side }}_column = known.column_name
+    where known.column_state = 'dropped'
+
+    union all
+    {%- endfor %}
+    {{ gap(
+        "'invalid_value'",
+        say('The edge from "{source_asset}" to "{target_asset}" has the kind "{typed_kind}".'
+            ~ ' Use copy, transform, inspect, mention, read or unknown.'),
+        'target_asset_id', 'source_asset_id',
+    ) }}
+    from {{ assertions }}
+    where typed_kind != kind
+
+    union all
+    {{ gap(
+        "'invalid_value'",
+        say('The edge from "{source_asset}" to "{target_asset}" has complete "{typed_complete}". Use true or false.'),
+        'target_asset_id', 'source_asset_id',
+    ) }}
+    from {{ assertions }}
+    where is_complete is null
+
+    union all
+    {{ gap(
+        "'no_column_list'",
+        say('Nothing says which columns of {sources.name} {targets.name} reads. List them.'),
+        'targets.asset_id', 'sources.asset_id',
+    ) }}
+    from {{ edges }} as edges
+    inner join {{ assets }} as sources on edges.source_asset_id = sources.asset_id
+    inner join {{ assets }} as targets on edges.target_asset_id = targets.asset_id
+    where edges.kind = 'unknown' and edges.source_column = '*' and edges.narrowed_by is null
+        and (targets.parse_state is null or edges.derivation not in ('declared', 'parsed'))
+
+    union all
+    {{ gap(
+        "'asset_without_edges'",
+        say('{assets.name} is in the assets input, but matches no dbt node and has no edge.'
+            ~ ' Correct its name, or say what it reads.'),
+        'assets.asset_id',
+    ) }}
+    from {{ assets }} as assets
+    left join (
+        select source_asset_id as asset_id from {{ edges }} where is_link
+        union all
+        select target_asset_id as asset_id from {{ edges }} where is_link
+    ) as linked on assets.asset_id = linked.asset_id
+    where assets.resource_type = 'registered' and linked.asset_id is null
+{%- endmacro %}
+
+
+{% macro edge_gap_types() %}
+    {{ return({
+        'unknown_edge_source': {
+            'severity': 'error', 'scope': 'estate', 'hides': 'lineage',
+            'found_by': 'Checking the edges',
+            'weakens': "Any answer may miss the edge's target",
+        },
+        'unknown_edge_target': {
+            'severity': 'error', 'hides': 'readers',
+            'found_by': 'Checking the edges',
+            'weakens': "Answers that reach the edge's source miss a reader",
+        },
+        'asset_without_edges': {
+            'scope': 'estate', 'hides': 'readers',
+            'found_by': 'Checking the edges',
+            'weakens': 'No answer can include the asset',
+        },
+        'edge_on_missing_column': {
+            'found_by': 'Comparing the edges with the warehouse',
+            'weakens': "Column answers for the edge's source",
+        },
+        'no_column_list': {
+            'found_by': 'Checking the edges',
+            'weakens': 'Column answers report the reader as unknown',
+        },
+    }) }}
+{% endmacro %}

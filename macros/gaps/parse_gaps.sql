@@ -1,0 +1,73 @@
+{# Where the parsed lineage stops. #}
+{% macro parse_gaps() -%}
+    {%- set gap, say = dbt_impact.select_gap, dbt_impact.sentence -%}
+    {%- set assets = dbt_impact.table('int_impact_assets') -%}
+    {%- set edges = dbt_impact.table('int_impact_edges') -%}
+
+    {%- if dbt_impact.setting('impact_parsed_input') is none %}
+    {{ gap("'no_parsed_lineage'", say(
+        'Models are known at table level only. For columns, run `dbt-impact parse` and set impact_parsed_input.'
+    )) }}
+    {%- else %}
+    {{ gap(
+        "case when parse_state = 'unresolved' then 'model_unresolved' else 'model_stale' end",
+        "case parse_state when 'unresolved' then "
+        ~ say('{name} is known at table level only: {parse_detail}')
+        ~ " when 'stale' then "
+        ~ say('{name} has changed since the parse, which is stale for it. Run `dbt-impact refresh`.')
+        ~ ' else '
+        ~ say('{name} is not in the parse, which is stale for it. Run `dbt-impact refresh`.')
+        ~ ' end',
+        'asset_id',
+    ) }}
+    from {{ assets }}
+    where parse_state != 'resolved'
+    {%- endif %}
+
+    union all
+    {{ gap(
+        "'model_unresolved'",
+        say('The parse cannot tell which columns of {sources.name} {targets.name} reads: {edges.clause}'),
+        'targets.asset_id', 'sources.asset_id',
+    ) }}
+    from {{ edges }} as edges
+    inner join {{ assets }} as sources on edges.source_asset_id = sources.asset_id
+    inner join {{ assets }} as targets on edges.target_asset_id = targets.asset_id
+    where edges.derivation = 'parsed' and edges.kind = 'unknown' and edges.source_column = '*'
+        and edges.narrowed_by is null and targets.parse_state = 'resolved'
+
+    union all
+    {{ gap(
+        "'column_not_parsed'",
+        say('The parse did not know {sources.name}.{edges.source_column}. If it is new, run `dbt-impact refresh`.'),
+        'sources.asset_id', column_name='edges.source_column',
+    ) }}
+    from {{ edges }} as edges
+    inner join {{ assets }} as sources on edges.source_asset_id = sources.asset_id
+    where edges.is_doubt and edges.derivation = 'parsed' and not edges.is_source_dropped
+{%- endmacro %}
+
+
+{% macro parse_gap_types() %}
+    {{ return({
+        'no_parsed_lineage': {
+            'scope': 'estate',
+            'found_by': 'Checking the vars',
+            'weakens': 'Column answers report every model as unknown',
+        },
+        'model_unresolved': {
+            'hides': 'lineage',
+            'found_by': 'dbt-impact parse',
+            'weakens': 'Column answers report the model and all after it as unknown',
+        },
+        'model_stale': {
+            'hides': 'lineage',
+            'found_by': 'Comparing the parse with the project',
+            'weakens': 'Column answers report the model and all after it as unknown',
+        },
+        'column_not_parsed': {
+            'found_by': 'Comparing the parse with the warehouse',
+            'weakens': 'Answers for that column report every reader as unknown',
+        },
+    }) }}
+{% endmacro %}

@@ -1,0 +1,39 @@
+{# What a person can say about an asset, in the assets input or in `meta`. #}
+{% macro asset_fields() %}
+    {{ return({
+        'asset_type': 'text',
+        'owner': 'text',
+        'owner_email': 'text',
+        'audience': 'text',
+        'on_incident': 'text',
+        'tier': 'text',
+        'schedule': 'text',
+        'reads_as': 'text',
+        'notify': 'text',
+        'url': 'text',
+        'description': 'text',
+        'registered_on': 'date',
+        'view_count': 'text',
+        'last_viewed_on': 'date',
+        'steward': 'text',
+        'certified_on': 'date',
+        'announced_on': 'date',
+        'announced_to': 'text',
+        'approved_by': 'text',
+        'tombstoned_on': 'date',
+        'drop_after': 'date',
+        'recovery': 'text',
+        'recovery_expires': 'date',
+    }) }}
+{% endmacro %}
+
+
+{# Whether a name is a team or a mailing list. Paging one at 06:40 reaches nobody in particular. #}
+{% macro is_team_alias(name) %}
+    {{ return(dbt_impact.regex_finds(
+        'lower(' ~ name ~ ')',
+        '^#|^@[^ ]+/|^([^@]*[^a-z@]|@)?(team|squad|group|crew|guild|dept|department|data|analytics'
+        ~ '|engineering|platform|bi|ops|finance|marketing|sales|growth|support|admins?|on-?call'
+        ~ '|everyone|owners|tbd|unknown)([^a-z]|$)'
+    )) }}
+{% endmacro %}

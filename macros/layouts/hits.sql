@@ -1,0 +1,60 @@
+{# The table or columns that an answer is about. #}
+{% macro subject_text(answer) %}
+    {% set column = answer['column'] %}
+    {{ return(answer['table'] ~ ('' if not column else '.' ~ column if column is string else ' (' ~ column | join(', ') ~ ')')) }}
+{% endmacro %}
+
+
+{# The sentences under a headline: how the hits divide, and the state of the column. #}
+{% macro summary_text(answer) %}
+    {% set counts = [] %}
+    {% for class, number in answer['counts'].items() if number or class != 'blocked' %}
+        {% do counts.append(number ~ ' ' ~ class) %}
+    {% endfor %}
+    {% set sentences = [counts | join(', ') ~ '.'] if answer['counts'].values() | sum else [] %}
+    {% if answer['column_state'] == 'dropped' %}
+        {% set seen = answer['column_last_seen_at'] %}
+        {% do sentences.append('The column is dropped; ' ~ (
+            'it was last seen ' ~ dbt_impact.local_time(seen) if seen else 'no refresh ever saw it'
+        ) ~ '.') %}
+    {% endif %}
+    {% if answer['truncated'] %}
+        {% do sentences.append('Cut at max_hops ' ~ answer['max_hops'] ~ ': ' ~ answer['beyond_max_hops'] ~ ' more not shown.') %}
+    {% endif %}
+    {{ return(sentences | join(' ')) }}
+{% endmacro %}
+
+
+{#
+    Which hits get a row, and a sentence for each group of the rest. Text folds inherited pipeline
+    models under their cause, and sums up a long list of others. A consumer always has its row.
+#}
+{% macro folded_hits(hits, format) %}
+    {% if format != 'text' %}
+        {{ return({'rows': hits, 'folds': []}) }}
+    {% endif %}
+    {% set rows, folds = [], {} %}
+    {% set pipeline = namespace(rows=0) %}
+    {% for hit in hits %}
+        {% set is_inherited = hit['effects'] | reject('in', ['inherited', 'blocked']) | list == [] %}
+        {% if hit['audience'] != 'pipeline' or hit['on_incident'] %}
+            {% do rows.append(hit) %}
+        {% elif is_inherited and hit['hops'] > 1 %}
+            {# The cause is the first asset on the path that is affected as a whole. #}
+            {% set cause = hit['path'][1:-1] | selectattr('column', 'eq', '*') | first | default(hit['path'][-2]) %}
+            {% do folds.setdefault(hit['effects'] | join(', ') ~ ' through ' ~ cause['name'], []).append(hit['name']) %}
+        {% elif pipeline.rows < 15 %}
+            {% set pipeline.rows = pipeline.rows + 1 %}
+            {% do rows.append(hit) %}
+        {% else %}
+            {% do folds.setdefault('more with ' ~ hit['effects'][0], []).append(hit['name']) %}
+        {% endif %}
+    {% endfor %}
+
+    {% set sentences = [] %}
+    {% for label, names in (folds.items() | list)[:12] %}
+        {% do sentences.append(names | length ~ ' ' ~ label ~ ': ' ~ dbt_impact.some_of(names, 6)) %}
+    {% endfor %}
+    {% set rest = (folds.values() | list)[12:] | map('length') | sum %}
+    {{ return({'rows': rows, 'folds': sentences + ([rest ~ ' others; format: json lists them all'] if rest else [])}) }}
+{% endmacro %}

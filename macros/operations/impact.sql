@@ -1,0 +1,60 @@
+{% macro impact(table=none, column=none, term=none, change=none, max_hops=none, fail_on=none, format=none) %}
+    {% set answer = dbt_impact.respond('impact', format, {
+        'table': table, 'column': column, 'term': term, 'change': change, 'max_hops': max_hops, 'fail_on': fail_on,
+    }, kwargs) %}
+    {% if answer['failing'] %}
+        {% do dbt_impact.fail(
+            'fail_on: ' ~ answer['fail_on'] ~ ' is met by '
+            ~ dbt_impact.some_of(answer['failing'] | map(attribute='name') | list, 10)
+            ~ '. Agree the change with the owners, or register an unclassified consumer with its audience.'
+        ) %}
+    {% endif %}
+{% endmacro %}
+
+
+{% macro impact_answer(registry, table=none, column=none, term=none, change=none, max_hops=none, fail_on=none) %}
+    {% set asked = dbt_impact.find_question(registry, table, column, term) %}
+    {% set subjects, question = asked['subjects'], asked['keys'] %}
+    {% set change = dbt_impact.choice_argument('change', change, ['values', 'drop', 'rename'])
+        or ('drop' if question['column_state'] == 'dropped' else 'values') %}
+    {% set change = 'drop' if change == 'rename' else change %}
+
+    {% set found = dbt_impact.reach(registry, 'downstream', subjects, is_drop=change == 'drop') %}
+    {% set hits = found['hit'] %}
+    {% set cut = dbt_impact.within_hops(hits, max_hops) %}
+    {% set rebuilt = hits | rejectattr('materialization', 'eq', 'ephemeral') | map(attribute='selector') | select %}
+
+    {{ return(dict(
+        question,
+        direction='downstream',
+        change=change,
+        affected=cut['shown'],
+        unaffected=found['spared'],
+        counts=dbt_impact.count_hits(cut['shown']),
+        blocked_by_drop=found['blocked'],
+        tests=dbt_impact.tests_touching(subjects, hits),
+        rebuild_selector=rebuilt | sort | join(' ') or none,
+        fail_on=fail_on,
+        failing=dbt_impact.failing_hits(registry, hits, fail_on),
+        complete=not dbt_impact.has_unknown(hits),
+        gaps=cut['gaps'] + dbt_impact.question_gaps(registry, 'downstream', subjects, hits),
+        **cut['keys']
+    )) }}
+{% endmacro %}
+
+
+{# An unclassified consumer may have any audience, so it meets every `fail_on`. #}
+{% macro failing_hits(registry, hits, fail_on) %}
+    {% if fail_on is none %}
+        {{ return([]) }}
+    {% endif %}
+    {% set audiences = dbt_impact.fetch(
+        'select audience from ' ~ dbt_impact.registry_table(registry, 'impact_audiences') ~ ' order by audience_rank'
+    ) | map(attribute='audience') | list %}
+    {% set lowest = dbt_impact.choice_argument('fail_on', fail_on, audiences) %}
+    {% set failing = [] %}
+    {% for hit in hits | selectattr('audience', 'in', audiences[:audiences.index(lowest) + 1] + ['unclassified']) %}
+        {% do failing.append({'asset_id': hit['asset_id'], 'name': hit['name'], 'audience': hit['audience']}) %}
+    {% endfor %}
+    {{ return(failing) }}
+{% endmacro %}

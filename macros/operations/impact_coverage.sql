@@ -1,0 +1,8 @@
+{% macro impact_coverage(format=none) %}
+    {% do dbt_impact.respond('impact_coverage', format, {}, kwargs) %}
+{% endmacro %}
+
+
+{% macro impact_coverage_answer(registry) %}
+    {{ return({'gaps': dbt_impact.gaps_on(registry)}) }}
+{% endmacro %}

@@ -1,0 +1,36 @@
+{% macro impact_trace(table=none, column=none, term=none, max_hops=none, format=none) %}
+    {% do dbt_impact.respond('impact_trace', format, {
+        'table': table, 'column': column, 'term': term, 'max_hops': max_hops,
+    }, kwargs) %}
+{% endmacro %}
+
+
+{% macro impact_trace_answer(registry, table=none, column=none, term=none, max_hops=none) %}
+    {% set asked = dbt_impact.find_question(registry, table, column, term) %}
+    {% set subjects, question = asked['subjects'], asked['keys'] %}
+
+    {% set starts = [] %}
+    {% for subject in subjects %}
+        {% if subject['is_unverified'] and subject['asset']['parse_state'] is none %}
+            {# A dashboard has no columns of its own: all that it reads is traced. #}
+            {% do starts.append(dict(subject, column='*', is_unverified=false)) %}
+        {% elif subject['asset']['parse_state'] == 'resolved' and subject['column_state'] == 'present' and not subject['is_parsed'] %}
+            {% do starts.append(dict(subject, is_unverified=true)) %}
+        {% else %}
+            {% do starts.append(subject) %}
+        {% endif %}
+    {% endfor %}
+
+    {% set hits = dbt_impact.reach(registry, 'upstream', starts)['hit'] %}
+    {% set cut = dbt_impact.within_hops(hits, max_hops) %}
+    {{ return(dict(
+        question,
+        direction='upstream',
+        upstream=cut['shown'],
+        counts=dbt_impact.count_hits(cut['shown']),
+        suspects=[],
+        complete=not (subjects[0]['column'] != '*' and dbt_impact.has_unknown(hits)),
+        gaps=cut['gaps'] + dbt_impact.question_gaps(registry, 'upstream', subjects, hits),
+        **cut['keys']
+    )) }}
+{% endmacro %}

@@ -1,0 +1,85 @@
+{# What `impact` and `impact_trace` share: the question, its walk, and the gaps on its path. #}
+
+{# The `subjects` that a walk starts from, and the answer's `keys` that say what was asked. #}
+{% macro find_question(registry, table, column, term) %}
+    {% set asset = dbt_impact.find_asset(registry, table) %}
+    {% set subjects = dbt_impact.find_subjects(registry, asset, column) %}
+    {{ return({'subjects': subjects, 'keys': dbt_impact.question_keys(asset, subjects, column)}) }}
+{% endmacro %}
+
+
+{% macro question_keys(asset, subjects, typed_column) %}
+    {% set columns = subjects | map(attribute='column') | reject('eq', '*') | list %}
+    {% set states = subjects | map(attribute='column_state') | select | list %}
+    {% set dropped = subjects | selectattr('column_state', 'eq', 'dropped') | list %}
+    {{ return({
+        'table': asset['name'],
+        'asset_id': asset['asset_id'],
+        'column': none if not columns else columns[0] if typed_column is string and columns | length == 1 else columns,
+        'column_state': ['dropped', 'unverified', 'present'] | select('in', states) | first | default(none),
+        'column_last_seen_at': dropped | map(attribute='last_seen_at') | select | max | default(none),
+    }) }}
+{% endmacro %}
+
+
+{# Split hits at `max_hops`. The walk itself is never cut, so what lies beyond is never "unaffected". #}
+{% macro within_hops(hits, max_hops) %}
+    {% set limit = dbt_impact.count_argument('max_hops', max_hops) %}
+    {% set beyond = hits | selectattr('hops', 'gt', limit) | list if limit else [] %}
+    {{ return({
+        'shown': hits | selectattr('hops', 'le', limit) | list if limit else hits,
+        'keys': {'max_hops': limit, 'truncated': beyond | length > 0, 'beyond_max_hops': beyond | length},
+        'gaps': [dbt_impact.answer_gap(
+            'truncated', 'max_hops: ' ~ limit ~ ' cut the answer; ' ~ beyond | length ~ ' more lie further on.'
+        )] if beyond else [],
+    }) }}
+{% endmacro %}
+
+
+{% macro question_gaps(registry, direction, subjects, hits) %}
+    {% set columns = subjects | map(attribute='column') | reject('eq', '*') | list %}
+    {% set on_path = columns + hits | map(attribute='columns') | sum(start=[]) %}
+    {% set asset_ids = (subjects + hits) | map(attribute='asset_id') | unique(true) | list %}
+    {% set gaps = [] %}
+    {% for subject in subjects if subject['column_state'] == 'unverified' %}
+        {% do gaps.append(dbt_impact.answer_gap(
+            'column_unverified',
+            'The last refresh could not see ' ~ subject['name'] ~ '.' ~ subject['column']
+                ~ ' in the warehouse. Check the spelling.' ~ subject['suggestion'] | default(''),
+            subject['asset_id'],
+        )) %}
+    {% endfor %}
+
+    {% set about_columns = ['no_column_list', 'no_parsed_lineage', 'column_not_parsed'] %}
+    {% for gap in dbt_impact.gaps_on(registry, asset_ids) %}
+        {% if not (
+            (direction == 'upstream' and gap['hides'] == 'readers')
+            or (direction == 'downstream' and not columns and gap['gap_type'] in about_columns)
+            or (gap['gap_type'] == 'column_not_parsed' and gap['column_name'] not in on_path)
+        ) %}
+            {% do gaps.append(gap) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(gaps) }}
+{% endmacro %}
+
+
+{# How many hits are direct, only inherited, only unknown, or only blocked. #}
+{% macro count_hits(hits) %}
+    {% set counts = {'direct': 0, 'inherited': 0, 'unknown': 0, 'blocked': 0} %}
+    {% for hit in hits %}
+        {% set effects = hit['effects'] %}
+        {% set class = 'direct' if effects | reject('in', counts) | list
+            else ['inherited', 'unknown', 'blocked'] | select('in', effects) | first %}
+        {% do counts.update({class: counts[class] + 1}) %}
+    {% endfor %}
+    {{ return(counts) }}
+{% endmacro %}
+
+
+{% macro has_unknown(hits) %}
+    {% for hit in hits if 'unknown' in hit['effects'] %}
+        {{ return(true) }}
+    {% endfor %}
+    {{ return(false) }}
+{% endmacro %}

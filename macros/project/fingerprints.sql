@@ -1,0 +1,47 @@
+{#
+    A hash of what the registry takes from each of the `nodes`, and one of the whole `project`.
+    Nothing that differs between targets goes in, so that a laptop's project can be held against
+    production's registry.
+#}
+{% macro fingerprints(nodes) %}
+    {% set fingerprints = {} %}
+    {% for node in nodes %}
+        {% set columns = (node['columns'] or {}).values() %}
+        {% set group = graph.get('groups', {}).values() | selectattr('name', 'eq', node['group']) | list
+            if node['group'] else [] %}
+        {% do fingerprints.update({node['unique_id']: local_md5([
+            node['checksum']['checksum'] if node['checksum'] else none,
+            (node['depends_on']['nodes'] or []) | unique | sort if node['depends_on'] else none,
+            node['config']['materialized'] == 'ephemeral',
+            (node['config']['meta'] or {}).items() | map('string') | sort,
+            (node['meta'] or {}).items() | map('string') | sort,
+            node['source_meta'] or none,
+            node['owner'] or none,
+            node['latest_version'] or none,
+            group | map(attribute='owner') | list,
+            columns | selectattr('meta') | map(attribute='meta') | list,
+        ] | string)}) %}
+    {% endfor %}
+    {{ return({'nodes': fingerprints, 'project': local_md5(fingerprints | string)}) }}
+{% endmacro %}
+
+
+{# What a parse of a model holds for. `dbt-impact parse` writes the same hash into its seed. #}
+{% macro parse_fingerprint(node) %}
+    {% set config = node['config'] %}
+    {% set settings = [] %}
+    {% for key in [
+        'unique_key', 'incremental_strategy', 'incremental_predicates', 'merge_update_columns',
+        'merge_exclude_columns', 'strategy', 'updated_at', 'check_cols', 'sql_header',
+    ] %}
+        {% do settings.append(config[key] or none) %}
+    {% endfor %}
+    {{ return(local_md5(tojson([
+        node['checksum']['checksum'],
+        node['depends_on']['nodes'] | unique(true) | sort(case_sensitive=true),
+        config['materialized'] if config['materialized'] in ('ephemeral', 'incremental', 'snapshot') else 'relation',
+        settings,
+        (config['pre-hook'] or config['pre_hook'] or []) | map(attribute='sql') | list,
+        (config['post-hook'] or config['post_hook'] or []) | map(attribute='sql') | list,
+    ], sort_keys=true))) }}
+{% endmacro %}

@@ -1,0 +1,114 @@
+{# The row of impact_assets that a typed name means. Anything else is an error, never no answer. #}
+{% macro find_asset(registry, typed, argument='table') %}
+    {% set assets = dbt_impact.registry_table(registry, 'impact_assets') %}
+    {% set name = dbt_impact.text_argument(argument, typed, required=true) %}
+    {% set unquoted = modules.re.sub('(^|[.])["`]|["`]($|(?=[.]))', '\\1', name) %}
+    {% set query %}
+        select assets.*, names.name_key = lower({{ dbt_impact.literal(name) }}) as is_as_typed
+        from ({{ dbt_impact.asset_names(assets) }}) as names
+        inner join {{ assets }} as assets on names.asset_id = assets.asset_id
+        where names.name_key in (lower({{ dbt_impact.literals([name, unquoted]) | join('), lower(') }}))
+        order by assets.asset_id
+    {% endset %}
+    {% set rows = dbt_impact.fetch(query) %}
+    {% set matches = rows | selectattr('is_as_typed') | list or rows %}
+
+    {% if matches | length > 1 %}
+        {% do dbt_impact.fail(
+            '"' ~ name ~ '" is ambiguous. Give one of: ' ~ matches | map(attribute='asset_id') | join(', ')
+        ) %}
+    {% elif not matches %}
+        {% do dbt_impact.fail(
+            'no table or asset is named "' ~ name ~ '" in ' ~ registry['name'] ~ '.'
+            ~ dbt_impact.did_you_mean(name.split('.')[-1], 'select name from ' ~ assets)
+            ~ dbt_impact.if_it_is_new(registry)
+        ) %}
+    {% endif %}
+    {{ return(matches[0]) }}
+{% endmacro %}
+
+
+{#
+    What a question is about: one subject for each typed column of the asset, or `*` for none.
+    A column is unverified when the registry has never seen the asset's columns.
+#}
+{% macro find_subjects(registry, asset, typed) %}
+    {% set subject = {'asset_id': asset['asset_id'], 'name': asset['name'], 'asset': asset, 'is_unverified': false} %}
+    {% set names = dbt_impact.column_argument(typed) %}
+    {% if not names %}
+        {{ return([dict(subject, column='*')]) }}
+    {% endif %}
+
+    {% set source = dbt_impact.registry_table(registry, 'impact_columns')
+        ~ ' where asset_id = ' ~ dbt_impact.literal(asset['asset_id']) %}
+    {% set columns = dbt_impact.fetch(
+        'select column_name, column_state, last_seen_at, is_parsed from ' ~ source ~ ' order by column_name'
+    ) %}
+    {% set subjects = [] %}
+    {% for name in names %}
+        {% set matches = [] %}
+        {% for column in columns if column['column_name'] | lower in (name | lower, name | lower | trim('"`')) %}
+            {% do matches.append(column) %}
+        {% endfor %}
+        {# Of two columns that differ by case alone, the exact spelling picks one. #}
+        {% for column in matches | selectattr('column_name', 'eq', name | trim('"`')) | list or matches %}
+            {% do subjects.append(dict(
+                subject,
+                column=column['column_name'],
+                column_state=column['column_state'],
+                last_seen_at=dbt_impact.iso_time(column['last_seen_at']),
+                is_parsed=column['is_parsed'],
+            )) %}
+        {% endfor %}
+
+        {% if not matches and columns | selectattr('last_seen_at') | list %}
+            {% do dbt_impact.fail(
+                asset['name'] ~ ' has no column "' ~ name ~ '".'
+                ~ (dbt_impact.did_you_mean(name, 'select column_name as name from ' ~ source)
+                    or ' Its columns include: ' ~ columns[:12] | map(attribute='column_name') | join(', ') ~ '.')
+                ~ dbt_impact.if_it_is_new(registry)
+            ) %}
+        {% elif not matches %}
+            {% do subjects.append(dict(
+                subject, column=name | lower, column_state='unverified', last_seen_at=none, is_unverified=true,
+                suggestion=dbt_impact.did_you_mean(name, 'select column_name as name from ' ~ source),
+            )) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(subjects) }}
+{% endmacro %}
+
+
+{# The names of a query that share most letter pairs with a typed one, as a sentence. #}
+{% macro did_you_mean(typed, names_query) %}
+    {% set padded = '_' ~ typed[:100] | lower ~ '_' %}
+    {% set shared = [] %}
+    {% for index in range(padded | length - 1) %}
+        {% do shared.append(
+            'case when ' ~ dbt.position(dbt_impact.literal(padded[index:index + 2]), 'padded') | trim
+            ~ ' > 0 then 1 else 0 end'
+        ) %}
+    {% endfor %}
+    {% set query %}
+        select distinct name, likeness
+        from (
+            select name, 2.0 * ({{ shared | join(' + ') }}) / (length(name) + {{ padded | length }}) as likeness
+            from (
+                select name, '_' || replace(lower(name), '.', '_') || '_' as padded from ({{ names_query }}) as names
+            ) as padded_names
+        ) as scored
+        where likeness >= 0.35
+        order by likeness desc, name
+        limit 3
+    {% endset %}
+    {% set names = dbt_impact.fetch(query) | map(attribute='name') | list %}
+    {{ return(' Did you mean ' ~ names | join(' or ') ~ '?' if names else '') }}
+{% endmacro %}
+
+
+{% macro if_it_is_new(registry) %}
+    {{ return(
+        ' If it is newer than the refresh of ' ~ dbt_impact.local_time(dbt_impact.iso_time(registry['refreshed_at']))
+        ~ ', run: ' ~ dbt_impact.refresh_command()
+    ) }}
+{% endmacro %}

@@ -1,0 +1,51 @@
+{#
+    Every name that a person may type for the assets of a relation, in lower case, as (name_key,
+    asset_id, candidates). More than one candidate is a tie. A model's own name wins over an alias,
+    a source table, and a semantic model, metric or registered asset that was named after it.
+#}
+{% macro asset_names(assets) -%}
+    select
+        name_key,
+        asset_id,
+        count(*) over (partition by name_key) as candidates
+    from (
+        select
+            name_key,
+            asset_id,
+            min(standing) as standing,
+            min(min(standing)) over (partition by name_key) as best_standing
+        from (
+            {%- set by_type = "case when resource_type in ('model', 'seed', 'snapshot') then 1"
+                ~ " when resource_type = 'exposure' then 2 else 3 end" %}
+            {%- for spelling, standing in [
+                ('asset_id', 0),
+                ('name', by_type),
+                ('bare_name', by_type),
+                ("package_name || '.' || name", 3),
+                ('table_name', 3),
+                ("schema_name || '.' || table_name", 3),
+                ("database_name || '.' || schema_name || '.' || table_name", 3),
+            ] %}
+            select lower({{ spelling }}) as name_key, asset_id, {{ standing }} as standing
+            from {{ assets }}
+            {{ 'union all' if not loop.last }}
+            {%- endfor %}
+        ) as spellings
+        where name_key is not null
+        group by name_key, asset_id
+    ) as ranked
+    where standing = best_standing
+        or (best_standing = 1 and standing = 2)
+        or best_standing = 2
+{%- endmacro %}
+
+
+{# One row for each name: its asset, or null and the candidates when it is a tie. #}
+{% macro resolved_names(assets) -%}
+    select
+        name_key,
+        max(case when candidates = 1 then asset_id end) as asset_id,
+        {{ dbt_impact.joined('case when candidates > 1 then asset_id end', ', ') }} as tied_between
+    from ({{ dbt_impact.asset_names(assets) }}) as asset_names
+    group by name_key
+{%- endmacro %}

@@ -1,0 +1,54 @@
+{# One of the package's tables, in the registry that `impact_database` and `impact_schema` name. #}
+{% macro registry_relation(name) %}
+    {% set path = {} %}
+    {% for part in ['database', 'schema'] if dbt_impact.setting('impact_' ~ part) is not none %}
+        {% do path.update({part: dbt_impact.setting('impact_' ~ part) | string}) %}
+    {% endfor %}
+    {{ return(dbt_impact.own_relation(name).incorporate(path=path)) }}
+{% endmacro %}
+
+
+{# The same, for an operation that cannot answer without it. #}
+{% macro registry_table(registry, name) %}
+    {% if name not in registry['tables'] %}
+        {% set relation = dbt_impact.registry_relation(name) %}
+        {% if not load_relation(relation) %}
+            {% do dbt_impact.fail_without_registry(relation ~ ' does not exist') %}
+        {% endif %}
+        {% do registry['tables'].update({name: relation}) %}
+    {% endif %}
+    {{ return(registry['tables'][name]) }}
+{% endmacro %}
+
+
+{% macro fail_without_registry(cause) %}
+    {% do dbt_impact.fail(
+        'there is no registry to answer from: ' ~ cause ~ '. Build it with `' ~ dbt_impact.refresh_command()
+        ~ "`, or read production's with --vars '{impact_database: ..., impact_schema: ...}'."
+    ) %}
+{% endmacro %}
+
+
+{# The last whole refresh: what every operation starts from. #}
+{% macro open_registry() %}
+    {% set registry = {'tables': {}} %}
+    {% set refresh = dbt_impact.last_refresh(registry) %}
+    {% set relation = registry['tables']['impact_refresh'] %}
+    {% if refresh['format_version'] > 1 %}
+        {% do dbt_impact.fail(
+            'a newer dbt_impact built ' ~ relation ~ '. Upgrade the package in packages.yml and run dbt deps.'
+        ) %}
+    {% endif %}
+    {% do registry.update(refresh, name=[relation.database, relation.schema] | select | join('.')) %}
+    {{ return(registry) }}
+{% endmacro %}
+
+
+{% macro last_refresh(registry) %}
+    {% set relation = dbt_impact.registry_table(registry, 'impact_refresh') %}
+    {% set rows = dbt_impact.fetch('select * from ' ~ relation ~ ' order by refresh_id desc limit 1') %}
+    {% if not rows %}
+        {% do dbt_impact.fail_without_registry(relation ~ ' records no whole refresh, as after --empty') %}
+    {% endif %}
+    {{ return(rows[0]) }}
+{% endmacro %}

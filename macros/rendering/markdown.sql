@@ -1,0 +1,42 @@
+{% macro render_markdown(blocks) %}
+    {% set escape = dbt_impact.markdown_text %}
+    {% set parts = [] %}
+    {% for block in blocks %}
+        {% if block['title'] %}
+            {% do parts.append('**' ~ escape(block['title']) ~ '**') %}
+        {% endif %}
+        {% set lines = [] %}
+        {% if block['type'] == 'table' %}
+            {% for row in [block['header']] + block['rows'] %}
+                {% set cells = [] %}
+                {% for cell in row %}
+                    {% do cells.append(escape(cell)) %}
+                {% endfor %}
+                {% do lines.append('| ' ~ cells | join(' | ') ~ ' |') %}
+            {% endfor %}
+            {% do lines.insert(1, '|' ~ ' --- |' * block['header'] | length) %}
+        {% elif block['type'] == 'code' %}
+            {% set ticks = modules.re.findall('`+', block['lines'] | join('\n')) | map('length') | list %}
+            {% set fence = '`' * ((ticks + [2]) | max + 1) %}
+            {% do lines.extend([fence] + block['lines'] + [fence]) %}
+        {% elif block['type'] == 'list' %}
+            {% for entry in block['entries'] %}
+                {% do lines.append('- ' ~ escape(entry)) %}
+            {% endfor %}
+        {% else %}
+            {% do lines.append(('### ' if block['type'] == 'headline' else '') ~ escape(block['text'])) %}
+        {% endif %}
+        {% do parts.append(lines | join('\n')) %}
+    {% endfor %}
+    {{ return(parts | join('\n\n')) }}
+{% endmacro %}
+
+
+{# Text that Markdown shows as written. An underscore inside a word needs no escape. #}
+{% macro markdown_text(text) %}
+    {% set re = modules.re %}
+    {% set text = dbt_impact.one_line(text) | trim %}
+    {% set text = re.sub('[\\\\`*\\[\\]|~#$]|(?<![^\\W_])_|_(?![^\\W_])|^[-+](?= |-)', '\\\\\\g<0>', text) %}
+    {% set text = re.sub('^(\\d+)([.)] )', '\\1\\\\\\2', text) %}
+    {{ return(text | replace('&', '&amp;') | replace('<', '&lt;') | replace('>', '&gt;')) }}
+{% endmacro %}

@@ -1,0 +1,37 @@
+{#
+    Read a date as a person or a spreadsheet writes it. Returns {'date': 'YYYY-MM-DD'}, or
+    {'problem': why}. 01/02/2026 is a problem, because it has two meanings.
+#}
+{% macro read_date(value) %}
+    {% set re = modules.re %}
+    {% set text = re.sub('[t ]\\s*\\d{1,2}:\\d\\d.*$', '', value | string | trim | lower) %}
+    {% set text = re.sub('^(\\d{4})(\\d\\d)(\\d\\d)$', '\\1-\\2-\\3', text) %}
+    {% set numbers = re.findall('\\d+', text) %}
+    {% set months = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'] %}
+    {% set named = re.findall('(?<![a-z])(' ~ months | join('|') ~ ')', text) %}
+
+    {% set readings = [] %}
+    {% if named | length == 1 and numbers | map('length') | sort in ([1, 4], [2, 4]) %}
+        {% set day, year = numbers | map('int') | sort %}
+        {% do readings.append((year, months.index(named[0]) + 1, day)) %}
+    {% elif re.fullmatch('\\d{4}[-/.]\\d\\d?[-/.]\\d\\d?', text) %}
+        {% do readings.append(numbers | map('int') | list) %}
+    {% elif re.fullmatch('\\d\\d?[-/.]\\d\\d?[-/.]\\d{4}', text) %}
+        {% set first, second, year = numbers | map('int') | list %}
+        {% do readings.extend([(year, second, first), (year, first, second)]) %}
+    {% endif %}
+
+    {% set dates = [] %}
+    {% for year, month, day in readings if year > 0 and 1 <= month <= 12 and 1 <= day <= 31 %}
+        {% set date = modules.datetime.date(year, month, 1) + modules.datetime.timedelta(days=day - 1) %}
+        {% if date.month == month and date.isoformat() not in dates %}
+            {% do dates.append(date.isoformat()) %}
+        {% endif %}
+    {% endfor %}
+
+    {% if dates | length == 1 %}
+        {{ return({'date': dates[0]}) }}
+    {% endif %}
+    {% set why = 'is ambiguous: it could be ' ~ dates | join(' or ') if dates else 'is not a full date' %}
+    {{ return({'problem': '"' ~ value ~ '" ' ~ why ~ '. Write it as YYYY-MM-DD.'}) }}
+{% endmacro %}

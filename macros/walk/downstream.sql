@@ -1,0 +1,87 @@
+{#
+    How an effect travels downstream. A state is one column (`copy`, `transform`), which follows
+    column edges, or an asset as a whole (column `*`), which follows every link out of it.
+
+    A drop adds two states that no answer shows. A column `vanishes` through `select *`, and a model
+    `fails` when its SQL names such a column. What comes after a failing model is `blocked`.
+#}
+{% macro downstream_rules(questions, assets, edges, explain) %}
+    {% set steps %}
+        {% for is_link, to_column, kind, condition in [
+            ('true', "'*'", 'null', 'edges.is_link'),
+            ('false', 'edges.target_column', 'edges.kind',
+                'edges.narrowed_by is null and (not edges.is_remembered or edges.is_source_dropped)'),
+            ('false', "'*'", "'mention'",
+                "targets.materialization = 'ephemeral' and edges.kind in ('copy', 'transform')"
+                ~ " and coalesce(edges.clause, '') != 'star'"
+                ~ ' and (not edges.is_remembered or edges.is_source_dropped)'),
+        ] %}
+        select
+            edges.source_asset_id as from_asset_id,
+            edges.source_column as from_column,
+            edges.target_asset_id as to_asset_id,
+            {{ to_column }} as to_column,
+            {{ dbt_impact.as_type(kind) }} as kind,
+            edges.derivation,
+            {{ dbt_impact.null_as() if is_link == 'true' else 'edges.clause' }} as clause,
+            {{ is_link }} as is_link,
+            coalesce(sources.materialization = 'ephemeral', false) as is_inlined,
+            targets.resource_type in ('model', 'snapshot') as can_fail
+        from {{ edges }} as edges
+        inner join {{ assets }} as sources on edges.source_asset_id = sources.asset_id
+        inner join {{ assets }} as targets on edges.target_asset_id = targets.asset_id
+        where {{ condition }}
+        {{ 'union all' if not loop.last }}
+        {% endfor %}
+    {% endset %}
+
+    {% set starts %}
+        select
+            origin_asset_id, origin_column, asset_id,
+            case when is_unverified then '*' else column_name end as column_name,
+            case when is_unverified then 'unknown' else 'copy' end as effect
+        from {{ questions }}
+        union all
+        select origin_asset_id, origin_column, asset_id, column_name, 'vanishes' as effect
+        from {{ questions }}
+        where is_drop
+        {% if explain %}
+        union all
+        select origin_asset_id, origin_column, asset_id, '*' as column_name, 'descendant' as effect
+        from {{ questions }}
+        {% endif %}
+    {% endset %}
+
+    {% set applies %}
+        case
+            when state.column_name = '*' then steps.is_link
+            else not steps.is_link and steps.from_column in (state.column_name, '*')
+        end
+    {% endset %}
+
+    {% set rides_a_star = "steps.kind = 'copy' and steps.clause = 'star'" %}
+    {% set effect %}
+        case
+            when state.effect in ('unknown', 'blocked', 'descendant') then state.effect
+            when state.effect = 'mention' then case when steps.is_inlined then 'mention' end
+            when state.effect = 'fails' then case when steps.is_inlined then 'fails' else 'blocked' end
+            when state.effect = 'vanishes' then case
+                when {{ rides_a_star }} then 'vanishes'
+                when steps.can_fail and coalesce(steps.kind, '') != 'unknown' then 'fails'
+            end
+            when steps.is_link then 'inherited'
+            when steps.kind = 'copy' then state.effect
+            else steps.kind
+        end
+    {% endset %}
+
+    {% set column %}
+        case
+            when state.effect = 'vanishes' then case when {{ rides_a_star }} then steps.to_column else '*' end
+            when steps.kind in ('copy', 'transform') then steps.to_column
+            else '*'
+        end
+    {% endset %}
+
+    {{ return({'steps': steps, 'starts': starts, 'applies': applies, 'effect': effect, 'column': column}) }}
+{% endmacro %}

@@ -1,0 +1,165 @@
+{#
+    Ask the warehouse what one question reaches, in one statement. Returns the assets in rank order:
+    `hit` ones with their effects, and those that only a drop would add (`blocked`) or that the
+    question spares (`spared`).
+#}
+{% macro reach(registry, direction, subjects, is_drop=false) %}
+    {% set assets = dbt_impact.registry_table(registry, 'impact_assets') %}
+    {% set separators = dbt_impact.separators() %}
+    {% set query %}
+        with recursive questions as (
+            {{ dbt_impact.question_rows(subjects) }}
+        ),
+
+        {{ dbt_impact.walk(
+            direction, 'questions', assets, dbt_impact.registry_table(registry, 'impact_edges'), explain=true
+        ) }},
+
+        hits as (
+            select *
+            from arrivals
+            where effect in {{ dbt_impact.literal_list(dbt_impact.effects()) }}
+                {{ "and effect != 'blocked'" if not is_drop }}
+        ),
+
+        verdicts as (
+            {{ dbt_impact.verdicts(direction, 'hits') }}
+        ),
+
+        paths as (
+            select
+                asset_id,
+                path,
+                row_number() over (
+                    partition by asset_id order by hops, case when kind is null then 1 else 0 end, path
+                ) as choice
+            from hits
+        ),
+
+        last_steps as (
+            select asset_id, {{ dbt_impact.joined('last_step', separators['row']) }} as last_steps
+            from (
+                select distinct
+                    asset_id,
+                    {{ dbt_impact.packed([
+                        'from_asset_id', 'from_column', 'to_column', 'effect', "coalesce(kind, '')",
+                        'derivation', "coalesce(clause, '')",
+                    ]) }} as last_step
+                from hits
+            ) as packed_steps
+            group by asset_id
+        ),
+
+        reached as (
+            select asset_id, max(case when effect = 'blocked' then 1 else 0 end) = 1 as is_blocked
+            from arrivals
+            group by asset_id
+        )
+
+        select
+            assets.{{ dbt_impact.answer_fields() | join(', assets.') }},
+            assets.is_hidden,
+            reached.is_blocked,
+            verdicts.hops,
+            verdicts.effects,
+            paths.path,
+            last_steps.last_steps
+        from reached
+        inner join {{ assets }} as assets on reached.asset_id = assets.asset_id
+        left join verdicts on reached.asset_id = verdicts.asset_id
+        left join paths on reached.asset_id = paths.asset_id and paths.choice = 1
+        left join last_steps on reached.asset_id = last_steps.asset_id
+        where reached.asset_id not in {{ dbt_impact.literal_list(subjects | map(attribute='asset_id') | unique(true) | list) }}
+        order by assets.audience_rank, verdicts.hops, lower(assets.name), assets.asset_id
+    {% endset %}
+
+    {% set rows = dbt_impact.fetch(query) %}
+    {% set names = {} %}
+    {% for row in subjects + rows %}
+        {% do names.update({row['asset_id']: row['name']}) %}
+    {% endfor %}
+
+    {% set found = {'hit': [], 'blocked': [], 'spared': []} %}
+    {% set stops = {} %}
+    {% for row in rows if not row['is_hidden'] %}
+        {% if row['effects'] %}
+            {% do found['hit'].append(dbt_impact.explained(row, direction, names, stops, separators)) %}
+        {% else %}
+            {% set asset = {'asset_id': row['asset_id'], 'name': row['name'], 'asset_type': row['asset_type'], 'audience': row['audience']} %}
+            {% do found['spared'].append(asset) %}
+            {% if row['is_blocked'] %}
+                {% do found['blocked'].append(asset) %}
+            {% endif %}
+        {% endif %}
+    {% endfor %}
+    {{ return(found) }}
+{% endmacro %}
+
+
+{# The columns of impact_assets that a row of an answer carries. #}
+{% macro answer_fields() %}
+    {{ return([
+        'asset_id', 'name', 'resource_type', 'asset_type', 'materialization', 'audience',
+        'audience_rank', 'on_incident', 'suggested_on_incident', 'owner', 'owner_email', 'notify',
+        'schedule', 'url', 'selector',
+    ]) }}
+{% endmacro %}
+
+
+{# All subjects share one origin, so that the walk unites their answers. #}
+{% macro question_rows(subjects) -%}
+    {% for subject in subjects %}
+        {% set values = dbt_impact.literals([subject['asset_id'], subject['column'], subject['is_unverified']]) %}
+        select
+            {{ dbt_impact.as_type("''") }} as origin_asset_id,
+            {{ dbt_impact.as_type("''") }} as origin_column,
+            {{ dbt_impact.as_type(values[0]) }} as asset_id,
+            {{ dbt_impact.as_type(values[1]) }} as column_name,
+            true as is_drop,
+            {{ values[2] }} as is_unverified
+        {{ 'union all' if not loop.last }}
+    {% endfor %}
+{%- endmacro %}
+
+
+{# Unpack a hit's path and last steps. `stops` caches path stops, which most paths share. #}
+{% macro explained(row, direction, names, stops, separators) %}
+    {% set path, derivations = [], [] %}
+    {% for stop in row.pop('path').split(separators['row']) %}
+        {% if stop not in stops %}
+            {% set asset_id, column, derivation = stop.split(separators['cell']) %}
+            {% do stops.update({stop: {
+                'asset_id': asset_id, 'name': names[asset_id], 'column': column, 'derivation': derivation or none,
+            }}) %}
+        {% endif %}
+        {% do path.append(stops[stop]) %}
+    {% endfor %}
+
+    {% set via = [] %}
+    {% for step in row.pop('last_steps').split(separators['row']) %}
+        {% set asset_id, column, own_column, effect, kind, derivation, clause = step.split(separators['cell']) %}
+        {% do via.append({
+            'asset_id': asset_id, 'name': names[asset_id], 'column': column, 'own_column': own_column,
+            'effect': effect, 'kind': kind or none, 'derivation': derivation, 'clause': clause or none,
+        }) %}
+    {% endfor %}
+
+    {# A dashboard or a sync has no columns of its own, so it lists those that it reads. #}
+    {% set columns = via | map(attribute='own_column') | reject('eq', '*') | list %}
+    {% if not columns and direction == 'downstream' and not row['materialization'] %}
+        {% set columns = via | map(attribute='column') | reject('eq', '*') | list %}
+    {% endif %}
+
+    {% do row.pop('is_hidden') %}
+    {% do row.pop('is_blocked') %}
+    {{ return(dict(
+        row,
+        audience_rank=row['audience_rank'] | int,
+        hops=row['hops'] | int,
+        effects=row['effects'].split(';'),
+        columns=columns | unique(true) | sort,
+        path=path,
+        via=via,
+        derivations=(path + via) | map(attribute='derivation') | select | unique | sort,
+    )) }}
+{% endmacro %}

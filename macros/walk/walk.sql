@@ -1,0 +1,100 @@
+{#
+    The one walk, as CTEs for a query that opens with `with recursive`. It ends in `arrivals`:
+    every step that reached an asset, with the effect that it had there.
+
+    `questions` names a CTE of (origin_asset_id, origin_column, asset_id, column_name, is_drop,
+    is_unverified). Rows with the same origin are one question. `*` asks about the whole table.
+    With `explain`, arrivals say by which edge and path they came, and the walk also reaches the
+    table-level descendants, with the effect `descendant`.
+#}
+{% macro walk(direction, questions, assets, edges, explain=false) -%}
+    {%- set rules = dbt_impact[direction ~ '_rules'](questions, assets, edges, explain) -%}
+
+    steps as (
+        {{ rules['steps'] }}
+    ),
+
+    starts as (
+        select distinct
+            origin_asset_id,
+            origin_column,
+            asset_id,
+            {{ dbt_impact.as_type('column_name') }} as column_name,
+            {{ dbt_impact.as_type('effect') }} as effect,
+            0 as hops,
+            {{ dbt_impact.as_type(dbt_impact.path_stop('asset_id', 'column_name', "''") if explain else 'null') }} as path
+        from ({{ rules['starts'] }}) as first_states
+    ),
+
+    {{ dbt_impact.search(
+        'starts',
+        dbt_impact.advance('frontier', rules, explain),
+        ['origin_asset_id', 'origin_column', 'asset_id', 'column_name', 'effect'],
+    ) }},
+
+    arrivals as (
+        select *
+        from ({{ dbt_impact.advance('walk', rules, explain) if explain else 'select * from walk' }}) as reached
+        where asset_id != origin_asset_id
+    )
+{%- endmacro %}
+
+
+{# The states one step on from those in `states`. A step whose effect is null goes nowhere. #}
+{% macro advance(states, rules, explain) -%}
+    select
+        origin_asset_id,
+        origin_column,
+        asset_id,
+        column_name,
+        effect,
+        hops,
+        {% if explain -%}
+        from_asset_id,
+        from_column,
+        to_column,
+        kind,
+        derivation,
+        clause,
+        path || {{ dbt_impact.literal(dbt_impact.separators()['row']) }}
+            || {{ dbt_impact.path_stop('asset_id', 'column_name', 'derivation') }} as path
+        {%- else -%}
+        path
+        {%- endif %}
+    from (
+        select
+            state.origin_asset_id,
+            state.origin_column,
+            steps.to_asset_id as asset_id,
+            {{ rules['column'] }} as column_name,
+            {{ rules['effect'] }} as effect,
+            state.hops + 1 as hops,
+            state.path,
+            state.asset_id as from_asset_id,
+            case when steps.is_link then '*' else state.column_name end as from_column,
+            steps.to_column,
+            steps.kind,
+            steps.derivation,
+            steps.clause
+        from {{ states }} as state
+        inner join steps on state.asset_id = steps.from_asset_id
+        where {{ rules['applies'] }}
+    ) as stepped
+    where effect is not null
+{%- endmacro %}
+
+
+{% macro path_stop(asset_id, column_name, derivation) %}
+    {{ return(dbt_impact.packed([asset_id, column_name, derivation])) }}
+{% endmacro %}
+
+
+{# Lists cross from SQL to Jinja as text, split by control characters that no name holds. #}
+{% macro separators() %}
+    {{ return({'row': '\x1e', 'cell': '\x1f'}) }}
+{% endmacro %}
+
+
+{% macro packed(expressions) %}
+    {{ return(expressions | join(' || ' ~ dbt_impact.literal(dbt_impact.separators()['cell']) ~ ' || ')) }}
+{% endmacro %}

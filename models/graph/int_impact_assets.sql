@@ -1,0 +1,140 @@
+-- Every asset, with what people said about it. The assets input wins over the project.
+{{ config(meta={'impact_store': 'impact_assets'}) }}
+
+{% set fields = dbt_impact.asset_fields() %}
+{% set chosen_fields = [
+    'asset_type', 'owner', 'owner_email', 'audience', 'on_incident', 'schedule', 'description'
+] %}
+
+with discovered as (
+    select * from ({{ dbt_impact.emitted_assets() }}) as emitted
+    union all
+    select * from ({{ dbt_impact.observed_assets() }}) as observed
+),
+
+said as (
+    select
+        registrations.asset_id,
+        min(registrations.name) as name,
+        max(case when registrations.stated_in = 'input' then 1 else 0 end) = 1 as is_in_input,
+        -- Where duplicate rows disagree, the more careful value stands.
+        coalesce(
+            min(case when registrations.stated_in = 'input' then audiences.audience_rank end),
+            min(audiences.audience_rank)
+        ) as audience_rank,
+        -- An email belongs to the owner beside it, not to an owner that the input names instead.
+        case
+            when
+                count(distinct lower(registrations.owner)) > 1
+                then max(case when registrations.stated_in = 'input' then registrations.owner_email end)
+            else coalesce(
+                max(case when registrations.stated_in = 'input' then registrations.owner_email end),
+                max(registrations.owner_email)
+            )
+        end as owner_email
+        {%- for field in fields if field not in ['audience', 'owner_email'] %},
+            coalesce(
+                max(case when registrations.stated_in = 'input' then registrations.{{ field }} end),
+                max(registrations.{{ field }})
+            ) as {{ field }}
+        {%- endfor %}
+    from {{ dbt_impact.table('int_impact_registrations') }} as registrations
+    left join {{ dbt_impact.table('impact_audiences') }} as audiences
+        on registrations.audience = audiences.audience
+    where registrations.asset_id is not null
+    group by registrations.asset_id
+),
+
+parses as (
+    select
+        target_asset_id as asset_id,
+        max(status) as status,
+        min(fingerprint) as fingerprint,
+        count(distinct fingerprint) as versions,
+        max(detail) as detail
+    from {{ dbt_impact.table('stg_impact_parsed') }}
+    where source_asset_id is null and status in ('resolved', 'unresolved')
+    group by target_asset_id
+),
+
+identities as (
+    select
+        coalesce(said.asset_id, discovered.asset_id) as asset_id,
+        coalesce(nodes.resource_type, discovered.resource_type, 'registered') as resource_type,
+        coalesce(
+            nodes.name,
+            discovered.name,
+            case when lower(said.name) like 'asset._%' then substr(said.name, 7) else said.name end
+        ) as name
+    from said
+    full outer join discovered on said.asset_id = discovered.asset_id
+    left join {{ dbt_impact.table('stg_impact_nodes') }} as nodes on said.asset_id = nodes.asset_id
+),
+
+assets as (
+    select
+        identities.asset_id,
+        identities.name,
+        identities.resource_type,
+        coalesce(said.asset_type, discovered.asset_type, identities.resource_type) as asset_type,
+        case
+            when stated.audience is not null then stated.audience
+            when
+                identities.resource_type in ('model', 'seed', 'snapshot', 'source', 'function', 'dataset')
+                then 'pipeline'
+            when
+                identities.resource_type = 'registered' and said.asset_type in ('table', 'view')
+                then 'pipeline'
+            else 'unclassified'
+        end as audience,
+        said.on_incident,
+        coalesce(said.owner, said.owner_email, discovered.owner) as owner,
+        said.owner_email,
+        coalesce(said.schedule, discovered.schedule) as schedule,
+        coalesce(said.description, discovered.description) as description,
+        said.{{ fields | reject('in', chosen_fields) | join(', said.') }},
+        coalesce(said.is_in_input, false) as is_in_input,
+        nodes.bare_name,
+        nodes.package_name,
+        nodes.materialization,
+        nodes.group_name,
+        nodes.deprecation_date,
+        nodes.database_name,
+        nodes.schema_name,
+        nodes.table_name,
+        nodes.relation_name,
+        nodes.selector,
+        nodes.node_fingerprint,
+        coalesce(nodes.is_hidden, false) as is_hidden,
+        case
+            when nodes.parse_fingerprint is null then null
+            when parses.asset_id is null then 'not_parsed'
+            when parses.versions = 1 and parses.fingerprint = nodes.parse_fingerprint
+                then parses.status
+            else 'stale'
+        end as parse_state,
+        parses.detail as parse_detail
+    from identities
+    left join said on identities.asset_id = said.asset_id
+    left join discovered on identities.asset_id = discovered.asset_id
+    left join {{ dbt_impact.table('stg_impact_nodes') }} as nodes on said.asset_id = nodes.asset_id
+    left join {{ dbt_impact.table('impact_audiences') }} as stated
+        on said.audience_rank = stated.audience_rank
+    left join parses on said.asset_id = parses.asset_id
+)
+
+select
+    assets.*,
+    audiences.audience_rank,
+    audiences.suggested_on_incident,
+    assets.audience != 'pipeline' as is_consumer,
+    case
+        when
+            assets.certified_on is not null
+            and not {{ dbt_impact.is_team_alias('assets.steward') }}
+            then 'certified'
+        else 'uncertified'
+    end as certification
+from assets
+left join {{ dbt_impact.table('impact_audiences') }} as audiences
+    on assets.audience = audiences.audience

@@ -1,0 +1,109 @@
+-- How much of the estate each kind of knowledge covers.
+{{ config(meta={'impact_store': 'impact_coverage'}) }}
+
+with inputs_known as (
+    select
+        target_asset_id as asset_id,
+        max(case when kind = 'unknown' and narrowed_by is null then 1 else 0 end) = 0 as is_known
+    from {{ dbt_impact.table('int_impact_edges') }}
+    where not is_remembered
+    group by target_asset_id
+),
+
+tables_seen as (
+    select distinct asset_id
+    from {{ dbt_impact.table('int_impact_columns') }}
+    where column_state = 'present'
+),
+
+assets as (
+    select
+        assets.owner,
+        assets.on_incident,
+        assets.is_consumer,
+        assets.parse_state,
+        case
+            when assets.resource_type in ('source', 'seed', 'dataset') then 'sources'
+            when assets.resource_type in ('model', 'snapshot', 'function') then 'models'
+            when assets.resource_type = 'job' then 'jobs'
+            else 'consumers'
+        end as region,
+        coalesce(inputs_known.is_known, false) as has_known_inputs,
+        tables_seen.asset_id is not null as is_seen
+    from {{ dbt_impact.table('int_impact_assets') }} as assets
+    left join inputs_known on assets.asset_id = inputs_known.asset_id
+    left join tables_seen on assets.asset_id = tables_seen.asset_id
+),
+
+items as (
+    select
+        'models_resolved' as measure,
+        'models' as region,
+        parse_state = 'resolved' as is_covered
+    from assets
+    where parse_state is not null
+
+    union all
+
+    select
+        'consumers_with_column_lists' as measure,
+        region,
+        has_known_inputs as is_covered
+    from assets
+    where region = 'consumers'
+
+    union all
+
+    select
+        'tables_with_known_columns' as measure,
+        region,
+        is_seen as is_covered
+    from assets
+    where region in ('sources', 'models')
+
+    union all
+
+    select
+        'assets_with_owner' as measure,
+        region,
+        owner is not null as is_covered
+    from assets
+
+    union all
+
+    select
+        'assets_with_decision' as measure,
+        region,
+        on_incident is not null as is_covered
+    from assets
+    where is_consumer
+
+    union all
+    select * from ({{ dbt_impact.observed_coverage() }}) as observed
+    union all
+    select * from ({{ dbt_impact.emitted_coverage() }}) as emitted
+),
+
+counted as (
+    select
+        measure,
+        region,
+        {{ dbt_impact.as_type('sum(case when is_covered then 1 else 0 end)', 'bigint') }} as covered,
+        count(*) as total
+    from items
+    group by measure, region
+)
+
+select
+    measure,
+    region,
+    case
+        when measure in ('models_resolved', 'consumers_with_column_lists', 'tables_with_known_columns')
+            then 'column'
+        else 'table'
+    end as granularity,
+    covered,
+    total,
+    -- Rounded down: 9,999 of 10,000 must not read as all.
+    floor(covered * 10000.0 / total) / 10000 as fraction
+from counted

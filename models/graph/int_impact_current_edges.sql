@@ -1,0 +1,247 @@
+-- All that today's evidence says. A pair of assets reads "any column" until something narrows it.
+
+with declared as (
+    select distinct
+        node_edges.source_asset as source_asset_id,
+        node_edges.target_asset_id,
+        -- The parse cannot see what lies behind one of this package's tables.
+        node_edges.stated_in = 'ref' and targets.parse_state = 'resolved' as is_parsed
+    from {{ dbt_impact.table('stg_impact_node_edges') }} as node_edges
+    inner join {{ dbt_impact.table('int_impact_assets') }} as targets
+        on node_edges.target_asset_id = targets.asset_id
+    where node_edges.stated_in in ('ref', 'package')
+),
+
+parsed as (
+    select
+        parsed.source_asset_id,
+        parsed.source_column,
+        parsed.target_asset_id,
+        parsed.target_column,
+        parsed.kind,
+        parsed.clause,
+        targets.parse_state
+    from {{ dbt_impact.table('stg_impact_parsed') }} as parsed
+    inner join {{ dbt_impact.table('int_impact_assets') }} as targets
+        on parsed.target_asset_id = targets.asset_id
+    where parsed.source_asset_id is not null
+),
+
+flawed_lists as (
+    -- A row whose source is unknown may belong to any list of its target.
+    select distinct target_asset_id
+    from {{ dbt_impact.table('int_impact_assertions') }}
+    where source_asset_id is null
+),
+
+project_evidence as (
+    select
+        source_asset_id,
+        '*' as source_column,
+        target_asset_id,
+        '*' as target_column,
+        'unknown' as kind,
+        'declared' as derivation,
+        null as clause,
+        true as is_pair_only,
+        case when is_parsed then 'parse' end as narrows
+    from declared
+
+    union all
+
+    select
+        source_asset_id,
+        source_column,
+        target_asset_id,
+        target_column,
+        kind,
+        'parsed' as derivation,
+        clause,
+        -- `count(*)` on a table without a ref reads its rows and none of its columns.
+        source_column = '*' and kind = 'mention' as is_pair_only,
+        case when parse_state = 'resolved' then 'parse' end as narrows
+    from parsed
+    where parse_state != 'stale'
+
+    union all
+
+    -- All that stays of a stale parse is the tables that the SQL read without a ref.
+    select distinct
+        parsed.source_asset_id,
+        '*' as source_column,
+        parsed.target_asset_id,
+        '*' as target_column,
+        'unknown' as kind,
+        'parsed' as derivation,
+        'stale' as clause,
+        true as is_pair_only,
+        null as narrows
+    from parsed
+    left join declared
+        on
+            parsed.source_asset_id = declared.source_asset_id
+            and parsed.target_asset_id = declared.target_asset_id
+    where parsed.parse_state = 'stale' and declared.target_asset_id is null
+
+    union all
+
+    select
+        assertions.source_asset_id,
+        assertions.source_column,
+        assertions.target_asset_id,
+        assertions.target_column,
+        assertions.kind,
+        'asserted' as derivation,
+        null as clause,
+        false as is_pair_only,
+        case
+            when assertions.stated_in = 'source_columns' then null
+            when flawed_lists.target_asset_id is not null or assertions.kind = 'unknown' then null
+            when assertions.is_complete then 'list'
+            when targets.resource_type not in ('model', 'snapshot', 'seed', 'source') then 'list'
+        end as narrows
+    from {{ dbt_impact.table('int_impact_assertions') }} as assertions
+    inner join {{ dbt_impact.table('int_impact_assets') }} as targets
+        on assertions.target_asset_id = targets.asset_id
+    left join flawed_lists on assertions.target_asset_id = flawed_lists.target_asset_id
+),
+
+evidence as (
+    select
+        *,
+        {{ dbt_impact.now_literal() }} as last_seen_at
+    from project_evidence
+    union all
+    select * from ({{ dbt_impact.observed_edges() }}) as observed
+    union all
+    select * from ({{ dbt_impact.emitted_edges() }}) as emitted
+),
+
+known_evidence as (
+    select evidence.*
+    from evidence
+    inner join {{ dbt_impact.table('int_impact_assets') }} as sources
+        on evidence.source_asset_id = sources.asset_id
+),
+
+pairs as (
+    select
+        source_asset_id,
+        target_asset_id,
+        coalesce(max(case when narrows = 'list' then narrows end), max(narrows)) as narrowed_by,
+        min(derivation) as derivation,
+        max(last_seen_at) as last_seen_at,
+        max(case when source_column = '*' and kind = 'unknown' then 1 else 0 end) = 1 as has_any_column
+    from known_evidence
+    group by source_asset_id, target_asset_id
+),
+
+misspelt_lists as (
+    -- A list that names a column the table never had may have meant any other.
+    select distinct
+        assertions.source_asset_id,
+        assertions.target_asset_id
+    from {{ dbt_impact.table('int_impact_assertions') }} as assertions
+    inner join {{ dbt_impact.table('int_impact_columns') }} as source_columns
+        on
+            assertions.source_asset_id = source_columns.asset_id
+            and assertions.source_column = source_columns.column_name
+    where
+        source_columns.column_state = 'dropped'
+        and source_columns.last_seen_at is null
+        and not source_columns.was_parsed
+),
+
+doubts as (
+    -- Columns that the narrowing evidence cannot speak for.
+    select
+        pairs.source_asset_id,
+        source_columns.column_name as source_column,
+        pairs.target_asset_id,
+        'parsed' as derivation
+    from pairs
+    inner join {{ dbt_impact.table('int_impact_columns') }} as source_columns
+        on pairs.source_asset_id = source_columns.asset_id
+    where
+        pairs.narrowed_by = 'parse'
+        and not source_columns.is_parsed
+        and not (source_columns.column_state = 'dropped' and source_columns.was_parsed)
+
+    union all
+
+    select
+        pairs.source_asset_id,
+        source_columns.column_name as source_column,
+        pairs.target_asset_id,
+        'asserted' as derivation
+    from pairs
+    inner join misspelt_lists
+        on
+            pairs.source_asset_id = misspelt_lists.source_asset_id
+            and pairs.target_asset_id = misspelt_lists.target_asset_id
+    inner join {{ dbt_impact.table('int_impact_columns') }} as source_columns
+        on pairs.source_asset_id = source_columns.asset_id
+    left join {{ dbt_impact.table('int_impact_assertions') }} as listed
+        on
+            pairs.source_asset_id = listed.source_asset_id
+            and pairs.target_asset_id = listed.target_asset_id
+            and source_columns.column_name = listed.source_column
+    where pairs.narrowed_by = 'list' and listed.source_column is null
+)
+
+select
+    known_evidence.source_asset_id,
+    known_evidence.source_column,
+    known_evidence.target_asset_id,
+    known_evidence.target_column,
+    case when known_evidence.is_pair_only then 'unknown' else known_evidence.kind end as kind,
+    known_evidence.derivation,
+    known_evidence.clause,
+    case
+        when known_evidence.is_pair_only then pairs.narrowed_by
+        -- A person's complete list also settles a pair that the parser gave up on.
+        when
+            known_evidence.derivation = 'parsed'
+            and known_evidence.kind = 'unknown'
+            and pairs.narrowed_by = 'list'
+            then 'list'
+    end as narrowed_by,
+    known_evidence.last_seen_at,
+    false as is_doubt
+from known_evidence
+inner join pairs
+    on
+        known_evidence.source_asset_id = pairs.source_asset_id
+        and known_evidence.target_asset_id = pairs.target_asset_id
+
+union all
+
+-- Evidence that only adds columns leaves the rest of the pair open.
+select
+    source_asset_id,
+    '*' as source_column,
+    target_asset_id,
+    '*' as target_column,
+    'unknown' as kind,
+    derivation,
+    null as clause,
+    null as narrowed_by,
+    last_seen_at,
+    false as is_doubt
+from pairs
+where narrowed_by is null and not has_any_column
+
+union all
+
+select
+    source_asset_id,
+    source_column,
+    target_asset_id,
+    '*' as target_column,
+    'unknown' as kind,
+    derivation,
+    null as clause,
+    null as narrowed_by,
+    {{ dbt_impact.now_literal() }} as last_seen_at,
+    true as is_doubt
+from doubts

@@ -1,0 +1,152 @@
+-- Today's edges, and those remembered for columns that today's evidence no longer shows.
+{{ config(meta={'impact_store': 'impact_edges'}) }}
+
+with last_refresh as (
+    {{ dbt_impact.last_published('impact_edges', {
+        'source_asset_id': 'text',
+        'source_column': 'text',
+        'target_asset_id': 'text',
+        'target_column': 'text',
+        'kind': 'text',
+        'derivation': 'text',
+        'clause': 'text',
+        'narrowed_by': 'text',
+        'is_doubt': 'boolean',
+        'last_seen_at': 'timestamp',
+    }) }}
+),
+
+fading_columns as (
+    select
+        asset_id,
+        column_name,
+        column_state = 'dropped' as is_dropped,
+        was_parsed and not is_parsed as is_unparsed,
+        is_newly_unparsed
+    from {{ dbt_impact.table('int_impact_columns') }}
+    where (column_state = 'dropped' and last_seen_at is not null) or (was_parsed and not is_parsed)
+),
+
+candidates as (
+    select
+        source_asset_id,
+        source_column,
+        target_asset_id,
+        target_column,
+        kind,
+        derivation,
+        clause,
+        narrowed_by,
+        is_doubt,
+        last_seen_at,
+        false as is_remembered
+    from {{ dbt_impact.table('int_impact_current_edges') }}
+
+    union all
+
+    select
+        last_refresh.source_asset_id,
+        last_refresh.source_column,
+        last_refresh.target_asset_id,
+        last_refresh.target_column,
+        last_refresh.kind,
+        last_refresh.derivation,
+        last_refresh.clause,
+        last_refresh.narrowed_by,
+        last_refresh.is_doubt,
+        last_refresh.last_seen_at,
+        true as is_remembered
+    from last_refresh
+    left join fading_columns as sources
+        on
+            last_refresh.source_asset_id = sources.asset_id
+            and last_refresh.source_column = sources.column_name
+    left join fading_columns as targets
+        on
+            last_refresh.target_asset_id = targets.asset_id
+            and last_refresh.target_column = targets.column_name
+    where
+        not last_refresh.is_doubt
+        and (
+            sources.is_dropped
+            or targets.is_dropped
+            -- A new parse can lose a column before the warehouse does.
+            or (last_refresh.derivation = 'parsed' and (sources.is_unparsed or targets.is_unparsed))
+        )
+
+    union all
+
+    -- A model that the last parse to know a column could not judge stays unknown for it.
+    select
+        last_refresh.source_asset_id,
+        sources.column_name as source_column,
+        last_refresh.target_asset_id,
+        last_refresh.target_column,
+        last_refresh.kind,
+        'parsed' as derivation,
+        last_refresh.clause,
+        last_refresh.narrowed_by,
+        last_refresh.is_doubt,
+        last_refresh.last_seen_at,
+        true as is_remembered
+    from last_refresh
+    inner join fading_columns as sources on last_refresh.source_asset_id = sources.asset_id
+    where
+        sources.is_newly_unparsed
+        and last_refresh.derivation in ('declared', 'parsed')
+        and last_refresh.source_column = '*'
+        and last_refresh.kind = 'unknown'
+        and last_refresh.narrowed_by is null
+),
+
+ranked as (
+    select
+        candidates.*,
+        row_number() over (
+            partition by
+                candidates.source_asset_id, candidates.source_column,
+                candidates.target_asset_id, candidates.target_column,
+                candidates.kind, candidates.derivation
+            order by
+                candidates.is_remembered,
+                coalesce(candidates.narrowed_by, ''),
+                candidates.last_seen_at desc,
+                coalesce(candidates.clause, '')
+        ) as copy_number
+    from candidates
+)
+
+select
+    ranked.source_asset_id,
+    ranked.source_column,
+    ranked.target_asset_id,
+    ranked.target_column,
+    ranked.kind,
+    ranked.derivation,
+    ranked.clause,
+    ranked.narrowed_by,
+    ranked.last_seen_at,
+    ranked.is_doubt,
+    ranked.is_remembered,
+    coalesce(source_columns.column_state = 'dropped', false) as is_source_dropped,
+    coalesce(target_columns.column_state = 'dropped', false) as is_target_dropped,
+    not ranked.is_remembered and row_number() over (
+        partition by ranked.source_asset_id, ranked.target_asset_id, ranked.is_remembered
+        order by
+            case ranked.derivation when 'declared' then 1 when 'asserted' then 3 else 2 end,
+            ranked.derivation, ranked.source_column, ranked.target_column, ranked.kind
+    ) = 1 as is_link
+from ranked
+inner join {{ dbt_impact.table('int_impact_assets') }} as sources
+    on ranked.source_asset_id = sources.asset_id
+inner join {{ dbt_impact.table('int_impact_assets') }} as targets
+    on ranked.target_asset_id = targets.asset_id
+left join {{ dbt_impact.table('int_impact_columns') }} as source_columns
+    on
+        ranked.source_asset_id = source_columns.asset_id
+        and ranked.source_column = source_columns.column_name
+left join {{ dbt_impact.table('int_impact_columns') }} as target_columns
+    on
+        ranked.target_asset_id = target_columns.asset_id
+        and ranked.target_column = target_columns.column_name
+where ranked.copy_number = 1

@@ -1,0 +1,22 @@
+with published as (
+    select *
+    {{ dbt_impact.from_published('impact_edges') }}
+)
+
+select
+    source_asset_id,
+    source_column,
+    target_asset_id,
+    target_column,
+    kind,
+    derivation,
+    clause,
+    narrowed_by,
+    last_seen_at,
+    is_link,
+    is_remembered,
+    is_source_dropped,
+    is_target_dropped
+from published
+-- The store also holds edges that will matter only if their column is dropped.
+where not is_remembered or is_source_dropped or is_target_dropped
