@@ -1,0 +1,7 @@
+bellwether:
+  target: dev
+  outputs:
+    dev:
+      type: duckdb
+      path: "{{ env_var('DBT_DUCKDB_PATH', 'bellwether.duckdb') }}"
+      threads: 2

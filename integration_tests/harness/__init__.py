@@ -1,0 +1,1 @@
+"""Drives real dbt on throw-away projects."""

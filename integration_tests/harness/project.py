@@ -1,0 +1,144 @@
+"""A dbt project in a temporary folder, with this package installed."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from textwrap import dedent
+from typing import Any
+
+import yaml
+from dbt.cli.main import dbtRunner
+from dbt_common.tests import enable_test_caching
+
+from harness.warehouses import Rows, Warehouse
+
+PACKAGE = Path(__file__).resolve().parents[2]
+EXAMPLES = PACKAGE / "integration_tests"
+REFRESH = ("build", "-s", "+package:dbt_impact")
+LEFT_BEHIND = ("target", "logs", "dbt_packages", "package-lock.yml", "*.duckdb*", ".user.yml")
+
+# dbt's own switch for test suites: a macro's text is parsed once in a process.
+enable_test_caching()
+
+
+@dataclass
+class Outcome:
+    success: bool
+    printed: str
+    log: str
+    statuses: dict[str, str]
+    statements: list[str]
+
+
+class Project:
+    def __init__(self, root: Path, warehouse: Warehouse, example: str | None = None) -> None:
+        self.root = root
+        self.warehouse = warehouse
+        if example:
+            ignore = shutil.ignore_patterns(*LEFT_BEHIND)
+            shutil.copytree(EXAMPLES / example, root, ignore=ignore, dirs_exist_ok=True)
+        name = example or "shop"
+        profile = {"target": "test", "outputs": {"test": warehouse.output()}}
+        self.write({"profiles.yml": {name: profile}})
+        self.write({"packages.yml": {"packages": [{"local": str(PACKAGE)}]}})
+        if not example:
+            self.write({"dbt_project.yml": {"name": name, "profile": name, "config-version": 2}})
+        (root / "dbt_packages").mkdir()
+        (root / "dbt_packages" / "dbt_impact").symlink_to(PACKAGE)
+
+    def write(self, files: dict[str, Any]) -> Project:
+        """Write text (dedented), bytes or YAML. None deletes the file."""
+        for name, content in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if content is None:
+                path.unlink()
+            elif isinstance(content, bytes):
+                path.write_bytes(content)
+            elif isinstance(content, str):
+                path.write_text(dedent(content).lstrip("\n"), encoding="utf-8")
+            else:
+                path.write_text(yaml.safe_dump(content, allow_unicode=True), encoding="utf-8")
+        return self
+
+    def read(self, name: str) -> str:
+        return (self.root / name).read_text(encoding="utf-8")
+
+    def configure(self, **sections: dict[str, Any]) -> Project:
+        """Update sections of dbt_project.yml, as in `configure(vars={...})`."""
+        settings = yaml.safe_load(self.read("dbt_project.yml"))
+        for section, values in sections.items():
+            settings.setdefault(section, {}).update(values)
+        return self.write({"dbt_project.yml": settings})
+
+    def dbt(self, *arguments: str, succeeds: bool | None = True) -> Outcome:
+        printed: list[str] = []
+        log: list[str] = []
+        statements: list[str] = []
+
+        def listen(event: Any) -> None:
+            if event.info.name == "PrintEvent":
+                printed.append(event.data.msg)
+            elif event.info.name == "SQLQuery":
+                statements.append(event.data.sql)
+            elif event.info.level != "debug":
+                log.append(event.info.msg)
+
+        folder = str(self.root)
+        flags = ["--project-dir", folder, "--profiles-dir", folder, "--no-use-colors"]
+        flags += ["--log-level", "none", "--log-level-file", "none"]
+        flags += ["--no-send-anonymous-usage-stats"]
+        result = dbtRunner(callbacks=[listen]).invoke([*arguments, *flags])
+        self.warehouse.release()
+
+        nodes = [row for row in getattr(result.result, "results", []) if hasattr(row, "node")]
+        outcome = Outcome(
+            success=result.success,
+            printed="\n".join(printed),
+            log="\n".join([*log, str(result.exception or "")]),
+            statuses={row.node.name: str(row.status) for row in nodes},
+            statements=statements,
+        )
+        assert succeeds in (None, outcome.success), outcome.log
+        return outcome
+
+    def refresh(self, *arguments: str, succeeds: bool | None = True) -> Outcome:
+        return self.dbt(*REFRESH, *arguments, succeeds=succeeds)
+
+    def build(self, *arguments: str) -> Outcome:
+        """Build the project's own nodes, then the registry, which so sees their columns."""
+        self.dbt("build", "--exclude", "package:dbt_impact", *arguments)
+        return self.refresh(*arguments)
+
+    def operation(self, name: str, succeeds: bool | None = True, **arguments: Any) -> Outcome:
+        typed = json.dumps(arguments, ensure_ascii=False)
+        return self.dbt("run-operation", name, "--args", typed, succeeds=succeeds)
+
+    def ask(self, name: str, **arguments: Any) -> dict[str, Any]:
+        answer: dict[str, Any] = json.loads(self.text(name, format="json", **arguments))
+        return answer
+
+    def text(self, name: str, **arguments: Any) -> str:
+        return self.operation(name, **arguments).printed
+
+    def error(self, name: str, **arguments: Any) -> str:
+        return self.operation(name, succeeds=False, **arguments).log
+
+    def sql(self, query: str) -> Rows:
+        return self.warehouse.sql(query)
+
+    def rows(self, table: str, columns: str = "*", where: str = "true") -> Rows:
+        """Rows of one of the package's tables, in a fixed order."""
+        found = self.sql(f"select {columns} from main_impact.{table} where {where}")
+        return sorted(found, key=repr)
+
+
+def effects(assets: list[dict[str, Any]]) -> dict[str, list[str]]:
+    return {asset["name"]: asset["effects"] for asset in assets}
+
+
+def names(assets: list[dict[str, Any]]) -> list[str]:
+    return [asset["name"] for asset in assets]
