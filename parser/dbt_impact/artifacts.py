@@ -53,6 +53,11 @@ class Asset:
         return self.node.get("language") == "python"
 
     @property
+    def is_imported(self) -> bool:
+        """Whether it is another project's public model, of which dbt knows only the name."""
+        return self.node.get("original_file_path") == ""
+
+    @property
     def materialized(self) -> str:
         return str(self.config.get("materialized") or "")
 
@@ -64,7 +69,14 @@ class Asset:
     def path(self) -> tuple[str, str, str]:
         node = self.node
         table = node.get("identifier") or node.get("alias") or node["name"]
-        return node.get("database") or "", node.get("schema") or "", table
+        return node.get("database") or "", node.get("schema") or "", table.strip('"`[]')
+
+    @property
+    def paths(self) -> list[tuple[str, str, str]]:
+        """Its own table, and the one that stands in for it under `--defer`."""
+        if other := self.node.get("defer_relation"):
+            return [self.path, (other.get("database") or "", other["schema"], other["alias"])]
+        return [self.path]
 
     @property
     def compiled_sql(self) -> str | None:
@@ -88,7 +100,19 @@ class Project:
     macros: dict[str, Json]
     #: The nodes of `on-run-start` and `on-run-end`.
     operations: list[Json]
+    #: The parents of each user-defined function.
+    functions: dict[str, list[str]]
     warnings: list[str]
+
+    def read_by_functions(self, model: Asset) -> set[str]:
+        """The assets that the model reads through the user-defined functions that it calls."""
+        reached: set[str] = set()
+        pending = list(model.parents)
+        while pending:
+            parents = set(self.functions.get(pending.pop(), ())) - reached
+            reached |= parents
+            pending += parents
+        return reached & self.assets.keys() if reached else reached
 
     @property
     def models(self) -> list[Asset]:
@@ -166,8 +190,8 @@ def _check_version(manifest: Json, path: Path) -> None:
 
 def _check_compiled(project: Project, path: Path) -> None:
     """Every dbt command rewrites the manifest, with SQL only for the nodes that it selected."""
-    total = len(project.models)
-    uncompiled = sum(model.compiled_sql is None for model in project.models)
+    models = [model for model in project.models if not model.is_imported]
+    total, uncompiled = len(models), sum(model.compiled_sql is None for model in models)
     if uncompiled * 2 > total:
         raise UserError(
             f"{path} has no compiled SQL for {uncompiled} of {total} models; {_GENERATE}"
@@ -211,5 +235,9 @@ def _project(
         assets=assets,
         macros=manifest.get("macros") or {},
         operations=[node for node in nodes.values() if node["resource_type"] == "operation"],
+        functions={
+            function_id: node["depends_on"]["nodes"]
+            for function_id, node in (manifest.get("functions") or {}).items()
+        },
         warnings=warnings,
     )

@@ -4,23 +4,33 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from dbt_impact import templates
 from dbt_impact.artifacts import Asset, Project
 from dbt_impact.edges import ANY, Edge, ModelLineage
 from dbt_impact.errors import Unresolved
+from dbt_impact.hidden_edges import possible_inputs
 from dbt_impact.hooks import Hooks
 from dbt_impact.macros import Macros
 from dbt_impact.materializations import apply_config
 from dbt_impact.outputs import output_columns
 from dbt_impact.sql.dialects import Engine
 from dbt_impact.sql.query import trace
-from dbt_impact.sql.relation import COPY, STAR, Field, Relation, inputs_of, stored_names
-from dbt_impact.sql.scope import Source, Statement
+from dbt_impact.sql.relation import (
+    COPY,
+    STAR,
+    Field,
+    Relation,
+    asset_relation,
+    inputs_of,
+    stored_names,
+)
+from dbt_impact.sql.scope import Statement
 from dbt_impact.tables import TableIndex
 
 UNCOMPILED_BRANCH = "uncompiled_branch"
+JINJA_QUERY = "jinja_query"
 MAX_REASON = 200
 
 
@@ -58,6 +68,8 @@ class ModelTracer:
         model = self.model
         if model.is_python:
             raise Unresolved("a Python model")
+        if model.is_imported:
+            raise Unresolved("a model of another project")
         if model.compiled_sql is None:
             raise Unresolved("not compiled; run `dbt docs generate` on the whole project")
         if model.id in self.around.hooks.written:
@@ -80,7 +92,7 @@ class ModelTracer:
         for asset, source_column, clause in relation.rows:
             lineage.add(Edge(asset, source_column, ANY, "inspect"), clause)
         self._add_microbatch_filters(lineage)
-        self._add_hidden_sql(lineage, sql, relation, statement)
+        self._add_hidden_sql(lineage, sql, replace(relation, fields=tuple(columns)), statement)
         self._add_mentions(lineage, statement)
         self._add_pairs(lineage)
         return lineage, columns
@@ -121,30 +133,28 @@ class ModelTracer:
     def _add_hidden_sql(
         self, lineage: ModelLineage, sql: str, output: Relation, statement: Statement
     ) -> None:
-        node = self.model.node
-        template = node.get("raw_code") or ""
+        model = self.model
+        template = model.node.get("raw_code") or ""
         hidden = templates.hidden_sql(template, self.around.macros.called_in(template), sql)
-        for clause, texts in (
-            (UNCOMPILED_BRANCH, hidden.branches),
-            ("jinja_query", hidden.queries),
-        ):
+        for clause, texts in {
+            UNCOMPILED_BRANCH: hidden.branches,
+            JINJA_QUERY: hidden.queries,
+        }.items():
             if not texts:
                 continue
             text = "\n".join(texts)
-            named = self.around.tables.seemingly_read(text, self.model)
-            for asset_id in {asset.id for asset in named} - self._read:
-                lineage.distrust(asset_id, clause)
+            unseen = {asset.id for asset in self.around.tables.seemingly_read(text, model)}
             if templates.reads_unnamed_columns(text):
-                for asset_id in self._read:
-                    lineage.distrust(asset_id, clause)
-            sources = [*statement.sources, Source((), output)]
-            fields = _fields_called(templates.names_in(text), sources)
-            if clause == UNCOMPILED_BRANCH and templates.compares_rows(text):
-                fields += [each for source in sources for each in source.relation.fields]
-            if re.search(r"\bthis\b", text):
-                own = Source((), self.around.relation_of(self.model))
-                fields += _fields_called(templates.names_in(text), [own])
-            for asset, column, _ in inputs_of(fields):
+                unseen |= self._read
+            else:
+                unseen -= self._read
+            for asset_id in unseen:
+                lineage.distrust(asset_id, clause)
+            results = [output]
+            if re.search(r"\{\{-?\s*this\b", text):
+                results.append(asset_relation(model.id, model.name, output.fields))
+            whole_rows = clause == UNCOMPILED_BRANCH and templates.compares_rows(text)
+            for asset, column, _ in possible_inputs(text, statement, results, whole_rows):
                 lineage.add(Edge(asset, column, ANY, "inspect"), clause)
 
     def _add_mentions(self, lineage: ModelLineage, statement: Statement) -> None:
@@ -159,6 +169,8 @@ class ModelTracer:
         for parent in self._parents():
             if parent.id not in self._read:
                 lineage.distrust(parent.id, "not_in_compiled_sql")
+        for asset_id in self.around.project.read_by_functions(self.model):
+            lineage.distrust(asset_id, "function")
         for asset_id in self.around.hooks.read.get(self.model.id, set()) - {self.model.id}:
             if asset_id in self._read:
                 lineage.distrust(asset_id, "hook")
@@ -178,6 +190,7 @@ class ModelTracer:
         read = {each.id for each in self.around.tables.seemingly_read(text + self._header(), model)}
         read |= {asset_id for asset_id, name in inlined if re.search(rf"{re.escape(name)}\b", text)}
         read |= self.around.hooks.written.get(model.id, set())
+        read |= self.around.project.read_by_functions(model)
         for asset_id in read - {model.id, *model.parents}:
             lineage.distrust(asset_id, "read_without_ref")
         return lineage
@@ -198,15 +211,3 @@ def _either(relations: list[Relation]) -> Relation:
     )
     owners = frozenset(owner for relation in relations for owner in relation.owners)
     return Relation(fields, () if fields else tuple(unlisted), owners)
-
-
-def _fields_called(names: set[tuple[str, str]], sources: list[Source]) -> list[Field]:
-    """What the names could mean in any scope. A qualifier narrows it only if it is in use."""
-    aliases = {source.alias for source in sources}
-    fields: list[Field] = []
-    for source in sources:
-        relation = source.relation
-        for qualifier, name in names:
-            if not qualifier or qualifier == source.alias or qualifier not in aliases:
-                fields += relation.by_name.get(name, ())
-    return fields

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from dbt_impact.artifacts import Asset
 
@@ -19,23 +20,37 @@ def split_name(name: str) -> tuple[str, ...]:
     return tuple(parts)
 
 
+class _Entry(NamedTuple):
+    asset: Asset
+    folded: tuple[str, ...]
+
+    def fits(self, name: list[str]) -> bool:
+        database, schema, _ = self.folded
+        if len(name) == 1:
+            return True
+        if len(name) == 2:  # DuckDB also takes `database.table`.
+            return name[0] == schema or (name[0] == database and schema == "main")
+        return name[-2] == schema and database in (name[-3], "")
+
+
 class TableIndex:
     def __init__(self, assets: Iterable[Asset]) -> None:
-        self._by_table: dict[str, list[Asset]] = {}
+        self._by_table: dict[str, list[_Entry]] = {}
         for asset in assets:
             if asset.materialized != "ephemeral":
-                self._by_table.setdefault(asset.path[-1].lower(), []).append(asset)
+                for path in dict.fromkeys(asset.paths):
+                    folded = tuple(part.strip('"`[]').lower() for part in path)
+                    self._by_table.setdefault(folded[-1], []).append(_Entry(asset, folded))
 
     def find(self, name: tuple[str, ...], reader: Asset | None = None) -> list[Asset]:
         """Every asset that the name could mean. A source and a model may be the same table."""
         lower = [part.lower() for part in name]
-        found = [each for each in self._by_table.get(lower[-1], ()) if _fits(lower, each)]
-        if len(found) < 2:
-            return found
-        found = [each for each in found if each.path[-len(name) :] == name] or found
-        parents = reader.parents if reader else []
-        declared = {_folded(each) for each in found if each.id in parents}
-        return [each for each in found if _folded(each) in declared] or found
+        found = [each for each in self._by_table.get(lower[-1], ()) if each.fits(lower)]
+        if len(found) > 1 and reader is not None:
+            parents = reader.parents
+            declared = {each.folded for each in found if each.asset.id in parents}
+            found = [each for each in found if each.folded in declared] or found
+        return list({each.asset.id: each.asset for each in found}.values())
 
     def seemingly_read(self, text: str, reader: Asset | None = None) -> list[Asset]:
         """The tables that appear in text which cannot be parsed."""
@@ -46,16 +61,3 @@ class TableIndex:
             if len(name) > 1 or (keyword and name[0].lower() not in ctes):
                 found += self.find(name, reader)
         return found
-
-
-def _folded(asset: Asset) -> tuple[str, ...]:
-    return tuple(part.lower() for part in asset.path)
-
-
-def _fits(name: list[str], asset: Asset) -> bool:
-    database, schema, _ = (part.strip('"`[]') for part in _folded(asset))
-    if len(name) == 1:
-        return True
-    if len(name) == 2:  # DuckDB also takes `database.table`.
-        return name[0] == schema or (name[0] == database and schema == "main")
-    return name[-2] == schema and database in (name[-3], "")

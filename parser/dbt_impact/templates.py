@@ -30,7 +30,9 @@ _PLAIN_TAG = re.compile(rf"{_VALUE_TAG.pattern}|\{{%[-+]?\s*(if|elif|else|endif)
 _RUNS_QUERY = re.compile(r"\b(run_query|statement|adapter\.execute)\s*\(")
 _SQL_COMMENT = re.compile(r"^\s*--[^\n]*|/\*.*?\*/", re.S | re.M)
 _STAR = re.compile(r"(\bselect|\bdistinct|,|\.)\s*\*|\bnatural\s|\bcolumns\s*\(", re.I)
-_WHOLE_ROW = re.compile(r"\b(distinct|except|intersect|minus|union(?!\s+all))\b", re.I)
+_WHOLE_ROW = re.compile(
+    r"\b(distinct|except|intersect|minus|union(?!\s+all)|by\s+(\d+|all))\b", re.I
+)
 _WORD = re.compile(r'(?:\b(\w+)\.)?(?:["`]([^"`\n]+)["`]|\b(\w[\w$]*))')
 
 
@@ -108,15 +110,18 @@ def _branches(source: str) -> Iterator[str]:
     for name, expression in _ASSIGNMENT.findall(source):
         if stateful(expression):
             variables.add(name)
+    for tag in _TAG.findall(source):
+        if not _BRANCHING.match(tag) and stateful("".join(re.split(r"\sif\s", tag)[1:])):
+            yield tag  # An inline `a if condition else b`.
     blocks: list[list[re.Match[str]]] = []
-    for tag in _BRANCHING.finditer(source):
-        if tag[1] in ("if", "for"):
-            blocks.append([tag])
+    for block in _BRANCHING.finditer(source):
+        if block[1] in ("if", "for"):
+            blocks.append([block])
         elif blocks:
-            blocks[-1].append(tag)
-            if tag[1].startswith("end"):
+            blocks[-1].append(block)
+            if block[1].startswith("end"):
                 tags = blocks.pop()
-                if tag[1] == "endif" and any(stateful(each[2]) for each in tags):
+                if block[1] == "endif" and any(stateful(each[2]) for each in tags):
                     for start, end in pairwise(tags):
                         yield source[start.end() : end.start()]
 

@@ -25,6 +25,7 @@ class FakeProject:
         self.database = database
         self.nodes: dict[str, dict] = {}
         self.macros: dict[str, dict] = {}
+        self.functions: dict[str, dict] = {}
         self.built: dict[str, list[str]] = {}
 
     def source(self, name: str, columns: str | list[str] | None, **fields) -> dict:
@@ -74,7 +75,8 @@ class FakeProject:
         target = self.root / "target"
         target.mkdir(parents=True, exist_ok=True)
         (self.root / "dbt_project.yml").write_text("name: shop\n")
-        manifest = self._document("manifest/v12", lambda node: node) | {"macros": self.macros}
+        manifest = self._document("manifest/v12", lambda node: node)
+        manifest |= {"macros": self.macros, "functions": self.functions}
         catalog = self._document("catalog/v1", self._catalog_entry)
         (target / "manifest.json").write_text(json.dumps(manifest))
         (target / "catalog.json").write_text(json.dumps(catalog))

@@ -94,7 +94,8 @@ CASES = [
     ),
     (
         "bigquery",
-        "select array(select as struct x.a from unnest(payload) x where x.b = id) as a from @events",
+        "select array(select as struct x.a from unnest(payload) x where x.b = id) as a "
+        "from @events",
         "a ~ events.payload events.id",
     ),
     (
@@ -114,7 +115,8 @@ CASES = [
     ),
     (
         "sqlserver",
-        "select top 1 total = id + 1, x.u from @events cross apply (select unit as u) x order by [at]",
+        "select top 1 total = id + 1, x.u from @events cross apply (select unit as u) x "
+        "order by [at]",
         "total ~ events.id; u = events.unit; order_by : events.at",
     ),
     (

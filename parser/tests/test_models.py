@@ -79,6 +79,28 @@ def test_a_namesake_in_another_schema_is_not_an_edge(project):
     assert project.edges() == set()
 
 
+def test_a_deferred_parent_is_still_the_parent(project):
+    production = {"database": "live", "schema": "marts", "alias": "fees"}
+    project.model("fees", "select fee from @loans", defer_relation=production)
+    project.model("m", "select * from live.marts.fees", parents=["fees"])
+    assert project.edges() == {"fee *= fees.fee"}
+
+
+def test_a_table_that_a_function_reads_is_unknown(project):
+    project.functions["function.shop.worst"] = {"depends_on": {"nodes": ["source.shop.returns"]}}
+    model = project.model("m", "select main.worst(fee) as x from @loans")
+    model["depends_on"]["nodes"].append("function.shop.worst")
+    assert project.edges() == edge_set("x ~ loans.fee; unknown : returns.*")
+
+
+def test_other_projects_models_are_gaps_and_not_an_uncompiled_manifest(project):
+    for name in "ab":
+        project.model(name, "", compiled_code=None, original_file_path="")
+    project.model("m", "select a.x from @a, @b")
+    assert status(project.rows(), "a").detail == "a model of another project"
+    assert project.edges() == edge_set("x = a.x; mention : b.*")
+
+
 def test_models_that_read_each_other_without_refs(project):
     project.model("a", "select x from main.m", built="x")
     project.model("m", "select x from main.a", built="x")
@@ -220,6 +242,7 @@ def test_a_compiled_branch_is_parsed(project):
         },
         {"branch": "where {{ cursor }} > 1", "before": "{% set cursor = 'age' %}"},
         {"branch": "{{ recent() }}"},
+        {"branch": "", "before": "{{ 'where age > 1' if is_incremental() }}"},
         {"branch": "{% else %} where age > 1"},
     ],
 )
@@ -232,6 +255,22 @@ def test_an_uncompiled_branch_inside_a_macro(project):
     project.macro("newer", "{% if is_incremental() %} where {{ argument }} > 1 {% endif %}")
     project.model("m", BASE, raw_code=BASE + " {{ newer('age') }}", config=INCREMENTAL)
     assert project.edges() == edge_set("fee = loans.fee; uncompiled_branch : loans.days")
+
+
+def test_a_cte_that_only_an_uncompiled_branch_reads(project):
+    sql = "with fined as (select loan_id as id from @returns where fine > 0) select fee from @loans"
+    branch = " {% if is_incremental() %} where days in (select id from fined) {% endif %}"
+    project.model("m", sql, raw_code=sql + branch, config=INCREMENTAL)
+    assert project.edges() == edge_set(
+        "fee = loans.fee; uncompiled_branch : loans.days returns.loan_id returns.fine"
+    )
+
+
+def test_an_uncompiled_branch_over_a_table_outside_the_catalog(project):
+    project.source("blind", None)
+    sql = "select at as seen_at from @blind"
+    project.model("m", sql, raw_code=sql + "{% if is_incremental() %} where at > 1 {% endif %}")
+    assert project.edges() == edge_set("seen_at = blind.at; uncompiled_branch : blind.at")
 
 
 def test_a_star_in_an_uncompiled_branch_is_unknown(project):
@@ -299,6 +338,10 @@ def test_a_table_that_another_models_hook_fills(project):
         ("-- nothing", "found 0"),
         ("drop table @loans", "not a query"),
         ("select " + "(" * 101 + "1" + ")" * 101, "nested more than 100 levels"),
+        ("select *, * from (" * 30 + "select 1" + ")" * 30, "20,000 columns"),
+        ("select " + "(select " * 30 + "1" + " group by all)" * 30, "50,000 subqueries"),
+        ("select 1 from @loans " + "join @loans " * 20_000, "500 times without brackets"),
+        ("select cast(1 as " + "array<" * 100_000, "500 times without brackets"),
         ("select " + "not " * 50_000 + "true", "nested"),
         ("select 1 " + " " * 2_000_000, "longer than 2,000,000 characters"),
         ("select " + "date(" * 60 + "struct(" * 30 + "1 +" + ")" * 90, ""),

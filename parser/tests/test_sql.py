@@ -237,6 +237,21 @@ CASES = {
         "from @parcels",
         "a ~ parcels.tags parcels.id; b ~ parcels.tags",
     ),
+    "slice": ("select tags[:id] as a from @parcels", "a ~ parcels.tags parcels.id"),
+    "lambda parameter named like a table": (
+        "select list_transform(tags, lambda p: p + (p.id)) as a from @parcels p",
+        "a ~ parcels.tags parcels.id",
+    ),
+    "explicit alias reference": (
+        "select fee as x, alias.x + 1 as y from @loans",
+        "x = loans.fee; y ~ loans.fee",
+    ),
+    "pivot on the values that the data has": (
+        "pivot (from @loans where branch in ('east', 'west')) "
+        "on branch using sum(fee) group by days",
+        "days = loans.days; group_by : loans.days; where : loans.branch; pivot : loans.branch;"
+        "east ~ loans.fee loans.branch; west ~ loans.fee loans.branch",
+    ),
     "method call": (
         "select branch.upper() as a, l.branch.upper() as b from @loans l",
         "a ~ loans.branch; b ~ loans.branch",

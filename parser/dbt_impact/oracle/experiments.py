@@ -55,10 +55,13 @@ def examine(sandbox: Sandbox, sql: str) -> Findings | None:
         proof.reshapes = other is not None and other != shape
 
     digest = f"select count(*), sum(hash(columns(*))) from (\n{sql}\n)"
+    stored = sandbox.shape(f"from (\n{sql}\n)") or shape
     baseline = _fill(sandbox, tables, sql, digest)
     if baseline is not None:
         outputs = sandbox.shape(f"from (\n{sql}\n)") or shape
         _alter_each(sandbox, proofs, digest, outputs, baseline)
+        for proof in proofs:  # Generated rows can give a PIVOT columns that it does not have.
+            proof.changes -= set(outputs) - set(stored)
     for table in tables:
         sandbox.stock(table, None)
     return Findings(proofs, bool(baseline and baseline[0]))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import takewhile
 
 from sqlglot import exp
 
@@ -264,11 +265,16 @@ class _Walk:
 
     def _disguised_column(self, node: exp.Expr) -> None:
         """Columns that sqlglot leaves as bare identifiers."""
-        if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Func):
-            # DuckDB's `t.name.upper()`, which looks like a function in a schema.
-            receiver = list(node.this.flatten()) if isinstance(node.this, exp.Dot) else [node.this]
-            if all(isinstance(part, exp.Identifier) for part in receiver):
-                self._if_column(receiver)
+        if isinstance(node, exp.Dot):
+            # DuckDB's `t.name.upper()`, and `t.name` in a lambda whose parameter is also `t`.
+            parts = list(takewhile(lambda part: isinstance(part, exp.Identifier), node.flatten()))
+            if parts and self.scope.sources_called(parts[:-1]):
+                self.found |= self.scope.existing(parts, self.prefer) or NOTHING
+            elif parts:
+                self._if_column(parts[:1])
+        elif isinstance(node, exp.Placeholder) and node.this:
+            # `tags[:last]`, which looks like a parameter.
+            self._if_column([exp.to_identifier(node.name)])
         elif isinstance(node, exp.Lambda) and len(node.expressions) == 1:
             # `f(payload -> 'key')`, which looks like a lambda.
             first = node.this

@@ -78,17 +78,20 @@ def rename(relation: Relation, alias: exp.Expr | None, scope: Scope) -> Relation
 
 
 def _numbered(fields: tuple[Field, ...]) -> tuple[Field, ...]:
-    taken: dict[str, Field] = {}
+    taken: set[str] = set()
+    earlier: dict[str, tuple[int, Inputs]] = {}
+    result = []
     for each in fields:
-        name, number = each.name, 0
-        inputs = each.inputs
+        # `id_1` vanishes when an earlier `id` does, so it depends on that one too.
+        number, inputs = earlier.get(each.name.lower(), (0, NOTHING))
+        name = each.name
         while name.lower() in taken:
-            # `id_1` vanishes when the first `id` does.
-            inputs |= riding(taken[name.lower()].inputs)
             number += 1
             name = f"{each.name}_{number}"
-        taken[name.lower()] = Field(name, inputs, each.loose)
-    return tuple(taken.values())
+        taken.add(name.lower())
+        earlier[each.name.lower()] = number, inputs | riding(each.inputs)
+        result.append(Field(name, each.inputs | inputs, each.loose))
+    return tuple(result)
 
 
 def _is_join_group(node: exp.Expr) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from sqlglot import exp
 
 from dbt_impact.sql.expressions import arguments, expand_columns, expand_star, is_star, values
-from dbt_impact.sql.relation import NOTHING, Field, Inputs, Relation, Unlisted, computed
+from dbt_impact.sql.relation import NOTHING, Field, Inputs, Relation, Unlisted, computed, inputs_of
 from dbt_impact.sql.scope import Scope
 
 
@@ -28,7 +28,16 @@ def _pivot(node: exp.Expr, scope: Scope) -> Relation:
     spread = tuple(Field(name, cells, loose=True) for name in names)
     unlisted = () if names else (Unlisted("a PIVOT", inputs=cells),)
     result = Relation(kept + spread, unlisted, rows=source.rows)
-    return result.filtered((each for key in kept for each in key.inputs), "group_by")
+    if not names:  # The data decides which columns there are.
+        spreading = arguments(node, "fields") or node.expressions
+        listed = (each for each in spreading if isinstance(each, exp.In) and _is_literal_list(each))
+        result = result.filtered(values(set(spreading) - set(listed), scope), "pivot")
+    return result.filtered(inputs_of(kept), "group_by")
+
+
+def _is_literal_list(node: exp.In) -> bool:
+    entries = [member for each in node.expressions for member in _members(each)]
+    return bool(entries) and all(isinstance(each, exp.Literal) for each in entries)
 
 
 def _unpivot(node: exp.Expr, scope: Scope) -> Relation:

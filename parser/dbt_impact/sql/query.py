@@ -13,10 +13,13 @@ from dbt_impact.sql.expressions import arguments, grouping_keys, is_star, value,
 from dbt_impact.sql.from_clause import bind_from, bind_item, cte_key, rename
 from dbt_impact.sql.pivots import pivot
 from dbt_impact.sql.relation import NOTHING, Field, Inputs, Relation, as_role, computed, inputs_of
-from dbt_impact.sql.scope import Prefer, Scope, Statement, Tables
+from dbt_impact.sql.scope import Prefer, Scope, Source, Statement, Tables
 from dbt_impact.sql.select_list import project
 from dbt_impact.sql.set_operations import combine
 from dbt_impact.sql.syntax import parse
+
+# A subquery is bound again in each round of a recursive CTE, so nesting multiplies the work.
+MAX_BINDINGS = 50_000
 
 _FILTERS = {
     "prewhere": ("where", Prefer.COLUMN),
@@ -38,6 +41,9 @@ def trace(
 
 
 def _query(node: exp.Expr, outer: Scope) -> Relation:
+    outer.statement.bindings += 1
+    if outer.statement.bindings > MAX_BINDINGS:
+        raise Unresolved(f"the SQL takes more than {MAX_BINDINGS:,} subqueries to trace")
     if node.args.get("match"):
         raise Unresolved("MATCH_RECOGNIZE is not traced")
     if node.args.get("with_"):
@@ -83,6 +89,8 @@ def _with(clause: exp.Expr, outer: Scope) -> Scope:
             ctes[key] = _recursive(cte, key, scope)
         else:
             ctes[key] = rename(_query(cte.this, scope), cte.args["alias"], scope)
+        if (relation := ctes.get(key)) is not None:
+            scope.statement.sources.append(Source((key.lower(),), relation))
     return scope
 
 

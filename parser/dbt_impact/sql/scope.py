@@ -98,8 +98,10 @@ class Statement:
     named: set[tuple[str, str]] = field(default_factory=set)
     #: Those that it names although the asset does not have them.
     missing: set[tuple[str, str]] = field(default_factory=set)
-    #: Every item of every FROM clause.
+    #: Every CTE, and every item of every FROM clause.
     sources: list[Source] = field(default_factory=list)
+    #: How many times a query has been bound.
+    bindings: int = 0
 
     def name(self, inputs: Inputs) -> Inputs:
         """Record that the SQL depends on a value being there, so that it no longer just rides."""
@@ -140,6 +142,8 @@ class Scope:
     def column(self, name: Name, prefer: Prefer = Prefer.COLUMN) -> Inputs:
         """The inputs of a dotted name. One that nothing offers is taken to have been dropped."""
         found = self.existing(name, prefer)
+        if found is None and len(name) > 1 and name[0].name.lower() == "alias":  # DuckDB
+            found = self.aliases.get(name[1].name.lower())
         return self._absent(name) if found is None else found
 
     def existing(self, name: Name, prefer: Prefer = Prefer.COLUMN) -> Inputs | None:

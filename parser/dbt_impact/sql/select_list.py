@@ -18,6 +18,8 @@ from dbt_impact.sql.expressions import (
 from dbt_impact.sql.relation import Field, Relation, Unlisted, as_role, computed
 from dbt_impact.sql.scope import Scope
 
+MAX_COLUMNS = 20_000
+
 _SET_RETURNING = re.compile(
     r"unlist|stack|generate_subscripts|regexp_(matches|split_to_table)|string_to_table|arrayjoin"
     r"|jsonb?_(array_elements|each|object_keys|path_query|to_recordset)(_text)?",
@@ -35,6 +37,8 @@ def project(select: exp.Expr, scope: Scope) -> Relation:
     parts = [_item(node, scope) for node in select.expressions]
     excluded = {each.name.lower() for each in arguments(select, "exclude")}
     fields = [each for part in parts for each in part.fields]
+    if len(fields) > MAX_COLUMNS:
+        raise Unresolved(f"a select list has more than {MAX_COLUMNS:,} columns")
     for each in fields:
         if each.name.lower() in excluded:
             scope.statement.name(each.inputs)

@@ -13,12 +13,20 @@ from dbt_impact.sql.dialects import Engine
 
 MAX_CHARACTERS = 2_000_000
 MAX_NESTING = 100
+# Compiled sqlglot recurses on the C stack, where an overflow ends the process.
+MAX_CHAIN = 500
 # sqlglot backtracks, exponentially on some nested constructs. Counting the nodes that it builds
 # bounds that work in the same way on every machine, which a timeout would not.
 MAX_NODES_PER_TOKEN = 50
 
 _OPENERS = {TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE}
 _CLOSERS = {TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END}
+# What nests without brackets, as in `a.b.c` or `array<array<int>>`, and what ends such a run.
+_LINKS = {TokenType[name] for name in ("JOIN", "DOT", "L_BRACKET", "LT", "COLON_EQ")}
+_BREAKS = {
+    TokenType[name]
+    for name in ("COMMA", "SELECT", "ON", "USING", "AND", "OR", "WHEN", "PLUS", "DASH", "DPIPE")
+}
 
 
 def parse(sql: str, engine: Engine) -> exp.Expr:
@@ -40,9 +48,15 @@ def parse(sql: str, engine: Engine) -> exp.Expr:
 
 
 def _check_nesting(tokens: list[Token]) -> None:
-    depth = 0
+    depth = chain = 0
     for token in tokens:
         kind = token.token_type
+        if kind in _LINKS:
+            chain += 1
+            if chain > MAX_CHAIN:
+                raise Unresolved(f"the SQL is nested more than {MAX_CHAIN} times without brackets")
+        elif kind in _BREAKS:
+            chain = 0
         if kind in _OPENERS:
             depth += 1
             if depth > MAX_NESTING:
