@@ -13,6 +13,7 @@ import yaml
 from dbt.cli.main import dbtRunner
 from dbt_common.tests import enable_test_caching
 
+from dbt_impact import cli
 from harness.warehouses import Rows, Warehouse
 
 PACKAGE = Path(__file__).resolve().parents[2]
@@ -112,6 +113,12 @@ class Project:
         """Build the project's own nodes, then the registry, which so sees their columns."""
         self.dbt("build", "--exclude", "package:dbt_impact", *arguments)
         return self.refresh(*arguments)
+
+    def parse(self) -> None:
+        """Run the column parser on what is built, and point the registry at its seed."""
+        self.dbt("docs", "generate", "--exclude", "package:dbt_impact")
+        assert cli.main(["parse", "--project-dir", str(self.root)]) == 0
+        self.configure(vars={"impact_parsed_input": "impact_parsed_lineage"})
 
     def operation(self, name: str, succeeds: bool | None = True, **arguments: Any) -> Outcome:
         typed = json.dumps(arguments, ensure_ascii=False)

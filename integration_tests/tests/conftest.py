@@ -1,6 +1,7 @@
 import os
 
 import pytest
+
 from harness.project import Project
 from harness.warehouses import DuckDB, Postgres, PostgresServer
 

@@ -28,6 +28,8 @@
             false as is_link
         from {{ edges }} as edges
         where kind != 'mention' and narrowed_by is null and (not is_remembered or is_target_dropped)
+            -- Not knowing who read a column that is gone says nothing about those that remain.
+            and not (kind = 'unknown' and is_source_dropped)
     {% endset %}
 
     {% set starts %}

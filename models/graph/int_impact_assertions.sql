@@ -55,8 +55,8 @@ one_column_each as (
     {{ dbt_impact.join_list_items("coalesce(statements.target_column, '*')", 'target_columns') }}
     -- A stray separator at the end of a list is not a blank cell.
     where
-        (trim(source_columns.item) != '' or trim(replace(statements.source_column, ';', '')) = '')
-        and (trim(target_columns.item) != '' or trim(replace(statements.target_column, ';', '')) = '')
+        (trim(source_columns.item) != '' or trim(statements.source_column, '; ') = '')
+        and (trim(target_columns.item) != '' or trim(statements.target_column, '; ') = '')
 ),
 
 asset_names as (

@@ -12,37 +12,36 @@ with discovered as (
     select * from ({{ dbt_impact.observed_assets() }}) as observed
 ),
 
-said as (
+statements as (
     select
-        registrations.asset_id,
-        min(registrations.name) as name,
-        max(case when registrations.stated_in = 'input' then 1 else 0 end) = 1 as is_in_input,
-        -- Where duplicate rows disagree, the more careful value stands.
-        coalesce(
-            min(case when registrations.stated_in = 'input' then audiences.audience_rank end),
-            min(audiences.audience_rank)
-        ) as audience_rank,
-        -- An email belongs to the owner beside it, not to an owner that the input names instead.
-        case
-            when
-                count(distinct lower(registrations.owner)) > 1
-                then max(case when registrations.stated_in = 'input' then registrations.owner_email end)
-            else coalesce(
-                max(case when registrations.stated_in = 'input' then registrations.owner_email end),
-                max(registrations.owner_email)
-            )
-        end as owner_email
-        {%- for field in fields if field not in ['audience', 'owner_email'] %},
-            coalesce(
-                max(case when registrations.stated_in = 'input' then registrations.{{ field }} end),
-                max(registrations.{{ field }})
-            ) as {{ field }}
-        {%- endfor %}
+        registrations.*,
+        audiences.audience_rank,
+        registrations.stated_in = 'input' as is_input
     from {{ dbt_impact.table('int_impact_registrations') }} as registrations
     left join {{ dbt_impact.table('impact_audiences') }} as audiences
         on registrations.audience = audiences.audience
     where registrations.asset_id is not null
-    group by registrations.asset_id
+),
+
+said as (
+    select
+        asset_id,
+        {% for field in fields if field not in ['audience', 'owner_email'] -%}
+            coalesce(max(case when is_input then {{ field }} end), max({{ field }})) as {{ field }},
+        {% endfor -%}
+        -- Where duplicate rows disagree, the more exposed audience stands.
+        coalesce(
+            min(case when is_input then audience_rank end), min(audience_rank)
+        ) as audience_rank,
+        -- An email belongs to the owner beside it, not to an owner that the input names instead.
+        coalesce(
+            max(case when is_input then owner_email end),
+            case when count(distinct lower(owner)) < 2 then max(owner_email) end
+        ) as owner_email,
+        min(name) as name,
+        max(case when is_input then 1 else 0 end) = 1 as is_in_input
+    from statements
+    group by asset_id
 ),
 
 parses as (
@@ -79,9 +78,8 @@ assets as (
         coalesce(said.asset_type, discovered.asset_type, identities.resource_type) as asset_type,
         case
             when stated.audience is not null then stated.audience
-            when
-                identities.resource_type in ('model', 'seed', 'snapshot', 'source', 'function', 'dataset')
-                then 'pipeline'
+            when identities.resource_type in ('model', 'snapshot', 'function') then 'pipeline'
+            when identities.resource_type in ('source', 'seed', 'dataset') then 'pipeline'
             when
                 identities.resource_type = 'registered' and said.asset_type in ('table', 'view')
                 then 'pipeline'

@@ -123,6 +123,12 @@ checked as (
         on known_columns.asset_id = assets.asset_id
 ),
 
+tables_seen as (
+    select distinct asset_id
+    from checked
+    where is_present
+),
+
 documentation as (
     select
         asset_id,
@@ -144,8 +150,8 @@ select
     case
         when checked.is_present then 'present'
         -- A table that is missing or mid-rebuild says nothing about its columns.
-        when max(case when checked.is_present then 1 else 0 end) over (partition by checked.asset_id) = 0
-            then case when last_refresh.column_state = 'dropped' then 'dropped' else 'unverified' end
+        when tables_seen.asset_id is null
+            then case last_refresh.column_state when 'dropped' then 'dropped' else 'unverified' end
         -- A model's SQL gives the column, and the model has not been built since.
         when checked.is_parsed and not checked.is_input_table and last_refresh.last_seen_at is null
             then 'unverified'
@@ -168,6 +174,7 @@ select
     documentation.declassified,
     documentation.term
 from checked
+left join tables_seen on checked.asset_id = tables_seen.asset_id
 left join {{ dbt_impact.table('stg_impact_node_columns') }} as warehouse
     on
         checked.asset_id = warehouse.asset_id

@@ -88,7 +88,7 @@ counted as (
     select
         measure,
         region,
-        {{ dbt_impact.as_type('sum(case when is_covered then 1 else 0 end)', 'bigint') }} as covered,
+        count(case when is_covered then 1 end) as covered,
         count(*) as total
     from items
     group by measure, region
@@ -98,8 +98,7 @@ select
     measure,
     region,
     case
-        when measure in ('models_resolved', 'consumers_with_column_lists', 'tables_with_known_columns')
-            then 'column'
+        when measure = 'models_resolved' or measure like '%column%' then 'column'
         else 'table'
     end as granularity,
     covered,

@@ -131,7 +131,7 @@ pairs as (
         coalesce(max(case when narrows = 'list' then narrows end), max(narrows)) as narrowed_by,
         min(derivation) as derivation,
         max(last_seen_at) as last_seen_at,
-        max(case when source_column = '*' and kind = 'unknown' then 1 else 0 end) = 1 as has_any_column
+        count(case when source_column = '*' and kind = 'unknown' then 1 end) > 0 as has_any_column
     from known_evidence
     group by source_asset_id, target_asset_id
 ),

@@ -108,10 +108,10 @@ ranked as (
                 candidates.target_asset_id, candidates.target_column,
                 candidates.kind, candidates.derivation
             order by
-                candidates.is_remembered,
-                coalesce(candidates.narrowed_by, ''),
+                candidates.is_remembered asc,
+                coalesce(candidates.narrowed_by, '') asc,
                 candidates.last_seen_at desc,
-                coalesce(candidates.clause, '')
+                coalesce(candidates.clause, '') asc
         ) as copy_number
     from candidates
 )

@@ -2,6 +2,7 @@
 -- and one for each dbt node. Values that are not ours are null here, and kept as `typed_*`.
 
 {% set fields = dbt_impact.asset_fields() %}
+{% set respelled_fields = ['asset_type', 'audience', 'on_incident', 'tier', 'view_count'] %}
 
 with assets_input as (
     {{ dbt_impact.read_input('impact_assets_input', dict(fields, name='text'), required=['name']) }}
@@ -42,7 +43,7 @@ node_names as (
 ),
 
 statements as (
-    -- A row that names a dbt node, a job or a dataset annotates it. Any other row registers an asset.
+    -- A row that names a dbt node, a job or a dataset annotates it. Any other registers an asset.
     select
         case
             when node_names.name_key is not null then node_names.asset_id
@@ -97,8 +98,7 @@ select
     {{ dbt_impact.as_type(dbt_impact.regex_group(
         "replace(replace(statements.view_count, ',', ''), ' ', '')", '^([0-9]{1,18})(?:[.]0{1,2})?$'
     ), 'bigint') }} as view_count,
-    statements.{{ fields | reject('in', ['asset_type', 'audience', 'on_incident', 'tier', 'view_count'])
-        | join(', statements.') }}
+    statements.{{ fields | reject('in', respelled_fields) | join(', statements.') }}
 from statements
 left join {{ dbt_impact.table('impact_audiences') }} as audiences
     on lower(statements.audience) = audiences.audience

@@ -7,12 +7,21 @@
 -- depends_on: {{ dbt_impact.table('int_impact_gaps') }}
 -- depends_on: {{ dbt_impact.table('int_impact_coverage') }}
 
+with parse as (
+    select {{ dbt_impact.regex_group('max(detail)', 'parsed on ([0-9-]+)') }} as parsed_on
+    from {{ dbt_impact.table('stg_impact_parsed') }}
+    where status = 'format'
+),
+
+project as (
+    select max(project_fingerprint) as project_fingerprint
+    from {{ dbt_impact.table('stg_impact_nodes') }}
+)
+
 select
     {{ dbt_impact.now_literal() }} as refreshed_at,
-    {{ dbt_impact.as_type(dbt_impact.regex_group('max(detail)', 'parsed on ([0-9-]+)'), 'date') }} as parsed_on,
-    (
-        select max(nodes.project_fingerprint) from {{ dbt_impact.table('stg_impact_nodes') }} as nodes
-    ) as project_fingerprint,
+    cast(parse.parsed_on as date) as parsed_on,
+    project.project_fingerprint,
     1 as format_version
-from {{ dbt_impact.table('stg_impact_parsed') }}
-where status = 'format'
+from parse
+cross join project

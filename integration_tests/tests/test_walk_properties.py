@@ -1,0 +1,143 @@
+"""The walk against a plain Python search, on random graphs with cycles, stars and all kinds."""
+
+import random
+from collections import defaultdict, deque
+from itertools import pairwise
+
+import pytest
+
+from harness.project import names
+
+COLUMNS = ["a", "b", "c"]
+KINDS = ["copy"] * 5 + ["transform"] * 3 + ["inspect", "mention", "read", "unknown"]
+FLOWS = {"copy", "transform", "inspect", "read"}
+SEEDS = range(40)
+ASSETS = 9
+
+
+def random_edges(seed):
+    rng = random.Random(seed)
+    nodes = [f"g{seed}_{n}" for n in range(ASSETS)]
+    edges = set()
+    for _ in range(rng.randint(9, 16)):
+        source, target = rng.choice(nodes), rng.choice(nodes)
+        for _ in range(rng.randint(1, 3)):
+            kind = rng.choice(KINDS)
+            source_column = "*" if kind == "unknown" else rng.choice(COLUMNS * 4 + ["*"])
+            flows = kind in ("copy", "transform")
+            target_column = rng.choice(COLUMNS * 4 + ["*"]) if flows else "*"
+            edges.add((source, source_column, target, target_column, kind))
+    return sorted(edges)
+
+
+EDGES = [edge for seed in SEEDS for edge in random_edges(seed)]
+OUT = defaultdict(list)
+for edge in EDGES:
+    OUT[edge[0]].append(edge)
+NAMED = sorted({end for e in EDGES for end in (e[0:2], e[2:4]) if end[1] != "*"})
+NODES = sorted({name for edge in EDGES for name in (edge[0], edge[2])})
+
+
+def search(asset, column):
+    """Every (asset, column, effect) that a change reaches, with its fewest hops."""
+    start = (asset, column, "copy")
+    hops, queue, arrivals = {start: 0}, deque([start]), {}
+    while queue:
+        state = here, at, effect = queue.popleft()
+        for _, source_column, target, target_column, kind in OUT[here]:
+            if effect == "mention":
+                continue
+            if at == "*":
+                reached = (target, "*", "unknown" if effect == "unknown" else "inherited")
+            elif source_column in (at, "*"):
+                reached = (target, target_column, effect if kind == "copy" else kind)
+            else:
+                continue
+            arrivals.setdefault(reached, hops[state] + 1)
+            if reached not in hops:
+                hops[reached] = hops[state] + 1
+                queue.append(reached)
+    return arrivals
+
+
+def expected(asset, column):
+    found = defaultdict(dict)
+    for (target, _, effect), hops in search(asset, column).items():
+        if target != asset:
+            found[target][effect] = min(hops, found[target].get(effect, hops))
+    return {
+        target: (min(hit.values()), set(hit) - ({"mention"} if FLOWS & set(hit) else set()))
+        for target, hit in found.items()
+    }
+
+
+def reaches(asset, column, target, target_column):
+    return any(
+        (there, at) in ((target, target_column), (target, "*")) and effect != "mention"
+        for there, at, effect in search(asset, column)
+    )
+
+
+@pytest.fixture(scope="module")
+def project(new_project):
+    project = new_project().write(
+        {
+            "seeds/assets.csv": "\n".join(["name", *NODES]),
+            "seeds/edges.csv": "\n".join(
+                [
+                    "source_asset,source_column,target_asset,target_column,kind",
+                    *map(",".join, EDGES),
+                ]
+            ),
+        }
+    )
+    inputs = {"impact_assets_input": "assets", "impact_edges_input": "edges"}
+    project.configure(vars={**inputs, "impact_blast_radius_tier": "all"}).refresh()
+    return project
+
+
+def test_the_graphs_hold_what_they_should():
+    states = {state for node in NODES for column in COLUMNS for state in search(node, column)}
+    assert {effect for _, _, effect in states} == FLOWS | {"inherited", "mention", "unknown"}
+    assert sum(any(there == node for there, _, _ in search(node, "*")) for node in NODES) > 50
+
+
+def test_every_table_and_column_downstream(project):
+    found = defaultdict(dict)
+    for source, column, target, hops, effects in project.rows(
+        "impact_blast_radius", "source_name, source_column, target_name, hops, effects"
+    ):
+        found[source, column][target] = (hops, set(effects.split(";")))
+
+    questions = NAMED + [(node, "*") for node in NODES]
+    assert found == {question: hits for question in questions if (hits := expected(*question))}
+
+
+@pytest.mark.parametrize("question", random.Random(1).sample([q for q in NAMED if expected(*q)], 6))
+def test_impact_and_its_paths(project, question):
+    asset, column = question
+    answer = project.ask("impact", table=asset, column=column)
+
+    hits = expected(asset, column)
+    assert {a["name"]: (a["hops"], set(a["effects"])) for a in answer["affected"]} == hits
+    assert set(names(answer["unaffected"])) == set(expected(asset, "*")) - set(hits)
+    for hit in answer["affected"]:
+        path = names(hit["path"])
+        assert (path[0], path[-1], len(path)) == (asset, hit["name"], hit["hops"] + 1)
+        for source, target in pairwise(path):
+            assert target in [edge[2] for edge in OUT[source]]
+
+
+@pytest.mark.parametrize(
+    "question", random.Random(2).sample([e[2:4] for e in EDGES if e[3] != "*"], 14)
+)
+def test_a_trace_is_the_mirror_of_impact(project, question):
+    asset, column = question
+    upstream = project.ask("impact_trace", table=asset, column=column)["upstream"]
+
+    ancestors = {node: hit[asset][0] for node in NODES if asset in (hit := expected(node, "*"))}
+    assert {row["name"]: row["hops"] for row in upstream} == ancestors
+    for row in upstream:
+        is_any = any(s["own_column"] == "*" and s["effect"] != "inherited" for s in row["via"])
+        sources = {c for c in COLUMNS if reaches(row["name"], c, asset, column)}
+        assert sources == set(COLUMNS if is_any else row["columns"]), row["name"]
