@@ -75,7 +75,7 @@
         union all
         select target_asset_id as asset_id from {{ edges }} where is_link
     ) as linked on assets.asset_id = linked.asset_id
-    where assets.resource_type = 'registered' and linked.asset_id is null
+    where assets.resource_type = 'registered' and linked.asset_id is null and assets.tombstoned_on is null
 {%- endmacro %}
 
 

@@ -6,6 +6,7 @@
 {% macro reach(registry, direction, subjects, is_drop=false) %}
     {% set assets = dbt_impact.registry_table(registry, 'impact_assets') %}
     {% set separators = dbt_impact.separators() %}
+    {% set subject_ids = subjects | map(attribute='asset_id') | unique(true) | list %}
     {% set query %}
         with recursive questions as (
             {{ dbt_impact.question_rows(subjects) }}
@@ -69,7 +70,9 @@
         left join verdicts on reached.asset_id = verdicts.asset_id
         left join paths on reached.asset_id = paths.asset_id and paths.choice = 1
         left join last_steps on reached.asset_id = last_steps.asset_id
-        where reached.asset_id not in {{ dbt_impact.literal_list(subjects | map(attribute='asset_id') | unique(true) | list) }}
+        where reached.asset_id not in {{ dbt_impact.literal_list(subject_ids) }}
+            {# Of several subjects, one may be hit by another. #}
+            {{ 'or verdicts.effects is not null' if subject_ids | length > 1 }}
         order by assets.audience_rank, verdicts.hops, lower(assets.name), assets.asset_id
     {% endset %}
 

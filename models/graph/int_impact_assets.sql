@@ -80,9 +80,10 @@ assets as (
             when stated.audience is not null then stated.audience
             when identities.resource_type in ('model', 'snapshot', 'function') then 'pipeline'
             when identities.resource_type in ('source', 'seed', 'dataset') then 'pipeline'
-            when
-                identities.resource_type = 'registered' and said.asset_type in ('table', 'view')
-                then 'pipeline'
+            when identities.resource_type != 'registered' then 'unclassified'
+            when said.asset_type in ('table', 'view') then 'pipeline'
+            -- The row of a retired model outlives its node.
+            when said.asset_type is null and said.tombstoned_on is not null then 'pipeline'
             else 'unclassified'
         end as audience,
         said.on_incident,
