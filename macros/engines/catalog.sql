@@ -33,13 +33,16 @@
     where lower(schema_name) in {{ dbt_impact.literal_list(schemas.values() | sum(start=[])) }}
 {%- endmacro %}
 
-{# The information schema leaves out materialized views, and tables that this role cannot read. #}
+{#
+    The information schema leaves out materialized views, and tables that this role cannot read.
+    Names in the catalog have the C collation, which a recursive query cannot mix with another.
+#}
 {% macro postgres__warehouse_columns(schemas) -%}
     select
-        cast(current_database() as text) as database_name,
-        cast(schemas.nspname as text) as schema_name,
-        cast(tables.relname as text) as table_name,
-        cast(attributes.attname as text) as column_name,
+        cast(current_database() as text) collate "default" as database_name,
+        cast(schemas.nspname as text) collate "default" as schema_name,
+        cast(tables.relname as text) collate "default" as table_name,
+        cast(attributes.attname as text) collate "default" as column_name,
         format_type(attributes.atttypid, attributes.atttypmod) as data_type,
         cast(attributes.attnum as integer) as position
     from pg_catalog.pg_attribute as attributes
