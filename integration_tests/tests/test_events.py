@@ -1,0 +1,344 @@
+"""OpenLineage events as jobs, datasets, edges and runs."""
+
+import json
+from datetime import datetime
+
+import pytest
+from harness.events import PRODUCER, load_events, run_event, run_id, uses, written
+from harness.project import effects, names
+from openlineage.client.event_v2 import DatasetEvent, InputDataset, Job, JobEvent, StaticDataset
+from openlineage.client.facet_v2 import (
+    documentation_dataset,
+    extraction_error_run,
+    job_type_job,
+    ownership_job,
+    parent_run,
+    symlinks_dataset,
+)
+from openlineage.client.serde import Serde
+
+COPY, SUM, FILTER = "DIRECT/IDENTITY", "DIRECT/AGGREGATION", "INDIRECT/FILTER"
+WAREHOUSE = "postgres://warehouse.example:5432"
+ORDERS, SCORES = (WAREHOUSE, "main.orders"), (WAREHOUSE, '"MAIN"."SCORES"')
+STOCK, RETURNS = (WAREHOUSE, "main.stock"), (WAREHOUSE, "main.returns")
+MONDAY, TUESDAY, WEDNESDAY = (f"2026-03-{day}T06:00:00Z" for day in (16, 17, 18))
+RUNS_MODEL = "{{ dbt_impact.emitted_runs() }}"
+FILES = {
+    "models/sources.yml": {
+        "sources": [
+            {
+                "name": "raw",
+                "schema": "main",
+                "tables": [{"name": n} for n in ("events", "orders", "scores", "stock", "returns")],
+            }
+        ]
+    },
+    "models/totals.sql": "select id, amount from {{ source('raw', 'orders') }} where status = 'x'",
+    "models/score_sum.sql": "select sum(score) as total from {{ source('raw', 'scores') }}",
+    "models/score_places.sql": "select place from {{ source('raw', 'scores') }}",
+    "models/seen_runs.sql": RUNS_MODEL,
+    "seeds/assets.csv": "name,audience,owner\nscore,internal,\n",
+    "seeds/edges.csv": """
+        source_asset,source_column,target_asset,target_column,kind,complete
+        raw.scores,score,score_sum,total,transform,true
+        raw.scores,place,score_places,place,copy,true
+    """,
+}
+
+
+def file(name):
+    return ("s3://lake", name)
+
+
+def kind(integration, job_type):
+    return job_type_job.JobTypeJobFacet("BATCH", integration, job_type)
+
+
+def under(parent):
+    job = parent_run.Job("scheduler", "nightly")
+    return {"parent": parent_run.ParentRunFacet(parent_run.Run(run_id(parent)), job)}
+
+
+def stock_copy(job, *steps, field="sku", inputs=(STOCK,), more=(), schema=(), **options):
+    """A job whose lineage names one column of the stock table."""
+    output = written(file(job), {"sku": [uses(STOCK, field, *steps)]}, schema=schema)
+    return run_event(job, MONDAY, inputs, [output, *more], **options)
+
+
+def scoring():
+    scores = written(
+        SCORES,
+        {
+            "Score": [uses(ORDERS, "AMOUNT", SUM), uses(ORDERS, "vip", "INDIRECT/CONDITIONAL")],
+            "place": [uses(ORDERS, "region", COPY)],
+            "version": [],
+        },
+        rows=[uses(ORDERS, "status", FILTER)],
+        schema=["score", "place", "version"],
+    )
+    audit = written(file("audit"), {"place": [uses(ORDERS, "id", COPY)]})
+    owners = ownership_job.OwnershipJobFacet([ownership_job.Owner("user:Wren O'Tally")])
+    return [
+        run_event("score", "2026-03-16T07:30:00+01:30", [ORDERS], state="START", run="s1"),
+        run_event("score", "2026-03-16T01:10:00.5-05:00", [], [scores, audit], run="s1",
+                  ownership=owners),
+    ]  # fmt: skip
+
+
+def narrowing():
+    error = extraction_error_run.ExtractionErrorRunFacet(2, 1, [])
+    return [
+        stock_copy("exact", COPY),
+        stock_copy("nested", COPY, field="sku.prefix"),
+        stock_copy("untyped"),
+        stock_copy("half_schema", COPY, schema=["sku", "other"]),
+        stock_copy("second_output", COPY, more=[written(file("untraced"))]),
+        stock_copy("misparsed", COPY, run_facets={"extractionError": error}),
+        stock_copy("misnamed", COPY, field="no_such_column"),
+        stock_copy("unfinished", COPY, state="RUNNING"),
+        stock_copy("untraced_input", COPY, inputs=[STOCK, RETURNS]),
+        stock_copy("lost_lineage", COPY),
+        run_event("lost_lineage", TUESDAY, [STOCK], [written(file("lost_lineage"))]),
+        stock_copy("running_again", COPY),
+        run_event("running_again", TUESDAY, [STOCK], state="START"),
+    ]
+
+
+def replacing():
+    return [
+        run_event("moved", TUESDAY, [file("new")]),
+        run_event("moved", MONDAY, [file("old")]),
+        run_event("broken", MONDAY, [file("good")]),
+        run_event("broken", TUESDAY, [file("tried")], state="FAIL"),
+        run_event("skipped", MONDAY, [file("kept")]),
+        run_event("skipped", TUESDAY),
+        run_event("mapped", MONDAY, [file("part0")], run_facets=under("monday")),
+        run_event("mapped", TUESDAY, [file("part1")], run_facets=under("tuesday")),
+        run_event("mapped", WEDNESDAY, [file("part2")], run_facets=under("tuesday")),
+        run_event("slow", MONDAY, [file("slow")], state="START", run="slow"),
+        run_event("slow", TUESDAY, [file("quick")]),
+    ]
+
+
+def others(database):
+    source = (WAREHOUSE, f"{database}.main.orders")
+    totals = written((WAREHOUSE, f"{database}.main.totals"), {"id": [uses(source, "id", COPY)]})
+    link = symlinks_dataset.Identifier("hive://metastore.example", "main.returns", "TABLE")
+    folder = written(file("returns/"), symlinks=symlinks_dataset.SymlinksDatasetFacet([link]))
+    about = {"documentation": documentation_dataset.DocumentationDatasetFacet("Old orders")}
+    static = {"eventTime": MONDAY, "producer": PRODUCER}
+    model, test = kind("DBT", "MODEL"), kind("DBT", "TEST")
+    return [
+        run_event(f"{database}.main.shop.totals", MONDAY, [source], [totals], jobType=model),
+        run_event(f"{database}.main.shop.totals.test", MONDAY, [source], jobType=test),
+        run_event("model.shop.totals", MONDAY, [source], [written((WAREHOUSE, "dev.ada.totals"))],
+                  jobType=model),
+        run_event("dbt-run-shop", MONDAY, jobType=kind("DBT", "JOB")),
+        run_event("model.finance.ledger", MONDAY, [RETURNS], jobType=model),
+        run_event("nightly", MONDAY, jobType=kind("AIRFLOW", "DAG")),
+        run_event("nightly.wait", MONDAY, jobType=kind("AIRFLOW", "TASK")),
+        run_event("ingest", "2026-03-12T23:59:59Z", [("mysql://shop.example", "main.returns")],
+                  [folder]),
+        run_event("guess", MONDAY, [(WAREHOUSE, "returns")]),
+        Serde.to_json(JobEvent(job=Job("scheduler", "planned"), inputs=[InputDataset(*RETURNS)],
+                               **static)),
+        Serde.to_json(DatasetEvent(dataset=StaticDataset(*file("archive"), facets=about), **static)),
+    ]  # fmt: skip
+
+
+def malformed():
+    sound = json.loads(run_event("moved", WEDNESDAY, [file("never")]))
+    changes = [
+        {"eventTime": "2026-02-30T06:00:00Z"},
+        {"eventTime": "2999-01-01T06:00:00Z"},
+        {"job": {"namespace": "scheduler"}},
+        {"run": {}},
+        {"inputs": "orders"},
+        {"inputs": [{"namespace": "s3://lake"}]},
+    ]
+    cut = json.dumps(sound)[:-9]
+    return [cut, cut, "[1]", *(json.dumps(sound | change) for change in changes)]
+
+
+def shop(new_project):
+    project = new_project().write(FILES)
+    inputs = {"events": "raw.events", "assets": "assets", "edges": "edges"}
+    project.configure(vars={f"impact_{name}_input": value for name, value in inputs.items()})
+    project.configure(vars={"impact_as_of": "2026-03-20"})
+    project.sql("""
+        create table main.orders (id int, amount int, region text, status text, vip int, note text);
+        create table main.scores (score int, place text, version int);
+        create table main.stock (sku text, shelf text);
+        create table main.returns (id int)
+    """)
+    return project
+
+
+@pytest.fixture(scope="module")
+def project(new_project):
+    project = shop(new_project)
+    [(database,)] = project.sql("select current_database()")
+    lines = scoring() + narrowing() + replacing() + others(database)
+    load_events(project, lines + scoring() + malformed())
+    project.dbt("build", "--warn-error")
+    return project
+
+
+def inputs_of(project, job):
+    where = f"target_asset_id = 'job.scheduler/{job}'"
+    rows = project.rows("impact_edges", "distinct source_asset_id", where)
+    return [asset_id.removeprefix("dataset.s3://lake/") for (asset_id,) in rows]
+
+
+def gaps(project, gap_type, column="asset_id"):
+    return [value for (value,) in project.rows("impact_gaps", column, f"gap_type = '{gap_type}'")]
+
+
+def runs(project, where):
+    columns = "asset_id, started_at, finished_at, status"
+    return sorted(project.sql(f"select {columns} from main.seen_runs where {where}"))
+
+
+@pytest.mark.parametrize(
+    ("column", "hit"),
+    [
+        ("region", {"score": "copy", "raw.scores": "copy", "score_places": "copy"}),
+        ("amount", {"score": "transform", "raw.scores": "transform", "score_sum": "transform"}),
+        ("vip", {"score": "transform", "raw.scores": "transform", "score_sum": "transform"}),
+        ("note", {}),
+    ],
+)
+def test_a_column_is_followed_through_a_job(project, column, hit):
+    answer = project.ask("impact", table="raw.orders", column=column)
+
+    found = effects(answer["affected"])
+    # The model is not parsed, and dbt's event, which names `id` alone, must not clear it.
+    assert found.pop("totals") == ["unknown"]
+    assert found == {name: [effect] for name, effect in hit.items()}
+    assert "audit" in names(answer["unaffected"])
+
+
+def test_a_filter_reaches_all_that_the_job_writes(project):
+    found = effects(project.ask("impact", table="raw.orders", column="status")["affected"])
+
+    assert found["score"] == ["inspect"]
+    assert found["score_sum"] == found["score_places"] == found["audit"] == ["inherited"]
+
+
+def test_a_trace_goes_back_through_the_job(project):
+    upstream = project.ask("impact_trace", table="raw.scores", column="place")["upstream"]
+
+    assert {row["name"]: row["columns"] for row in upstream} == {
+        "score": ["raw.scores.place"],
+        "raw.orders": ["region", "status"],
+    }
+
+
+def test_only_complete_lineage_clears_a_job(project):
+    answer = project.ask("impact", table="raw.stock", column="shelf")
+
+    cleared = {row["name"] for row in answer["unaffected"] if row["asset_type"] == "job"}
+    assert {name.removeprefix("scheduler/") for name in cleared} == {
+        "exact", "nested", "untraced_input", "running_again",
+    }  # fmt: skip
+    assert {tuple(row["effects"]) for row in answer["affected"]} == {("unknown",)}
+    pair = "source_asset_id like '%.returns' and target_asset_id like '%/untraced_input'"
+    assert project.rows("impact_edges", "kind, narrowed_by", pair) == [("unknown", None)]
+    nested = "target_asset_id = 'job.scheduler/nested' and kind = 'copy'"
+    assert project.rows("impact_edges", "source_column", nested) == [("sku",)]
+
+
+@pytest.mark.parametrize(
+    ("job", "inputs"),
+    [
+        ("moved", ["new"]),
+        ("broken", ["good", "tried"]),
+        ("skipped", ["kept"]),
+        ("mapped", ["part1", "part2"]),
+        ("slow", ["quick"]),
+        ("planned", ["source.shop.raw.returns"]),
+        ("model.finance.ledger", ["source.shop.raw.returns"]),
+        ("ingest", ["dataset.mysql://shop.example/main.returns"]),
+    ],
+)
+def test_what_a_job_reads(project, job, inputs):
+    assert inputs_of(project, job) == inputs
+
+
+def test_dbt_s_own_events_add_no_asset(project):
+    where = "resource_type in ('job', 'dataset') and (name like '%totals%' or name like 'dbt-%')"
+    assert project.rows("impact_assets", "asset_id", where) == []
+    into = "target_asset_id = 'model.shop.totals'"
+    assert project.rows("impact_edges", "distinct source_asset_id", into) == [
+        ("source.shop.raw.orders",)
+    ]
+    assert len(runs(project, "asset_id = 'model.shop.totals'")) == 1
+
+
+def test_assets_take_what_events_and_people_say(project):
+    def described(name):
+        return project.rows("impact_assets", "asset_id, audience, owner, description", name)
+
+    assert described("name = 'score'") == [("job.scheduler/score", "internal", "Wren O'Tally", None)]
+    assert described("name = 'archive'") == [
+        ("dataset.s3://lake/archive", "pipeline", None, "Old orders")
+    ]
+    assert described("name in ('nightly', 'old', 'never')") == []
+    written_by = "source_asset_id = 'job.scheduler/ingest'"
+    assert project.rows("impact_edges", "target_asset_id", written_by) == [
+        ("source.shop.raw.returns",)
+    ]
+
+
+def test_runs_are_in_utc_for_the_job_and_what_it_wrote(project):
+    times = (datetime(2026, 3, 16, 6), datetime(2026, 3, 16, 6, 10, 0, 500000), "success")
+    assert runs(project, f"run_id = '{run_id('s1')}'") == [
+        ("dataset.s3://lake/audit", *times),
+        ("job.scheduler/score", *times),
+        ("source.shop.raw.scores", *times),
+    ]
+    assert [run[3] for run in runs(project, "asset_id like 'job.%/broken'")] == ["success", "error"]
+    assert runs(project, "asset_id like 'job.%/unfinished'")[0][2:] == (None, "running")
+
+
+def test_gaps_and_coverage(project):
+    details = gaps(project, "malformed_event", "detail")
+    assert sorted(int(detail.split()[0]) for detail in details) == [1, 1, 1, 1, 1, 1, 3]
+    assert gaps(project, "job_silent") == ["job.scheduler/ingest"]
+    assert gaps(project, "job_without_datasets") == ["job.scheduler/nightly.wait"]
+    assert gaps(project, "dataset_not_merged") == ["source.shop.raw.returns"]
+    [(jobs,)] = project.rows("impact_assets", "count(*)", "resource_type = 'job'")
+    assert project.rows("impact_coverage", "covered, total", "measure = 'jobs_emitting'") == [
+        (jobs - 1, jobs)
+    ]
+
+
+def test_edges_and_runs_outlive_the_input(new_project):
+    project = shop(new_project)
+    load_events(project, scoring() + replacing())
+    project.dbt("build")
+    others = "target_asset_id not like '%/slow' and target_asset_id not like '%/moved'"
+    edges, known_runs = project.rows("impact_edges", where=others), runs(project, "true")
+
+    late = run_event("moved", "2026-03-01T06:00:00Z", [file("older")])
+    load_events(project, [run_event("slow", WEDNESDAY, run="slow"), late, replacing()[1]])
+    project.refresh("--empty")
+    project.dbt("build", "--full-refresh")
+
+    assert project.rows("impact_edges", where=others) == edges
+    assert (inputs_of(project, "slow"), inputs_of(project, "moved")) == (["slow"], ["new"])
+    assert len(runs(project, "true")) == len(known_runs) + 1
+    assert runs(project, f"run_id = '{run_id('slow')}'") == [
+        ("job.scheduler/slow", datetime(2026, 3, 16, 6), datetime(2026, 3, 18, 6), "success")
+    ]
+
+
+def test_namespaces_decide_what_is_the_warehouse(new_project):
+    project = shop(new_project).configure(vars={"impact_events_namespaces": [WAREHOUSE + "/"]})
+    twin = ("postgres://shop.example:5432", "main.orders")
+    load_events(project, [run_event("ingest", MONDAY, [twin], [written(ORDERS)])])
+    project.refresh()
+
+    upstream = project.ask("impact_trace", table="main.orders")["upstream"]
+
+    assert set(names(upstream)) == {"ingest", "postgres://shop.example:5432/main.orders"}

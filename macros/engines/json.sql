@@ -1,0 +1,115 @@
+{# Reading JSON. A `path` is keys joined by dots. What is absent or of another type is null or no rows. #}
+
+{# Text as a JSON document, or null where it is not JSON. `prepare_json` must have run. #}
+{% macro try_json(text) %}
+    {{ return(adapter.dispatch('try_json', 'dbt_impact')(text)) }}
+{% endmacro %}
+
+{% macro default__try_json(text) %}
+    {{ return('try_cast(' ~ text ~ ' as json)') }}
+{% endmacro %}
+
+{# jsonb cannot hold the character zero. #}
+{% macro postgres__try_json(text) %}
+    {{ return(
+        dbt_impact.try_json_function() ~ '(replace(' ~ text ~ ', '
+        ~ dbt_impact.literals(['\\u0000', '\\ufffd']) | join(', ') ~ '))'
+    ) }}
+{% endmacro %}
+
+
+{# A pre-hook for a model that calls `try_json`. #}
+{% macro prepare_json() %}
+    {{ return(adapter.dispatch('prepare_json', 'dbt_impact')()) }}
+{% endmacro %}
+
+{% macro default__prepare_json() %}
+    {{ return('') }}
+{% endmacro %}
+
+{# Before version 16, only a function can catch a cast that fails. #}
+{% macro postgres__prepare_json() %}
+    create or replace function {{ dbt_impact.try_json_function() }}(document text) returns jsonb
+    language plpgsql immutable strict as $$
+    begin
+        return cast(document as jsonb);
+    exception when data_exception or program_limit_exceeded then
+        return null;
+    end
+    $$
+{% endmacro %}
+
+{% macro try_json_function() %}
+    {{ return(this.incorporate(path={'identifier': 'impact_try_json'}).include(database=false)) }}
+{% endmacro %}
+
+
+{% macro json_at(document, path) %}
+    {{ return(adapter.dispatch('json_at', 'dbt_impact')(document, path)) }}
+{% endmacro %}
+
+{% macro default__json_at(document, path) %}
+    {{ return('json_extract(' ~ document ~ ", '$." ~ path ~ "')") }}
+{% endmacro %}
+
+{% macro postgres__json_at(document, path) %}
+    {{ return('(' ~ document ~ " #> '{" ~ path | replace('.', ',') ~ "}')") }}
+{% endmacro %}
+
+
+{# The value as text. Blank is null. #}
+{% macro json_text(document, path) %}
+    {{ return('nullif(trim(' ~ adapter.dispatch('json_text', 'dbt_impact')(document, path) ~ "), '')") }}
+{% endmacro %}
+
+{% macro default__json_text(document, path) %}
+    {{ return('json_extract_string(' ~ document ~ ", '$." ~ path ~ "')") }}
+{% endmacro %}
+
+{% macro postgres__json_text(document, path) %}
+    {{ return(document ~ " #>> '{" ~ path | replace('.', ',') ~ "}'") }}
+{% endmacro %}
+
+
+{# `object`, `array`, `null` (also for an absent value), or the engine's word for a scalar. #}
+{% macro json_kind(value) %}
+    {{ return('coalesce(' ~ adapter.dispatch('json_kind', 'dbt_impact')(value) ~ ", 'null')") }}
+{% endmacro %}
+
+{% macro default__json_kind(value) %}
+    {{ return('lower(json_type(' ~ value ~ '))') }}
+{% endmacro %}
+
+{% macro postgres__json_kind(value) %}
+    {{ return('jsonb_typeof(' ~ value ~ ')') }}
+{% endmacro %}
+
+
+{# A join that gives each item of an array as `<alias>.item`, and one null for an empty array. #}
+{% macro join_json_items(value, alias) %}
+    {% set array = 'case when ' ~ dbt_impact.json_kind(value) ~ " = 'array' then " ~ value ~ ' end' %}
+    {{ return(adapter.dispatch('join_json_items', 'dbt_impact')(array, alias)) }}
+{% endmacro %}
+
+{% macro default__join_json_items(array, alias) -%}
+    left join unnest(json_extract({{ array }}, '$[*]')) as {{ alias }} (item) on true
+{%- endmacro %}
+
+{% macro postgres__join_json_items(array, alias) -%}
+    left join jsonb_array_elements({{ array }}) as {{ alias }} (item) on true
+{%- endmacro %}
+
+
+{# A join that gives each member of an object as `<alias>.key` and `<alias>.value`. #}
+{% macro join_json_members(value, alias) %}
+    {% set object = 'case when ' ~ dbt_impact.json_kind(value) ~ " = 'object' then " ~ value ~ ' end' %}
+    {{ return(adapter.dispatch('join_json_members', 'dbt_impact')(object, alias)) }}
+{% endmacro %}
+
+{% macro default__join_json_members(object, alias) -%}
+    cross join json_each({{ object }}) as {{ alias }}
+{%- endmacro %}
+
+{% macro postgres__join_json_members(object, alias) -%}
+    cross join jsonb_each({{ object }}) as {{ alias }}
+{%- endmacro %}

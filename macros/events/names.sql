@@ -1,0 +1,29 @@
+{# Whether a dataset's namespace can be this warehouse. `impact_events_namespaces` settles it. #}
+{% macro may_be_warehouse(namespace) %}
+    {% set given = dbt_impact.setting('impact_events_namespaces') %}
+    {% if not given %}
+        {{ return('not ' ~ dbt_impact.regex_finds(
+            'lower(' ~ namespace ~ ')',
+            '^(file|s3[an]?|gs|hdfs|dbfs|abfss?|wasbs?|s?ftp|https?|kafka|pubsub|mysql|mongodb|cassandra)(:|$)'
+        )) }}
+    {% endif %}
+    {% set names = [given] if given is string else given %}
+    {{ return(
+        'lower(rtrim(' ~ namespace ~ ", '/')) in "
+        ~ dbt_impact.literal_list(names | map('string') | map('trim') | map('trim', '/') | map('lower') | list)
+    ) }}
+{% endmacro %}
+
+
+{#
+    Whether dbt's integration gave this job name to work of this project. It names a node's job
+    database.schema.project.node or by the node's id, and a whole command dbt-run-project.
+#}
+{% macro names_own_dbt_job(name) %}
+    {% set project = project_name | lower %}
+    {{ return(dbt_impact.regex_finds(
+        'lower(' ~ name ~ ')',
+        '^dbt-run-' ~ project ~ '$|^([^.]+[.][^.]+|model|seed|snapshot|source|test|unit_test)[.]('
+        ~ project ~ '|dbt_impact)[.]'
+    )) }}
+{% endmacro %}
