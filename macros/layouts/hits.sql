@@ -1,5 +1,8 @@
-{# The table or columns that an answer is about. #}
+{# The term, table or columns that an answer is about. #}
 {% macro subject_text(answer) %}
+    {% if answer['term'] %}
+        {{ return('Term "' ~ answer['term'] ~ '"') }}
+    {% endif %}
     {% set column = answer['column'] %}
     {{ return(answer['table'] ~ ('' if not column else '.' ~ column if column is string else ' (' ~ column | join(', ') ~ ')')) }}
 {% endmacro %}
@@ -12,9 +15,12 @@
         {% do counts.append(number ~ ' ' ~ class) %}
     {% endfor %}
     {% set sentences = [counts | join(', ') ~ '.'] if answer['counts'].values() | sum else [] %}
+    {% if answer['term'] %}
+        {% do sentences.append(dbt_impact.term_text(answer)) %}
+    {% endif %}
     {% if answer['column_state'] == 'dropped' %}
         {% set seen = answer['column_last_seen_at'] %}
-        {% do sentences.append('The column is dropped; ' ~ (
+        {% do sentences.append(('One of its columns' if answer['term'] else 'The column') ~ ' is dropped; ' ~ (
             'it was last seen ' ~ dbt_impact.local_time(seen) if seen else 'no refresh ever saw it'
         ) ~ '.') %}
     {% endif %}
@@ -22,6 +28,20 @@
         {% do sentences.append('Cut at max_hops ' ~ answer['max_hops'] ~ ': ' ~ answer['beyond_max_hops'] ~ ' more not shown.') %}
     {% endif %}
     {{ return(sentences | join(' ')) }}
+{% endmacro %}
+
+
+{# Where a term lives, and its origins if it has several. #}
+{% macro term_text(answer) %}
+    {% set places = [] %}
+    {% for mapping in answer['mappings'] %}
+        {% do places.append(dbt_impact.column_text(mapping['name'], mapping['column'])) %}
+    {% endfor %}
+    {% set origins = answer['mappings'] | map(attribute='origin') | select | unique | list %}
+    {{ return('The term lives in ' ~ dbt_impact.some_of(places, 10) ~ '.' ~ (
+        ' It is ambiguous: this answer covers its ' ~ origins | length ~ ' origins, '
+        ~ dbt_impact.some_of(origins, 10) ~ '.' if answer['ambiguous'] else ''
+    )) }}
 {% endmacro %}
 
 

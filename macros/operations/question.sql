@@ -2,6 +2,18 @@
 
 {# The `subjects` that a walk starts from, and the answer's `keys` that say what was asked. #}
 {% macro find_question(registry, table, column, term) %}
+    {% set table = dbt_impact.text_argument('table', table) %}
+    {% set term = dbt_impact.text_argument('term', term) %}
+    {% if table and term %}
+        {% do dbt_impact.fail('give table or term, not both. A term stands for the columns that the glossary maps it to.') %}
+    {% elif term and column is not none %}
+        {% do dbt_impact.fail('column goes with table, not with term. A term names its own columns.') %}
+    {% elif term %}
+        {{ return(dbt_impact.term_question(registry, term)) }}
+    {% elif not table %}
+        {% do dbt_impact.fail("table is required, as in --args '{table: ...}', or else a glossary term, as in '{term: ...}'.") %}
+    {% endif %}
+
     {% set asset = dbt_impact.find_asset(registry, table) %}
     {% set subjects = dbt_impact.find_subjects(registry, asset, column) %}
     {{ return({'subjects': subjects, 'keys': dbt_impact.question_keys(asset, subjects, column)}) }}
@@ -13,6 +25,7 @@
     {% set states = subjects | map(attribute='column_state') | select | list %}
     {% set dropped = subjects | selectattr('column_state', 'eq', 'dropped') | list %}
     {{ return({
+        'term': none,
         'table': asset['name'],
         'asset_id': asset['asset_id'],
         'column': none if not columns else columns[0] if typed_column is string and columns | length == 1 else columns,
@@ -40,7 +53,7 @@
     {% set columns = subjects | map(attribute='column') | reject('eq', '*') | list %}
     {% set on_path = columns + hits | map(attribute='columns') | sum(start=[]) %}
     {% set asset_ids = (subjects + hits) | map(attribute='asset_id') | unique(true) | list %}
-    {% set gaps = [] %}
+    {% set gaps = subjects | map(attribute='gaps') | select | sum(start=[]) | list %}
     {% for subject in subjects if subject['column_state'] == 'unverified' %}
         {% do gaps.append(dbt_impact.answer_gap(
             'column_unverified',

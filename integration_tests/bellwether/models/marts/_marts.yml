@@ -9,7 +9,7 @@ models:
     description: One row for each order, rebuilt every night.
     config:
       meta:
-        impact: {tier: 1}
+        impact: {tier: 1, steward: Dana Fleece, certified_on: 2026-01-12}
     columns:
       - name: order_id
         data_tests: [unique, not_null]

@@ -1,0 +1,77 @@
+{# One spelling of a relation's path, to join on. `alias` has the three `*_name` columns. #}
+{% macro relation_key(alias, table_name=none) %}
+    {{ return(
+        'lower(coalesce(' ~ alias ~ ".database_name || '.', '') || " ~ alias ~ ".schema_name || '.' || "
+        ~ (table_name or alias ~ '.table_name') ~ ')'
+    ) }}
+{% endmacro %}
+
+
+{# What a table is renamed to at gate 3. A long name is cut, as Postgres keeps only 63 bytes. #}
+{% macro tombstone_name(table_name) -%}
+    case
+        when {{ dbt_impact.regex_finds(table_name, '^[ -~]{1,52}$') }} then {{ table_name }}
+        else substr({{ table_name }}, 1, 10) || '_' || substr({{ dbt.hash('lower(' ~ table_name ~ ')') }}, 1, 8)
+    end || '__tombstone'
+{%- endmacro %}
+
+
+{# What the last refresh held: the memory that lets a table be followed after its node is gone. #}
+{% macro last_holdings() -%}
+    {{ dbt_impact.last_built('int_impact_holdings', {
+        'asset_id': 'text',
+        'node_id': 'text',
+        'node_name': 'text',
+        'database_name': 'text',
+        'schema_name': 'text',
+        'table_name': 'text',
+        'tombstone_name': 'text',
+        'is_in_built_schema': 'boolean',
+        'owner': 'text',
+        'owner_email': 'text',
+        'certification': 'text',
+        'first_seen_at': 'timestamp',
+    }) }}
+{%- endmacro %}
+
+
+{# The project's schemas, and those that it has left but that still hold one of its tables. #}
+{% macro catalog_schemas() %}
+    {% set schemas = dbt_impact.project_schemas() %}
+    {% if dbt_impact.is_building() %}
+        {% for row in dbt_impact.fetch(
+            'select distinct database_name, lower(schema_name) as schema_name from ('
+            ~ dbt_impact.last_holdings() ~ ') as holdings where schema_name is not null'
+        ) if row['schema_name'] not in schemas.get(row['database_name'], []) %}
+            {% do schemas.setdefault(row['database_name'], []).append(row['schema_name']) %}
+        {% endfor %}
+    {% endif %}
+    {{ return(schemas) }}
+{% endmacro %}
+
+
+{# The relations that are no assets and no orphans: this package's, and stored test failures. #}
+{% macro housekeeping_relations() %}
+    {% set names = [] %}
+    {% for node in (graph.nodes.values() if execute else []) if node['relation_name'] and (
+        node['package_name'] == 'dbt_impact' or node['resource_type'] == 'test'
+    ) %}
+        {% do names.append((node['schema'] ~ '.' ~ node['alias']) | lower) %}
+        {% if node['config']['meta'].get('impact_store') %}
+            {% do names.append((node['schema'] ~ '.' ~ node['config']['meta']['impact_store'] ~ '__store') | lower) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(names) }}
+{% endmacro %}
+
+
+{#
+    Names that the log must be searched for beside the project's own, under the id of the node that
+    they belong to: the tables of nodes that have left the project.
+#}
+{% macro departed_tables() -%}
+    select holdings.node_id as asset_id, holdings.database_name, holdings.schema_name, holdings.table_name
+    from ({{ dbt_impact.last_holdings() }}) as holdings
+    left join {{ dbt_impact.table('stg_impact_nodes') }} as nodes on holdings.node_id = nodes.asset_id
+    where holdings.node_id is not null and nodes.asset_id is null
+{%- endmacro %}

@@ -1,0 +1,72 @@
+{#
+    Each term with the column that it names, from the glossary input and from `meta.term`. Column `*`
+    is the whole table. `mapping_state` is the column's state, or why the term points at nothing.
+#}
+{% macro term_mappings(assets, columns) -%}
+    with glossary_input as (
+        {{ dbt_impact.read_input(
+            'impact_glossary_input',
+            columns={'term': 'text', 'table_name': 'text', 'column_name': 'text', 'definition': 'text'},
+            required=['term', 'table_name'],
+        ) }}
+    ),
+
+    asset_names as (
+        {{ dbt_impact.resolved_names(assets) }}
+    ),
+
+    stated as (
+        select
+            glossary_input.term,
+            glossary_input.definition,
+            'input' as stated_in,
+            glossary_input.table_name,
+            asset_names.asset_id,
+            asset_names.tied_between,
+            lower(coalesce({{ dbt_impact.trimmed('listed.item') }}, '*')) as column_name
+        from glossary_input
+        {{ dbt_impact.join_list_items("coalesce(glossary_input.column_name, '*')", 'listed') }}
+        left join asset_names on lower(glossary_input.table_name) = asset_names.name_key
+        -- A stray separator at the end of a list does not mean the whole table.
+        where trim(listed.item) != '' or trim(glossary_input.column_name, '; ') = ''
+
+        union all
+
+        select
+            {{ dbt_impact.trimmed('listed.item') }} as term,
+            null as definition,
+            'meta' as stated_in,
+            assets.name as table_name,
+            assets.asset_id,
+            null as tied_between,
+            lower(tagged.column_name) as column_name
+        from {{ columns }} as tagged
+        inner join {{ assets }} as assets on tagged.asset_id = assets.asset_id
+        {{ dbt_impact.join_list_items('tagged.term', 'listed') }}
+        where trim(listed.item) != ''
+    ),
+
+    tables_seen as (
+        select distinct asset_id from {{ columns }} where last_seen_at is not null
+    )
+
+    select
+        stated.term,
+        stated.definition,
+        stated.stated_in,
+        stated.table_name,
+        stated.asset_id,
+        stated.tied_between,
+        coalesce(known.column_name, stated.column_name) as column_name,
+        case
+            when stated.asset_id is null then 'no_such_table'
+            when stated.column_name = '*' then 'present'
+            when known.column_state is not null then known.column_state
+            when tables_seen.asset_id is not null then 'no_such_column'
+            else 'unverified'
+        end as mapping_state
+    from stated
+    left join {{ columns }} as known
+        on stated.asset_id = known.asset_id and stated.column_name = lower(known.column_name)
+    left join tables_seen on stated.asset_id = tables_seen.asset_id
+{%- endmacro %}

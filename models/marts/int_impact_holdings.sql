@@ -1,0 +1,228 @@
+-- Every asset held against the warehouse, and every table there that no asset accounts for.
+-- A node that leaves the project is remembered, under its id, for as long as its table or its
+-- tombstone stands or the assets input names it.
+
+{% set key = dbt_impact.relation_key %}
+
+with assets as (
+    select * from {{ dbt_impact.table('impact_assets') }}
+),
+
+last_refresh as (
+    {{ dbt_impact.last_holdings() }}
+),
+
+relations as (
+    select
+        found.*,
+        {{ key('found') }} as relation_key
+    from ({{ dbt_impact.warehouse_relations(dbt_impact.catalog_schemas()) }}) as found
+),
+
+nodes as (
+    select
+        asset_id as node_id,
+        name as node_name,
+        database_name,
+        schema_name,
+        table_name,
+        resource_type != 'source' as is_in_built_schema,
+        {{ key('assets') }} as relation_key
+    from assets
+    where table_name is not null
+),
+
+departed as (
+    select
+        last_refresh.node_id,
+        last_refresh.node_name,
+        last_refresh.database_name,
+        last_refresh.schema_name,
+        last_refresh.table_name,
+        last_refresh.is_in_built_schema,
+        {{ key('last_refresh') }} as relation_key
+    from last_refresh
+    left join assets on last_refresh.node_id = assets.asset_id
+    left join nodes on {{ key('last_refresh') }} = nodes.relation_key
+    where last_refresh.node_id is not null and assets.asset_id is null and nodes.node_id is null
+),
+
+expected as (
+    select * from nodes
+    union all
+    select * from departed
+),
+
+accounted_for as (
+    select relation_key from expected
+    union all
+    select {{ key('expected', dbt_impact.tombstone_name('table_name')) }} as relation_key
+    from expected
+),
+
+built_schemas as (
+    -- A source's schema is full of tables that are none of the project's business.
+    select distinct {{ key('built', "''") }} as schema_key
+    from (
+        select database_name, schema_name from nodes where is_in_built_schema
+        union all
+        select database_name, schema_name from last_refresh where is_in_built_schema
+    ) as built
+),
+
+strays as (
+    select
+        {{ dbt_impact.null_as() }} as node_id,
+        {{ dbt_impact.null_as() }} as node_name,
+        relations.database_name,
+        relations.schema_name,
+        min(relations.table_name) as table_name,
+        built_schemas.schema_key is not null as is_in_built_schema,
+        relations.relation_key
+    from relations
+    left join accounted_for on relations.relation_key = accounted_for.relation_key
+    left join built_schemas on {{ key('relations', "''") }} = built_schemas.schema_key
+    where
+        accounted_for.relation_key is null
+        and not {{ dbt_impact.regex_finds('lower(relations.table_name)', '__dbt_(tmp|backup)') }}
+        and lower(relations.schema_name || '.' || relations.table_name)
+        not in {{ dbt_impact.literal_list(dbt_impact.housekeeping_relations() or ['']) }}
+    group by
+        relations.database_name, relations.schema_name, relations.relation_key,
+        built_schemas.schema_key
+),
+
+unowned as (
+    select * from departed
+    union all
+    select * from strays
+),
+
+claims as (
+    -- A row of the assets input that names one such table, and only one, registers it.
+    select
+        assets.asset_id,
+        min(unowned.relation_key) as relation_key
+    from assets
+    inner join unowned
+        on lower(assets.name) in (
+            lower(unowned.node_id),
+            lower(unowned.node_name),
+            lower(unowned.table_name),
+            lower(unowned.schema_name || '.' || unowned.table_name),
+            unowned.relation_key
+        )
+    where
+        assets.resource_type = 'registered'
+        and assets.asset_type in ('registered', 'table', 'view', 'model', 'seed', 'snapshot', 'source')
+    group by assets.asset_id
+    having count(distinct unowned.relation_key) = 1
+),
+
+places as (
+    select
+        nodes.node_id as asset_id,
+        nodes.*
+    from nodes
+
+    union all
+
+    select
+        coalesce(claims.asset_id, unowned.node_id, 'table.' || unowned.relation_key) as asset_id,
+        unowned.*
+    from unowned
+    left join claims on unowned.relation_key = claims.relation_key
+),
+
+located as (
+    select
+        places.asset_id,
+        places.node_id,
+        places.node_name,
+        places.is_in_built_schema,
+        places.relation_key,
+        coalesce(standing.database_name, tombstones.database_name, places.database_name)
+            as database_name,
+        coalesce(standing.schema_name, tombstones.schema_name, places.schema_name) as schema_name,
+        coalesce(standing.table_name, places.table_name) as table_name,
+        coalesce(standing.relation_type, tombstones.relation_type) as relation_type,
+        case
+            when standing.relation_key is not null then 'present'
+            when tombstones.relation_key is not null then 'tombstoned'
+            else 'missing'
+        end as warehouse_state,
+        -- Of two tables that differ by case alone, the exact spelling picks one.
+        row_number() over (
+            partition by places.asset_id
+            order by case when standing.table_name = places.table_name then 0 else 1 end
+        ) as choice
+    from places
+    left join relations as standing on places.relation_key = standing.relation_key
+    left join relations as tombstones
+        on {{ key('places', dbt_impact.tombstone_name('places.table_name')) }} = tombstones.relation_key
+),
+
+held as (
+    select * from located where choice = 1
+),
+
+remembered as (
+    select
+        coalesce(node_id, asset_id) as memory_id,
+        min(first_seen_at) as first_seen_at,
+        min(owner) as owner,
+        min(owner_email) as owner_email,
+        min(certification) as certification
+    from last_refresh
+    group by coalesce(node_id, asset_id)
+)
+
+select
+    coalesce(assets.asset_id, held.asset_id) as asset_id,
+    coalesce(assets.name, held.node_name, held.schema_name || '.' || held.table_name) as name,
+    case
+        when assets.asset_id is null then 'orphan'
+        when assets.node_fingerprint is not null then 'dbt'
+        when assets.is_in_input then 'registered'
+        else 'discovered'
+    end as registration,
+    held.node_id,
+    held.node_name,
+    held.relation_key,
+    held.database_name,
+    held.schema_name,
+    held.table_name,
+    {{ dbt_impact.tombstone_name('held.table_name') }} as tombstone_name,
+    held.relation_type,
+    coalesce(held.is_in_built_schema, false) as is_in_built_schema,
+    case
+        when held.asset_id is not null then held.warehouse_state
+        when assets.resource_type != 'registered' or assets.asset_type not in ('table', 'view')
+            then 'no_table'
+        when
+            {{ dbt_impact.regex_group('lower(assets.name)', '([^.]+)[.][^.]+$') }}
+            not in (select lower(relations.schema_name) from relations)
+            then 'not_checked'
+        else 'missing'
+    end as warehouse_state,
+    -- Deleting a model must not be a way around its owner's approval.
+    {%- set is_departed = 'held.node_id is not null and assets.node_fingerprint is null' %}
+    case
+        when {{ is_departed }} then coalesce(assets.owner, remembered.owner) else assets.owner
+    end as owner,
+    case
+        when {{ is_departed }} and assets.owner is null then remembered.owner_email
+        else assets.owner_email
+    end as owner_email,
+    case
+        when {{ is_departed }} and remembered.certification = 'certified' then 'certified'
+        else coalesce(assets.certification, 'uncertified')
+    end as certification,
+    coalesce(remembered.first_seen_at, {{ dbt_impact.now_literal() }}) as first_seen_at
+from assets
+full outer join held on assets.asset_id = held.asset_id
+left join remembered on coalesce(held.node_id, assets.asset_id, held.asset_id) = remembered.memory_id
+where
+    assets.asset_id is not null
+    or held.warehouse_state = 'tombstoned'
+    or (held.warehouse_state = 'present' and held.is_in_built_schema)
