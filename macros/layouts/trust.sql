@@ -26,6 +26,7 @@
         ('models_resolved', 'models resolved to columns'),
         ('consumers_with_column_lists', 'consumers with column lists'),
         ('readers_accounted_for', 'readers accounted for'),
+        ('jobs_emitting', 'jobs that emitted in seven days'),
     ] %}
         {% for row in answer['coverage'] | selectattr('measure', 'eq', measure) %}
             {% do fractions.append(row['covered'] ~ '/' ~ row['total'] ~ ' ' ~ words) %}

@@ -26,7 +26,7 @@
             {{ dbt_impact.null_as() if is_link == 'true' else 'edges.clause' }} as clause,
             {{ is_link }} as is_link,
             coalesce(sources.materialization = 'ephemeral', false) as is_inlined,
-            targets.resource_type in ('model', 'snapshot') as can_fail
+            targets.resource_type in ('model', 'snapshot', 'job') as can_fail
         from {{ edges }} as edges
         inner join {{ assets }} as sources on edges.source_asset_id = sources.asset_id
         inner join {{ assets }} as targets on edges.target_asset_id = targets.asset_id
