@@ -14,7 +14,7 @@ def possible_inputs(
 ) -> set[Input]:
     """What the text could read if it stood in any scope of the statement, or after it."""
     names = templates.names_in(text)
-    words = {name for _, name in names}
+    words = {name for _, name in names if name}
     sources = [*statement.sources, *(Source((), relation) for relation in results)]
     aliases = {source.alias for source in sources}
     cuts_rows = bool(re.search(r"\b(limit|top|fetch|offset)\b", text, re.I))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from dbt_impact.macros import Macros
 from dbt_impact.model import ModelTracer, Surroundings
 from dbt_impact.sql.dialects import Engine
 from dbt_impact.sql.relation import Field, Relation, asset_relation, stored_names
+from dbt_impact.sql.syntax import MAX_NESTING
 from dbt_impact.tables import TableIndex
 
 
@@ -21,6 +23,8 @@ def trace_project(
     project_dir: Path = Path(),
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Lineage:
+    # Uncompiled sqlglot takes some 25 frames for each level of nesting that we allow.
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 40 * MAX_NESTING))
     return _ProjectTracer(project, engine, project_dir).run(progress)
 
 

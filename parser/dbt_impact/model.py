@@ -135,23 +135,23 @@ class ModelTracer:
     ) -> None:
         model = self.model
         template = model.node.get("raw_code") or ""
-        hidden = templates.hidden_sql(template, self.around.macros.called_in(template), sql)
+        hidden = templates.hidden_sql(template, self.around.macros, sql)
         for clause, texts in {
             UNCOMPILED_BRANCH: hidden.branches,
             JINJA_QUERY: hidden.queries,
         }.items():
             if not texts:
                 continue
-            text = "\n".join(texts)
+            text = templates.sql_in(texts)
             unseen = {asset.id for asset in self.around.tables.seemingly_read(text, model)}
-            if templates.reads_unnamed_columns(text):
+            if templates.reads_unnamed_columns(texts):
                 unseen |= self._read
             else:
                 unseen -= self._read
             for asset_id in unseen:
                 lineage.distrust(asset_id, clause)
             results = [output]
-            if re.search(r"\{\{-?\s*this\b", text):
+            if "{{ this }}" in text:
                 results.append(asset_relation(model.id, model.name, output.fields))
             whole_rows = clause == UNCOMPILED_BRANCH and templates.compares_rows(text)
             for asset, column, _ in possible_inputs(text, statement, results, whole_rows):

@@ -13,20 +13,27 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
 
-from dbt_impact.macros import without_comments
+from dbt_impact.macros import Macros, without_comments
 
 _TAG = re.compile(r"\{%.*?%\}|\{\{.*?\}\}", re.S)
 _BRANCHING = re.compile(r"\{%[-+]?\s*(if|elif|else|endif|for|endfor)\b(.*?)%\}", re.S)
 _CAPTURE = re.compile(r"\{%[-+]?\s*(?:set\s+\w+\s*-?%\}|call\b).*?\bend(?:set|call)\b", re.S)
 _ASSIGNMENT = re.compile(r"\{%[-+]?\s*set\s+(\w+)\s*=(.*?)%\}", re.S)
+_DEFINITION = re.compile(
+    r"\bset\s+([\w\s,.]+)|\bfor\s+([\w\s,()]+?)\s+in\b|(\w+)\.(?:append|extend|update|insert)\("
+)
+_STRING = re.compile(r"'(?:\\.|[^'\\])*'" r'|"(?:\\.|[^"\\])*"', re.S)
+_INLINE_CONDITION = re.compile(r"\sif\s(.*?)(?:\selse\s|$)", re.S)
 _CONFIG = re.compile(r"\{\{-?\s*config\s*\(.*?\)\s*-?\}\}", re.S)
 _STATEFUL = re.compile(
-    r"\b(is_incremental|should_full_refresh|full_refresh|this|load_relation|get_relation"
-    r"|target\.(?!type)\w+)\b",
+    r"\b(is_incremental|should_full_refresh|full_refresh|this|target\.(profile_)?name)\b"
+    r"|\btarget\.(?!type)\w+\s*([=!]=|in\b|not\b|[.|])|([=!]=|\bin)\s*target\.(?!type)",
     re.I,
 )
-_VALUE_TAG = re.compile(r"\{\{-?\s*(this|(ref|source|var)\s*\([^()]*\))\s*-?\}\}")
-_PLAIN_TAG = re.compile(rf"{_VALUE_TAG.pattern}|\{{%[-+]?\s*(if|elif|else|endif)\b.*", re.S)
+_PLAIN_TAG = re.compile(
+    r"\{\{-?\s*(this|(ref|source|var)\s*\([^()]*\))\s*-?\}\}|\{%[-+]?\s*(if|elif|else|endif)\b.*",
+    re.S,
+)
 _RUNS_QUERY = re.compile(r"\b(run_query|statement|adapter\.execute)\s*\(")
 _SQL_COMMENT = re.compile(r"^\s*--[^\n]*|/\*.*?\*/", re.S | re.M)
 _STAR = re.compile(r"(\bselect|\bdistinct|,|\.)\s*\*|\bnatural\s|\bcolumns\s*\(", re.I)
@@ -44,41 +51,66 @@ class Hidden:
     queries: list[str] = field(default_factory=list)
 
 
-def hidden_sql(template: str, macros: list[str], compiled: str) -> Hidden:
+def hidden_sql(template: str, macros: Macros, compiled: str) -> Hidden:
     template = _CONFIG.sub("", without_comments(template))
     hidden = Hidden()
-    sources = [template, *macros]
-    flat = ""
-    # A macro that runs a query branches to decide how to run it, and returns values, not SQL.
-    for source in (template, *(macro for macro in macros if not _runs_query(macro))):
-        for branch in _stateful_branches(source):
-            flat = flat or _flat(compiled)
-            if not _was_compiled(branch, source, flat):
-                hidden.branches.append(branch)
-    if any(not _PLAIN_TAG.fullmatch(tag) for text in hidden.branches for tag in _TAG.findall(text)):
-        # What such a branch renders could come from any variable or macro.
-        hidden.branches += [*_jinja(template), *macros]
-    if any(_runs_query(source) for source in sources):
-        hidden.queries = [*_jinja(template), *macros]
+    sources = [template, *macros.called_in(template)]
+    if not any(_runs_query(source) or _stateful_branches(source) for source in sources):
+        return hidden
+    compiled = _flat(compiled)
+    statements = _TAG.findall(template) + _CAPTURE.findall(template)
+
+    def uncompiled(source: str) -> list[str]:
+        return [
+            each for each in _stateful_branches(source) if not _was_compiled(each, source, compiled)
+        ]
+
+    def with_inputs(text: str) -> list[str]:
+        texts = _with_definitions(text, statements)
+        return texts + macros.called_in(" ".join(texts))
+
+    for branch in uncompiled(template):
+        hidden.branches += with_inputs(branch)
+    for statement in statements:
+        called = macros.called_in(statement)
+        if any(_runs_query(source) for source in (statement, *called)):
+            hidden.queries += with_inputs(statement)
+        # A macro that runs a query branches to decide how to run it, and returns values, not SQL.
+        for branch in (
+            each for macro in called if not _runs_query(macro) for each in uncompiled(macro)
+        ):
+            hidden.branches.append(branch)
+            if not all(_PLAIN_TAG.fullmatch(tag) for tag in _TAG.findall(branch)):
+                hidden.branches += with_inputs(statement)
     return hidden
+
+
+def sql_in(texts: list[str]) -> str:
+    """The parts of these templates that can end up in SQL: their own text, and Jinja's strings."""
+
+    def strings(tag: re.Match[str]) -> str:
+        this = "{{ this }}" if re.search(r"\bthis\b", tag[0]) else ""
+        return " ".join(["", this, *(each[1:-1] for each in _STRING.findall(tag[0])), ""])
+
+    return "\n".join(_SQL_COMMENT.sub("", _TAG.sub(strings, text)) for text in dict.fromkeys(texts))
 
 
 def names_in(text: str) -> set[tuple[str, str]]:
     """Each (qualifier, name) in the text, in lower case. The qualifier may be empty."""
     found = set()
-    text = _SQL_COMMENT.sub("", text).lower()
-    for qualifier, quoted, bare in _WORD.findall(text):
+    for qualifier, quoted, bare in _WORD.findall(text.lower()):
         found |= {(qualifier, quoted or bare), ("", qualifier)}
         found |= {("", word) for word in re.findall(r"\w+", quoted)}
     return found
 
 
-def reads_unnamed_columns(text: str) -> bool:
-    return bool(_STAR.search(_SQL_COMMENT.sub("", text)))
+def reads_unnamed_columns(texts: list[str]) -> bool:
+    """Whether there is a star, or a macro that lists a table's columns as one would."""
+    return bool(_STAR.search(sql_in(texts))) or any("columns_in_relation" in each for each in texts)
 
 
 def compares_rows(text: str) -> bool:
-    return bool(_WHOLE_ROW.search(re.sub(r"(?i)distinct\s+from", "", _SQL_COMMENT.sub("", text))))
+    return bool(_WHOLE_ROW.search(re.sub(r"(?i)distinct\s+from", "", text)))
 
 
 @lru_cache(maxsize=4096)
@@ -86,9 +118,24 @@ def _runs_query(source: str) -> bool:
     return bool(_RUNS_QUERY.search(source))
 
 
-def _jinja(template: str) -> list[str]:
-    tags = [tag for tag in _TAG.findall(template) if not _VALUE_TAG.fullmatch(tag)]
-    return tags + _CAPTURE.findall(template)
+def _with_definitions(text: str, statements: list[str]) -> list[str]:
+    """The text, and every statement that could give a value to a Jinja variable in it."""
+    variables = {name for each in statements for name in _defined_by(each)}
+    texts = [text]
+    for each in texts:
+        used = variables & _variables_in(" ".join(_TAG.findall(each)))
+        variables -= used
+        texts += [statement for statement in statements if used & _defined_by(statement)]
+    return texts
+
+
+def _variables_in(code: str) -> set[str]:
+    return set(re.findall(r"(?<![.\w])\w+", code))
+
+
+def _defined_by(statement: str) -> set[str]:
+    names = " ".join(name for groups in _DEFINITION.findall(statement) for name in groups)
+    return set(re.findall(r"\w+", names))
 
 
 def _flat(text: str) -> str:
@@ -105,13 +152,13 @@ def _branches(source: str) -> Iterator[str]:
     variables: set[str] = set()
 
     def stateful(condition: str) -> bool:
-        return bool(_STATEFUL.search(condition) or variables & set(re.findall(r"\w+", condition)))
+        return bool(_STATEFUL.search(condition) or variables & _variables_in(condition))
 
     for name, expression in _ASSIGNMENT.findall(source):
         if stateful(expression):
             variables.add(name)
     for tag in _TAG.findall(source):
-        if not _BRANCHING.match(tag) and stateful("".join(re.split(r"\sif\s", tag)[1:])):
+        if not _BRANCHING.match(tag) and stateful(" ".join(_INLINE_CONDITION.findall(tag))):
             yield tag  # An inline `a if condition else b`.
     blocks: list[list[re.Match[str]]] = []
     for block in _BRANCHING.finditer(source):

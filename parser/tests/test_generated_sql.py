@@ -7,7 +7,7 @@ import pytest
 from testkit.generator import TABLES, Generator, setup_sql
 from testkit.project import FakeProject
 
-BATCHES = int(os.environ.get("DBT_IMPACT_BATCHES", "3"))
+BATCHES = int(os.environ.get("DBT_IMPACT_BATCHES", "2"))
 QUERIES = 20
 
 

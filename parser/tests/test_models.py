@@ -241,7 +241,13 @@ def test_a_compiled_branch_is_parsed(project):
             "before": "{% set again = is_incremental() %}",
         },
         {"branch": "where {{ cursor }} > 1", "before": "{% set cursor = 'age' %}"},
+        {"branch": "where age > 1", "condition": "'prod' in target.schema"},
         {"branch": "{{ recent() }}"},
+        {
+            "branch": "{% for key in keys %} and {{ key.fee }} > 1 {% endfor %}",
+            "before": "{% set other = 'branch' %}{% set keys = [] %}{% set one = {'k': 'age'} %}"
+            "{% do keys.append(one) %}",
+        },
         {"branch": "", "before": "{{ 'where age > 1' if is_incremental() }}"},
         {"branch": "{% else %} where age > 1"},
     ],
@@ -273,17 +279,30 @@ def test_an_uncompiled_branch_over_a_table_outside_the_catalog(project):
     assert project.edges() == edge_set("seen_at = blind.at; uncompiled_branch : blind.at")
 
 
-def test_a_star_in_an_uncompiled_branch_is_unknown(project):
-    assert "unknown : loans.*" in branching(project, "union all select * from l")
+@pytest.mark.parametrize("columns", ["*", "{{ every_column(l) }}"])
+def test_a_star_in_an_uncompiled_branch_is_unknown(project, columns):
+    project.macro("every_column", "{{ adapter.get_columns_in_relation(argument) | join(',') }}")
+    assert "unknown : loans.*" in branching(project, f"union all select {columns} from l")
 
 
 def test_a_branch_on_a_var_is_taken_as_compiled(project):
     assert branching(project, "where age > 1", condition="var('x')") == {"mention : loans.days"}
 
 
+def test_hidden_sql_adds_nothing_that_it_does_not_name(project):
+    sql = "select fee from @loans where days > 1"
+    choice = "{% set where = given if given else target.database ~ 'fee' %}"
+    branch = "{% if is_incremental() %} and 1 = 1 {% endif %}"
+    project.model("m", sql, raw_code=choice + sql + branch)
+    assert project.edges() == edge_set("fee = loans.fee; where : loans.days")
+
+
 def test_a_query_that_jinja_runs_counts(project):
     project.macro("latest", "{{ return(run_query('select max(' ~ argument ~ ') from t')) }}")
-    template = "select fee, {{ latest('days') }} as n from {{ ref('loans') }}"
+    project.macro("other", "branch")
+    template = (
+        "{{ other('loan_id') }} select fee, {{ latest('days') }} as n from {{ ref('loans') }}"
+    )
     project.model("m", "select fee, 9 as n from @loans", raw_code=template)
     assert project.edges() == edge_set("fee = loans.fee; jinja_query : loans.days")
 

@@ -48,11 +48,8 @@ def examine(sandbox: Sandbox, sql: str) -> Findings | None:
         return None
     tables = _tables_read(sandbox, sql)
     proofs = [Proof(table, column) for table in tables for column in table.columns]
-    for proof in proofs:
-        with sandbox.without(proof.table, [proof.column]):
-            other = sandbox.shape(sql)
-        proof.breaks = other is None
-        proof.reshapes = other is not None and other != shape
+    for table in tables:
+        _hide_each(sandbox, [proof for proof in proofs if proof.table is table], sql, shape)
 
     digest = f"select count(*), sum(hash(columns(*))) from (\n{sql}\n)"
     stored = sandbox.shape(f"from (\n{sql}\n)") or shape
@@ -76,6 +73,22 @@ def _tables_read(sandbox: Sandbox, sql: str) -> list[Table]:
                 if sandbox.shape(sql) is None:
                     read.append(table)
     return read
+
+
+def _hide_each(sandbox: Sandbox, proofs: list[Proof], sql: str, shape: list[str]) -> None:
+    def shape_without(group: list[Proof]) -> list[str] | None:
+        with sandbox.without(group[0].table, [proof.column for proof in group]):
+            return sandbox.shape(sql)
+
+    # Columns whose names are nowhere in the text are hidden together, and apart only if that shows.
+    lower = sql.lower()
+    unnamed = [proof for proof in proofs if proof.column.lower() not in lower]
+    if 1 < len(unnamed) < len(proofs) and shape_without(unnamed) == shape:
+        proofs = [proof for proof in proofs if proof.column.lower() in lower]
+    for proof in proofs:
+        other = shape_without([proof])
+        proof.breaks = other is None
+        proof.reshapes = other is not None and other != shape
 
 
 def _fill(sandbox: Sandbox, tables: list[Table], sql: str, digest: str) -> tuple[Any, ...] | None:
