@@ -1,0 +1,171 @@
+{# The engine's own history, as `history_source` describes a log. #}
+{% macro warehouse_log() %}
+    {{ return(adapter.dispatch('warehouse_log', 'dbt_impact')()) }}
+{% endmacro %}
+
+{% macro default__warehouse_log() %}
+    {% do dbt_impact.fail_without_log(
+        "this warehouse's own history", 'the package has no reader for ' ~ target.type,
+        'Put it in a model with started_at, user_name and query_text, and name that in impact_history_input.'
+    ) %}
+{% endmacro %}
+
+
+{% macro duckdb__warehouse_log() %}
+    {% set path = dbt_impact.setting('impact_query_log') %}
+    {% set fix = "Have each client run `call enable_logging('QueryLog', storage = 'file',"
+        ~ " storage_path = 'queries.csv')`, and set impact_query_log to that file." %}
+    {% if path is none %}
+        {% do dbt_impact.fail_without_log("DuckDB's query log", 'impact_query_log is not set', fix) %}
+    {% endif %}
+    {% set name, files = 'DuckDB query log ' ~ path, dbt_impact.literal(path | string) %}
+    {% if not dbt_impact.fetch('select file from glob(' ~ files ~ ')') %}
+        {% do dbt_impact.fail_without_log(name, 'no such file exists, or this process may not see it', fix) %}
+    {% endif %}
+
+    {% set rows %}
+        select
+            {{ dbt_impact.log_time('logged_at') }} as started_at,
+            {{ dbt_impact.null_as() }} as user_name,
+            message as query_text,
+            connection_id || ':' || query_id as query_id,
+            {{ dbt_impact.null_as() }} as role_name,
+            {{ dbt_impact.null_as() }} as user_type,
+            {{ dbt_impact.null_as() }} as client,
+            false as is_failed,
+            1 as calls
+        from read_csv(
+            {{ files }}, header = true, auto_detect = false, delim = ',', quote = '"', escape = '"',
+            strict_mode = false, null_padding = true, parallel = false, max_line_size = 16000000,
+            columns = {
+                {%- for column in [
+                    'context_id', 'scope', 'connection_id', 'transaction_id', 'query_id', 'thread_id',
+                    'logged_at', 'log_type', 'log_level', 'message',
+                ] %}'{{ column }}': 'varchar'{{ ', ' if not loop.last }}{% endfor -%}
+            }
+        )
+        where coalesce(log_type, 'QueryLog') = 'QueryLog'
+    {% endset %}
+    {{ return({'name': name, 'rows': rows, 'has_times': true, 'has_users': false}) }}
+{% endmacro %}
+
+
+{# The csvlog's foreign table where there is one, else pg_stat_statements. #}
+{% macro postgres__warehouse_log() %}
+    {% set given = dbt_impact.setting('impact_query_log') %}
+    {% set parts = (given or 'public.postgres_log') | string | replace('"', '') %}
+    {% set schema, table = (['public'] + parts.split('.'))[-2:] %}
+    {% set csvlog = api.Relation.create(schema=schema, identifier=table) %}
+    {% set name = 'Postgres csvlog ' ~ schema ~ '.' ~ table %}
+    {% set fix = 'Create the foreign table over the csvlog, as in docs/history.md of dbt_impact.' %}
+
+    {% if dbt_impact.require_read_grant(csvlog, name) %}
+        {{ return({'name': name, 'rows': dbt_impact.csvlog_rows(csvlog), 'has_times': true, 'has_users': true}) }}
+    {% elif given %}
+        {% do dbt_impact.fail_without_log(name, 'it does not exist', fix) %}
+    {% endif %}
+
+    {% set found = dbt_impact.fetch(
+        "select cast(extnamespace as regnamespace)::text as schema_name, quote_ident(current_user) as reader,"
+        ~ " pg_has_role('pg_read_all_stats', 'usage') as is_granted"
+        ~ " from pg_catalog.pg_extension where extname = 'pg_stat_statements'"
+    ) %}
+    {% if not found %}
+        {% do dbt_impact.fail_without_log(name, 'it does not exist, and nor does pg_stat_statements', fix) %}
+    {% elif not found[0]['is_granted'] %}
+        {% do dbt_impact.fail_without_log(
+            'pg_stat_statements', "it hides other roles' queries from " ~ found[0]['reader'],
+            'Run: grant pg_read_all_stats to ' ~ found[0]['reader'] ~ ';'
+        ) %}
+    {% endif %}
+    {% set rows %}
+        select
+            {{ dbt_impact.null_as('timestamp') }} as started_at,
+            cast(pg_get_userbyid(userid) as text) as user_name,
+            query as query_text,
+            cast(row_number() over () as text) as query_id,
+            {{ dbt_impact.null_as() }} as role_name,
+            {{ dbt_impact.null_as() }} as user_type,
+            {{ dbt_impact.null_as() }} as client,
+            false as is_failed,
+            calls
+        from {{ found[0]['schema_name'] }}.pg_stat_statements
+        where dbid = (select oid from pg_catalog.pg_database where datname = current_database())
+    {% endset %}
+    {{ return({'name': 'pg_stat_statements (no times)', 'rows': rows, 'has_times': false, 'has_users': true}) }}
+{% endmacro %}
+
+
+{#
+    A statement is logged when it ends, after its duration. Of the extended protocol's parse, bind
+    and execute, only the last counts. `log_statement` logs it before it runs, and again if it fails.
+#}
+{% macro csvlog_rows(csvlog) -%}
+    {%- set prefix = '^(?:duration: [0-9.]+ ms +)?(?:statement|execute (?!fetch from )[^:]*): ' -%}
+    select
+        timezone('UTC', log_time) - coalesce(
+            cast(substring(message from '^duration: ([0-9.]+) ms') as double precision), 0
+        ) * interval '1 millisecond' as started_at,
+        user_name,
+        -- EXECUTE of a prepared statement has that statement in its detail.
+        case
+            when error_severity != 'LOG' then query
+            when detail like 'prepare: %' then substr(detail, 10)
+            else regexp_replace(message, '{{ prefix }}', '')
+        end as query_text,
+        session_id || ':' || session_line_num as query_id,
+        {{ dbt_impact.null_as() }} as role_name,
+        {{ dbt_impact.null_as() }} as user_type,
+        nullif(application_name, '') as client,
+        error_severity != 'LOG' as is_failed,
+        1 as calls
+    from (
+        select
+            log_time, user_name, session_id, session_line_num, error_severity, message, detail,
+            query, application_name,
+            lead(case when error_severity != 'LOG' then query end)
+                over (partition by session_id order by session_line_num) as next_failure
+        from {{ csvlog }}
+        where database_name = current_database()
+            and (
+                (error_severity = 'LOG' and message ~ '{{ prefix }}')
+                or (error_severity in ('ERROR', 'FATAL') and query is not null)
+            )
+    ) as entries
+    where error_severity != 'LOG'
+        or message like 'duration: %'
+        or regexp_replace(message, '{{ prefix }}', '') is distinct from next_failure
+{%- endmacro %}
+
+
+{# Stop with the missing grant if a log exists and this role cannot read it. Says whether it exists. #}
+{% macro require_read_grant(relation, name) %}
+    {{ return(adapter.dispatch('require_read_grant', 'dbt_impact')(relation, name)) }}
+{% endmacro %}
+
+{% macro default__require_read_grant(relation, name) %}
+    {{ return(load_relation(relation) is not none) }}
+{% endmacro %}
+
+{% macro postgres__require_read_grant(relation, name) %}
+    {% set query %}
+        select
+            quote_ident(current_user) as reader,
+            quote_ident(schemas.nspname) as schema_name,
+            quote_ident(tables.relname) as table_name,
+            has_schema_privilege(schemas.oid, 'usage') and has_table_privilege(tables.oid, 'select') as is_granted
+        from pg_catalog.pg_class as tables
+        inner join pg_catalog.pg_namespace as schemas on tables.relnamespace = schemas.oid
+        where schemas.nspname = {{ dbt_impact.literal(relation.schema) }}
+            and tables.relname = {{ dbt_impact.literal(relation.identifier) }}
+    {% endset %}
+    {% set found = dbt_impact.fetch(query) %}
+    {% for row in found if not row['is_granted'] %}
+        {% do dbt_impact.fail_without_log(
+            name, row['reader'] ~ ' may not read it',
+            'Run: grant usage on schema ' ~ row['schema_name'] ~ ' to ' ~ row['reader'] ~ '; grant select on '
+            ~ row['schema_name'] ~ '.' ~ row['table_name'] ~ ' to ' ~ row['reader'] ~ ';'
+        ) %}
+    {% endfor %}
+    {{ return(found | length > 0) }}
+{% endmacro %}

@@ -1,0 +1,74 @@
+{# A pattern as a literal. Patterns write a word boundary as \b, which Postgres spells \y. #}
+{% macro scan_pattern(pattern) %}
+    {{ return(adapter.dispatch('scan_pattern', 'dbt_impact')(pattern)) }}
+{% endmacro %}
+
+{% macro default__scan_pattern(pattern) %}
+    {{ return(pattern) }}
+{% endmacro %}
+
+{% macro postgres__scan_pattern(pattern) %}
+    {{ return(pattern | replace('\\b', '\\y')) }}
+{% endmacro %}
+
+
+{# The text with every match replaced. In `replacement`, \1 is the first group. #}
+{% macro replace_matches(text, pattern, replacement) %}
+    {% set pattern, replacement = dbt_impact.literals([pattern, replacement]) %}
+    {{ return(adapter.dispatch('replace_matches', 'dbt_impact')(text, pattern, replacement)) }}
+{% endmacro %}
+
+{% macro default__replace_matches(text, pattern, replacement) %}
+    {{ return('regexp_replace(' ~ text ~ ', ' ~ pattern ~ ', ' ~ replacement ~ ", 'g')") }}
+{% endmacro %}
+
+
+{# A select of the `kept` columns of a relation, with one row for each match in `text`. #}
+{% macro select_matches(relation, kept, text, pattern, alias) %}
+    {{ return(adapter.dispatch('select_matches', 'dbt_impact')(
+        relation, kept | join(', '), text, dbt_impact.literal(pattern), alias
+    )) }}
+{% endmacro %}
+
+{% macro default__select_matches(relation, kept, text, pattern, alias) -%}
+    select {{ kept }}, unnest(regexp_extract_all({{ text }}, {{ pattern }})) as {{ alias }}
+    from {{ relation }}
+{%- endmacro %}
+
+{% macro postgres__select_matches(relation, kept, text, pattern, alias) -%}
+    select {{ kept }}, (regexp_matches({{ text }}, {{ pattern }}, 'g'))[1] as {{ alias }}
+    from {{ relation }}
+{%- endmacro %}
+
+
+{# The same, with one row for each piece between separators. #}
+{% macro select_pieces(relation, kept, text, separator, alias) %}
+    {{ return(adapter.dispatch('select_pieces', 'dbt_impact')(
+        relation, kept | join(', '), text, dbt_impact.literal(separator), alias
+    )) }}
+{% endmacro %}
+
+{% macro default__select_pieces(relation, kept, text, separator, alias) -%}
+    select {{ kept }}, unnest(string_to_array({{ text }}, {{ separator }})) as {{ alias }}
+    from {{ relation }}
+{%- endmacro %}
+
+
+{# Whether the text holds `part`. Both are SQL. #}
+{% macro text_holds(text, part) %}
+    {{ return(dbt.position('(' ~ part ~ ')', '(' ~ text ~ ')') | trim ~ ' > 0') }}
+{% endmacro %}
+
+
+{# A short key to join on in place of a long text. It is never stored. #}
+{% macro text_key(text) %}
+    {{ return(adapter.dispatch('text_key', 'dbt_impact')(text)) }}
+{% endmacro %}
+
+{% macro default__text_key(text) %}
+    {{ return(dbt.hash(text) | trim) }}
+{% endmacro %}
+
+{% macro duckdb__text_key(text) %}
+    {{ return('hash(' ~ text ~ ')') }}
+{% endmacro %}

@@ -1,0 +1,179 @@
+{#
+    The tables of `tables` that each code in `statements` names, as CTEs that end in `code_tables`.
+    `is_read` is false for the target of a write. A name without a schema means every table so named.
+#}
+{% macro matched_tables(tables) -%}
+    {%- set patterns = dbt_impact.sql_patterns() -%}
+
+    codes as (
+        select
+            code_key,
+            min(case when is_own then 1 else 0 end) = 1 as is_own,
+            {{ dbt_impact.replace_matches('min(code)', patterns['loose_dot'], '.') }} as code
+        from statements
+        group by code_key
+    ),
+
+    code_phrases as (
+        select code_key, phrase
+        from ({{ dbt_impact.select_matches(
+            'codes', ['code_key'], dbt_impact.replace_matches('code', patterns['keyword'], '`\\1'),
+            patterns['phrase'], 'phrase'
+        ) }}) as all_phrases
+        where phrase not like '`select%'
+    ),
+
+    phrases as (
+        select
+            phrase,
+            {{ dbt_impact.bare_name(dbt_impact.regex_group('phrase', patterns['table'])) }} as spelling,
+            {{ dbt_impact.bare_name(dbt_impact.regex_group('phrase', patterns['alias'])) }} as table_alias,
+            {{ dbt_impact.regex_finds('phrase', patterns['is_read']) }} as is_read,
+            {{ dbt_impact.regex_finds('phrase', patterns['reads_whole']) }} as reads_whole
+        from (select distinct phrase from code_phrases) as distinct_phrases
+    ),
+
+    table_phrases as (
+        select phrases.*, known.asset_id, known.table_key
+        from phrases
+        inner join (
+            select
+                asset_id,
+                lower(database_name) as database_name,
+                lower(schema_name) as schema_name,
+                lower(table_name) as table_name,
+                {{ dbt_impact.last_name_part('lower(table_name)') }} as table_key
+            from {{ tables }}
+        ) as known on {{ dbt_impact.last_name_part('phrases.spelling') }} = known.table_key
+        where known.schema_name is null
+            or phrases.spelling in (
+                known.table_name,
+                known.schema_name || '.' || known.table_name,
+                known.database_name || '.' || known.table_name,
+                coalesce(known.database_name, {{ dbt.split_part('phrases.spelling', "'.'", 1) | trim }})
+                || '.' || known.schema_name || '.' || known.table_name
+            )
+    ),
+
+    code_tables as (
+        select
+            code_phrases.code_key,
+            table_phrases.asset_id,
+            table_phrases.table_key,
+            coalesce(table_phrases.table_alias, table_phrases.table_key) as table_alias,
+            table_phrases.is_read,
+            table_phrases.reads_whole
+        from code_phrases
+        inner join table_phrases on code_phrases.phrase = table_phrases.phrase
+    )
+{%- endmacro %}
+
+
+{#
+    The columns of `columns` that each code names in the tables that it reads, as CTEs that end in
+    `code_columns`. A star or a whole row is the column `*`. A column without a table before it
+    counts for each of the query's tables that has it.
+#}
+{% macro matched_columns(columns) -%}
+    {%- set patterns = dbt_impact.sql_patterns() -%}
+    {%- set holds = dbt_impact.text_holds -%}
+
+    reading_codes as (
+        select
+            code_key,
+            code,
+            replace(replace(replace(replace(replace(
+                code, ' ', ''), '"', ''), {{ dbt_impact.literals(['\n', '\r', '\t']) | join(", ''), ") }}, ''
+            ) as packed_code,
+            {{ dbt_impact.regex_finds('code', patterns['star']) }}
+            or not {{ dbt_impact.regex_finds('code', patterns['chooses_columns']) }} as has_star,
+            {{ dbt_impact.regex_finds('code', patterns['hides_aliases']) }} as hides_aliases
+        from codes
+        where not is_own and code_key in (select code_key from code_tables where is_read)
+    ),
+
+    code_reads as (
+        select
+            code_tables.code_key,
+            code_tables.asset_id,
+            code_tables.table_key,
+            code_tables.table_alias,
+            reading_codes.hides_aliases,
+            reading_codes.has_star or code_tables.reads_whole
+            -- An alias by itself, as in to_json(o), is the whole row.
+            {%- for before, after in [
+                ('(', ')'), ('(', ','), ('(', 'orderby'), ('(', '::'), ('select', 'from'), ('select', ','),
+                ('select', '::'), (',', 'from'), (',', ')'), ('', '.*'),
+            ] %}
+            or {{ holds('reading_codes.packed_code', "'" ~ before ~ "' || code_tables.table_alias || '" ~ after ~ "'") }}
+            {%- endfor %}
+            or {{ holds('reading_codes.packed_code', "'(' || code_tables.table_key || ')'") }}
+            or {{ holds('reading_codes.packed_code', "code_tables.table_key || '.*'") }}
+            or (reading_codes.hides_aliases and {{ holds('reading_codes.packed_code', "'.*'") }}) as reads_all
+        from code_tables
+        inner join reading_codes on code_tables.code_key = reading_codes.code_key
+        where code_tables.is_read
+    ),
+
+    code_names as (
+        select code_key, replace(dotted_name, '"', '') as dotted_name
+        from ({{ dbt_impact.select_matches(
+            'reading_codes', ['code_key'], 'code', patterns['column'], 'dotted_name'
+        ) }}) as all_names
+    ),
+
+    code_words as (
+        {{ dbt_impact.select_pieces('code_names', ['code_key', 'dotted_name'], 'dotted_name', '.', 'word') }}
+    ),
+
+    code_columns as (
+        select code_reads.code_key, code_reads.asset_id, known.column_name
+        from code_words
+        inner join code_reads on code_words.code_key = code_reads.code_key
+        inner join {{ columns }} as known
+            on code_reads.asset_id = known.asset_id
+            and code_words.word = {{ dbt.split_part(dbt_impact.bare_name('lower(known.column_name)'), "'.'", 1) | trim }}
+        where {{ dbt.split_part('code_words.dotted_name', "'.'", 1) | trim }} = code_words.word
+            or code_reads.hides_aliases
+            {%- for qualifier in ['table_alias', 'table_key'] %}
+            or {{ holds("'.' || code_words.dotted_name", "'.' || code_reads." ~ qualifier ~ " || '.' || code_words.word") }}
+            {%- endfor %}
+
+        union all
+
+        select code_key, asset_id, '*' as column_name
+        from code_reads
+        where reads_all
+    )
+{%- endmacro %}
+
+
+{% macro bare_name(name) %}
+    {{ return("replace(replace(" ~ name ~ ", '\"', ''), '`', '')") }}
+{% endmacro %}
+
+
+{% macro last_name_part(name) %}
+    {{ return(dbt_impact.regex_group(name, '([^.]*)$')) }}
+{% endmacro %}
+
+
+{#
+    The assets of a relation that a query can name. A registered table has no relation of dbt's,
+    so its own name, such as `legacy.orders`, is taken for one.
+#}
+{% macro queryable_tables(assets) -%}
+    select asset_id, database_name, schema_name, table_name
+    from {{ assets }}
+    where table_name is not null
+
+    union all
+
+    select
+        asset_id,
+        {{ dbt_impact.regex_group('name', '([^.]+)[.][^.]+[.][^.]+$') }} as database_name,
+        {{ dbt_impact.regex_group('name', '([^.]+)[.][^.]+$') }} as schema_name,
+        {{ dbt_impact.last_name_part('name') }} as table_name
+    from {{ assets }}
+    where asset_id like 'asset.%' and (asset_type in ('table', 'view') or tombstoned_on is not null)
+{%- endmacro %}

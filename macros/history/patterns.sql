@@ -1,0 +1,64 @@
+{#
+    The regular expressions that read a query's text, which is in lower case. They use only what
+    RE2 and POSIX engines share. Where text is ambiguous they see a read rather than miss one.
+
+    They cannot look ahead, so a backtick is first put before each keyword that starts a clause.
+    A pattern can then run "up to the next clause", and never takes `join` for an alias.
+#}
+{% macro sql_patterns() %}
+    {% set quoted = '"(?:[^"]|"")*"' %}
+    {% set word = '(?:' ~ quoted ~ '|[^\\s!"#%-/:-@\\[-^`{-~]+)' %}
+    {% set name = word ~ '(?:[.]' ~ word ~ ')*' %}
+    {% set alias = '(?:\\s*[*])?\\s+(?:as\\s+)?' %}
+    {% set list = '(?:"[^"]*"|[^`();"]|[(](?:"[^"]*"|[^`()"]|[(][^`()]*[)])*[)])*' %}
+
+    {% set escaped_string = "'(?:[^'\\\\]|\\\\[\\s\\S]|'')*'" %}
+    {% set string = "'[^']*'" if dbt_impact.string_escapes()['backslash'] == '\\' else escaped_string %}
+    {% set before_read = '(?:(?:`(?:from|join|table)\\b|,)[\\s(]*|`using\\s+'
+        ~ '|\\b(?:pivot|unpivot|summarize|clone)\\s+)(?:only\\b[\\s(]*)?' %}
+    {% set before_write = '\\b(?:delete\\s+`from|into|update|(?:create|replace|temp|temporary|unlogged'
+        ~ '|transient|drop|alter|truncate|lock|on|analyze|describe)\\s+`table|truncate)'
+        ~ '\\s+(?:if\\s+(?:not\\s+)?exists\\s+)?' %}
+
+    {% set patterns = {
+        'prose': [
+            '(' ~ quoted ~ '|`[^`]*`|\\b(?:do|immediate)\\s*[$]\\w*[$])',
+            '--[^\\n\\r]*',
+            '/[*](?:[^*]|[*]+[^*/])*[*]+/',
+            '\\be' ~ escaped_string,
+            string,
+            '[$][$](?:[^$]|[$][^$])*[$][$]',
+            '[$][a-z_]\\w*[$][^$]*[$][a-z_]\\w*[$]',
+        ] | join('|'),
+        'loose_dot': '\\s+[.]\\s*|[.]\\s+',
+        'keyword': '\\b(select|from|join|using|table)\\b',
+        'phrase': [
+            before_read ~ name ~ '(?:' ~ alias ~ word ~ ')?',
+            '\\bcopy\\s+' ~ name ~ '\\s*(?:[(][^()]*[)]\\s*)?\\bto\\b',
+            before_write ~ name ~ list,
+            '(?:`select|\\b(?:by|set|values|returning|drop|grant|revoke|vacuum))\\b' ~ list,
+            '\\b(?:distinct|extract\\s*[(]\\s*\\w+)\\s+`from',
+            quoted,
+        ] | join('|'),
+        'is_read': '^(?:' ~ before_read ~ '|copy\\s)',
+        'reads_whole': '^(?:`table|pivot|unpivot|summarize|clone)\\b',
+        'table': '^(?:' ~ before_read ~ '|copy\\s+|' ~ before_write ~ ')(' ~ name ~ ')',
+        'alias': '^' ~ before_read ~ name ~ alias ~ '(' ~ word ~ ')$',
+        'column': '(?:\\bas\\s+)?' ~ name ~ '(?:[.][*])?',
+        'star': [
+            '(?:\\b(?:select|distinct|all|returning|top\\s+\\d+)|,)\\s*[*]',
+            '[)]\\s*[*]\\s*(?:,|from\\b)',
+            '(?:^|[;(]|\\b(?:as|union|all))\\s*from\\b',
+            '\\b(?:hash|struct|to_json|\\w+_construct\\w*)\\s*[(]\\s*[*]',
+            '\\bcolumns\\s*[(]|\\bnatural\\s',
+            '\\b(?:from|join)\\s+' ~ name ~ '\\s+as\\s+' ~ word ~ '\\s*[(]',
+        ] | join('|'),
+        'chooses_columns': '\\b(?:select|update|delete|merge)\\b|\\bcopy\\s[^()]*[(]',
+        'hides_aliases': '\\b(?:from|join)\\s*[(][\\s(]*' ~ name ~ '(?:' ~ alias ~ word ~ ')?(?:\\s+\\w+)?(?:\\s+outer)?\\s+join\\b'
+            ~ '|\\b(?:at|before)\\s*[(]|\\bas\\s+of\\b|\\b(?:tablesample|pivot|unpivot)\\b',
+    } %}
+    {% for key in patterns %}
+        {% do patterns.update({key: dbt_impact.scan_pattern(patterns[key])}) %}
+    {% endfor %}
+    {{ return(patterns) }}
+{% endmacro %}

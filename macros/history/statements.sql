@@ -1,0 +1,88 @@
+{#
+    Who sent each of the log's `rows`, as CTEs that end in `statements`. A statement's `code` is its
+    text in lower case, without comments and strings. `is_own` marks this project's builds and tests.
+    The package's own queries are left out. `markers` is the relation of impact_client_markers.
+#}
+{% macro logged_statements(source, rows, markers) -%}
+    {%- set patterns = dbt_impact.sql_patterns() -%}
+    {%- set holds, literal = dbt_impact.text_holds, dbt_impact.literal -%}
+    {%- set clients = dbt_impact.fetch('select * from ' ~ markers ~ ' order by length(marker) desc, marker') -%}
+    {%- set packages = graph.nodes.values() | map(attribute='package_name') | unique | list -%}
+
+    lowered as (
+        select
+            {{ rows }}.*,
+            lower(query_text) as lower_text,
+            {{ holds('query_text', "'/*'") }} or {{ holds('query_text', "'--'") }} as has_comment
+        from {{ rows }}
+    ),
+
+    marked as (
+        select
+            lowered.*,
+            case
+                {%- for client in clients %}
+                when {{ 'has_comment and ' ~ holds('lower_text', literal(client['marker']))
+                    if client['found_in'] == 'comment' else holds('lower(client)', literal(client['marker'])) }}
+                    then {{ literal(client['client']) }}
+                {%- endfor %}
+            end as marked_client,
+            {%- for key in ['node_id', 'profile_name', 'connection_name'] %}
+            case when has_comment and {{ holds('lower_text', literal('"dbt"')) }} then {{ dbt_impact.regex_group(
+                'query_text', '/[*]\\s*[{][^*]*"' ~ key ~ '":\\s*"([^"]*)"'
+            ) }} end as dbt_{{ key }},
+            {%- endfor %}
+            replace({{ dbt_impact.replace_matches('lower_text', patterns['prose'], '\\1 ') }}, '`', '"') as code
+        from lowered
+    ),
+
+    authored as (
+        select
+            marked.*,
+            {{ dbt.split_part('dbt_node_id', "'.'", 2) | trim }} as dbt_package,
+            dbt_profile_name = {{ literal(target.profile_name) }} as is_own_profile
+        from marked
+    ),
+
+    statements as (
+        select
+            started_at,
+            activity_date,
+            query_id,
+            {{ dbt_impact.text_key('query_text') }} as text_key,
+            {% if source['has_users'] -%}
+            user_name,
+            {%- else -%}
+            -- With no login to go by, a reader is its client, or else the shape of its query.
+            coalesce(
+                'dbt_' || dbt_package,
+                replace(lower(marked_client), ' ', '_'),
+                'query_' || substr({{ dbt.hash(dbt_impact.replace_matches(
+                    'code', dbt_impact.scan_pattern('[\\s,;]+|\\b[0-9.]+\\b'), ''
+                )) | trim }}, 1, 8)
+            ) as user_name,
+            {%- endif %}
+            coalesce(role_name, '') as role_name,
+            lower(user_type) as user_type,
+            coalesce(marked_client, client) as client,
+            is_failed,
+            calls,
+            code,
+            {{ dbt_impact.text_key('code') }} as code_key,
+            dbt_node_id,
+            coalesce(case
+                when dbt_package = {{ literal(project_name) }} then true
+                when dbt_package is not null
+                    then is_own_profile and dbt_package in {{ dbt_impact.literal_list(packages) }}
+                -- A macro that the project runs by itself, such as an export, is a reader.
+                when dbt_connection_name is not null
+                    then is_own_profile and dbt_connection_name not like 'macro%'
+                -- Without dbt's comment, only its login and its temporary names tell.
+                else {{ 'lower(user_name) = lower(' ~ literal(target.get('user')) ~ ') and' if source['has_users'] }}
+                    (marked_client = 'dbt' or {{ dbt_impact.regex_finds('code', '__dbt_tmp|dbt_internal_test') }})
+            end, false) as is_own
+        from authored
+        where coalesce(dbt_package, '') != 'dbt_impact'
+            and not {{ dbt_impact.regex_finds("coalesce(dbt_connection_name, '')", '^macro_(dbt_impact[.]|impact($|_))') }}
+    )
+{%- endmacro %}

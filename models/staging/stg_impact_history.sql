@@ -1,0 +1,68 @@
+-- What the query log holds today, counted by day, table, column and reader. No text is kept.
+
+{% set source = dbt_impact.history_source() %}
+{% set markers = dbt_impact.table('impact_client_markers') %}
+
+{% set assets %}
+    (
+        select
+            registrations.asset_id,
+            registrations.name,
+            registrations.asset_type,
+            registrations.tombstoned_on,
+            nodes.database_name,
+            nodes.schema_name,
+            nodes.table_name
+        from {{ dbt_impact.table('int_impact_registrations') }} as registrations
+        left join {{ dbt_impact.table('stg_impact_nodes') }} as nodes
+            on registrations.asset_id = nodes.asset_id
+    ) as assets
+{% endset %}
+
+{% set tables %}
+    select distinct * from ({{ dbt_impact.queryable_tables(assets) }}) as present
+    {% if dbt_impact.get('departed_tables') %}
+        union all
+        select asset_id, database_name, schema_name, table_name
+        from ({{ dbt_impact.departed_tables() }}) as departed
+    {% endif %}
+{% endset %}
+
+{% set columns %}
+    with in_warehouse as (
+        select asset_id, column_name
+        from {{ dbt_impact.table('stg_impact_node_columns') }}
+        where found_in = 'warehouse'
+
+        union all
+
+        select asset_id, column_name
+        from ({{ dbt_impact.last_published('impact_columns', {
+            'asset_id': 'text', 'column_name': 'text', 'last_seen_at': 'timestamp',
+        }) }}) as last_refresh
+        where last_seen_at is not null
+    )
+
+    -- A dropped column still has readers. A list that only people wrote may be partial.
+    select distinct asset_id, column_name
+    from (
+        select asset_id, column_name from in_warehouse
+        union all
+        select source_asset_id, source_column from {{ dbt_impact.table('stg_impact_parsed') }}
+        union all
+        select target_asset_id, target_column from {{ dbt_impact.table('stg_impact_parsed') }}
+        union all
+        select asset_id, lower(column_name) from {{ dbt_impact.table('stg_impact_node_columns') }}
+        where found_in = 'yaml'
+    ) as sightings
+    where column_name != '*' and asset_id in (select asset_id from in_warehouse)
+{% endset %}
+
+{% if source %}
+    {{ dbt_impact.scan_history(
+        source, markers, tables, columns,
+        dbt_impact.last_built('impact_history', dbt_impact.history_columns())
+    ) }}
+{% else %}
+    {{ dbt_impact.no_rows(dict(dbt_impact.history_columns(), unseen_queries='bigint')) }}
+{% endif %}
