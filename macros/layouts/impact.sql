@@ -29,6 +29,7 @@
     ] + dbt_impact.warning_blocks(answer) + [
         dbt_impact.table_block(['Asset', 'Audience', 'On incident', 'Effect', 'Hops', 'Owner'], rows),
         dbt_impact.list_block('More pipeline models', folded['folds']),
+    ] + (dbt_impact.what_ran_blocks(answer, format) if answer['since'] else []) + [
         dbt_impact.list_block('What each effect asks of its owner', advice),
         dbt_impact.paragraph_block('Data tests that touch it: ' ~ (
             dbt_impact.some_of(tests, 10 if format == 'text' else tests | length) or 'none'

@@ -1,6 +1,7 @@
-{% macro impact(table=none, column=none, term=none, change=none, max_hops=none, fail_on=none, format=none) %}
+{% macro impact(table=none, column=none, term=none, change=none, since=none, max_hops=none, fail_on=none, format=none) %}
     {% set answer = dbt_impact.respond('impact', format, {
-        'table': table, 'column': column, 'term': term, 'change': change, 'max_hops': max_hops, 'fail_on': fail_on,
+        'table': table, 'column': column, 'term': term, 'change': change, 'since': since,
+        'max_hops': max_hops, 'fail_on': fail_on,
     }, kwargs) %}
     {% if answer['failing'] %}
         {% do dbt_impact.fail(
@@ -12,7 +13,8 @@
 {% endmacro %}
 
 
-{% macro impact_answer(registry, table=none, column=none, term=none, change=none, max_hops=none, fail_on=none) %}
+{% macro impact_answer(registry, table=none, column=none, term=none, change=none, since=none, max_hops=none, fail_on=none) %}
+    {% set since = dbt_impact.past_time_argument('since', since) %}
     {% set asked = dbt_impact.find_question(registry, table, column, term) %}
     {% set subjects, question = asked['subjects'], asked['keys'] %}
     {% set change = dbt_impact.choice_argument('change', change, ['values', 'drop', 'rename'])
@@ -21,6 +23,7 @@
 
     {% set found = dbt_impact.reach(registry, 'downstream', subjects, is_drop=change == 'drop') %}
     {% set hits = found['hit'] %}
+    {% set runs = dbt_impact.add_what_ran(registry, subjects, hits, since, change) if since else {} %}
     {% set cut = dbt_impact.within_hops(hits, max_hops) %}
     {% set rebuilt = hits | rejectattr('materialization', 'eq', 'ephemeral') | map(attribute='selector') | select %}
 
@@ -28,6 +31,8 @@
         question,
         direction='downstream',
         change=change,
+        since=dbt_impact.iso_time(since),
+        warnings=runs.get('warnings', []),
         affected=cut['shown'],
         unaffected=found['spared'],
         counts=dbt_impact.count_hits(cut['shown']),

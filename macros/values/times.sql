@@ -15,12 +15,18 @@
 
 {% macro timezone() %}
     {% set name = dbt_impact.setting('impact_timezone') | string %}
-    {% for known in modules.pytz.all_timezones if known | lower == name | lower %}
+    {{ return(dbt_impact.find_timezone(name) or dbt_impact.fail(
+        'impact_timezone is "' ~ name ~ '", which is not a time zone. Use a name such as Europe/Lisbon.'
+    )) }}
+{% endmacro %}
+
+
+{% macro find_timezone(name) %}
+    {% set names = [name] if name in modules.pytz.all_timezones_set else modules.pytz.all_timezones %}
+    {% for known in names if known | lower == name | lower %}
         {{ return(modules.pytz.timezone(known)) }}
     {% endfor %}
-    {% do dbt_impact.fail(
-        'impact_timezone is "' ~ name ~ '", which is not a time zone. Use a name such as Europe/Lisbon.'
-    ) %}
+    {{ return(none) }}
 {% endmacro %}
 
 
@@ -44,23 +50,67 @@
 {% endmacro %}
 
 
-{# A typed date, or date and time, in UTC. Without an offset it is in `impact_timezone`. #}
-{% macro read_time(value, label) %}
-    {% set parts = modules.re.fullmatch(
-        '(.+?)(?:[t, ]+([01]?\\d|2[0-3]):([0-5]\\d)(?::([0-5]\\d)(?:\\.\\d+)?)?'
-        ~ ' *(z|utc|([+-])([01]\\d):?([0-5]\\d)?)?)?',
-        value | string | trim | lower
-    ) %}
-    {% if value is number or not parts or ':' in parts.group(1) %}
+{# The same, as the clock alone if it falls on today. #}
+{% macro short_time(iso) %}
+    {% set text = dbt_impact.local_time(iso) %}
+    {% set today = dbt_impact.local_time(dbt_impact.iso_time(dbt_impact.now()))[:10] %}
+    {{ return(text[11:16] if text[:10] == today else text[:16]) }}
+{% endmacro %}
+
+
+{# An argument that names a moment in the past: what `read_time` takes, or `90m`, `3h`, `2d ago`. #}
+{% macro past_time_argument(name, value, required=false) %}
+    {% if value is none or not value | string | trim %}
+        {{ return(dbt_impact.text_argument(name, value, required)) }}
+    {% endif %}
+    {% set now = dbt_impact.now() %}
+    {% set moment = dbt_impact.read_time_ago(value, name, now)
+        or dbt_impact.read_time(value, name, ' You can also count back, as in 3h or 2d.') %}
+    {% if moment > now %}
         {% do dbt_impact.fail(
-            label ~ ' is ' ~ value ~ ', which is not a date and time. Write it in quotes, with the'
-            ~ ' date and a 24-hour clock: "2026-03-23 06:40". (YAML turns a bare 6:40 into 400.)'
+            name ~ ' is ' ~ dbt_impact.local_time(dbt_impact.iso_time(moment)) ~ ', which is in the future: it is now '
+            ~ dbt_impact.local_time(dbt_impact.iso_time(now)) ~ '. Add your offset, such as +01:00, or count back, as in 3h.'
         ) %}
     {% endif %}
-    {% set day, hour, minute, second, zone, sign, zone_hours, zone_minutes = parts.groups() %}
+    {{ return(moment) }}
+{% endmacro %}
+
+
+{# `3h`, `1h 30m` or `2 days ago`, counted back from `now`. None for any other text. #}
+{% macro read_time_ago(value, label, now) %}
+    {% set part = '(\\d{1,4}(?:\\.\\d+)?) *(m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:(?:ee)?ks?)?)' %}
+    {% set text = modules.re.sub('\\s+', ' ', value | string) | trim %}
+    {% if not modules.re.fullmatch('-?(?:' ~ part ~ ' *)+(?:ago)?', text | lower) %}
+        {{ return(none) }}
+    {% elif modules.re.search('\\d *M(?![A-Za-z])', text) %}
+        {% do dbt_impact.fail(label ~ ': ' ~ text ~ ' is ambiguous: M could be minutes or months. Write min, h or d.') %}
+    {% endif %}
+    {% set minutes = [] %}
+    {% for number, unit in modules.re.findall(part, text | lower) %}
+        {% do minutes.append(number | float * {'m': 1, 'h': 60, 'd': 1440, 'w': 10080}[unit[0]]) %}
+    {% endfor %}
+    {{ return(dbt_impact.to_utc(now - modules.datetime.timedelta(minutes=minutes | sum))) }}
+{% endmacro %}
+
+
+{# A typed date, or date and time, in UTC. Without an offset it is in `impact_timezone`. #}
+{% macro read_time(value, label, hint='') %}
+    {% set parts = modules.re.fullmatch(
+        '(.+?)(?:(?:[t, ]+|,? at )([01]?\\d|2[0-3]):([0-5]\\d)(?::([0-5]\\d)(?:[.,]\\d+)?)? *([ap]m)?'
+        ~ ' *(z|utc|gmt|(?:utc|gmt)?([+-])([01]?\\d):?([0-5]\\d)?)?)?',
+        modules.re.sub('\\s+', ' ', value | string) | trim | lower
+    ) %}
+    {% if value is number or not parts or ':' in parts.group(1) or (parts.group(5) and parts.group(2) | int > 12) %}
+        {% do dbt_impact.fail(
+            label ~ ' is ' ~ value ~ ', which is not a date and time. Write it in quotes, with the'
+            ~ ' date and a 24-hour clock: "2026-03-23 06:40". (YAML turns a bare 6:40 into 400.)' ~ hint
+        ) %}
+    {% endif %}
+    {% set day, hour, minute, second, half, zone, sign, zone_hours, zone_minutes = parts.groups() %}
+    {% set hour = hour | int % 12 + (12 if half == 'pm' else 0) if half else hour %}
     {% set reading = dbt_impact.read_date(day) %}
     {% if 'problem' in reading %}
-        {% do dbt_impact.fail(label ~ ': ' ~ reading['problem']) %}
+        {% do dbt_impact.fail(label ~ ': ' ~ reading['problem'] ~ hint) %}
     {% endif %}
 
     {% set moment = modules.datetime.datetime.fromisoformat(reading['date']).replace(

@@ -1,0 +1,246 @@
+"""What already ran, on a morning whose runs are written into the log by hand.
+
+`root` went bad at 06:00 and it is now 12:00. The hook has been recording since 04:00.
+"""
+
+import pytest
+from harness.events import load_events, run_event, written
+
+DAY = "2026-03-23"
+BAD = ("fail", "error", "skipped")
+HOOK = ["{{ dbt_impact.record_runs(results) }}"]
+
+# name: parents, materialization, runs as (start, end, status), the right answer, when
+MODELS = {
+    "rebuilt": (["root"], "table", [("07:00", "07:10", "success")], True, "07:00"),
+    "waiting": (["root"], "table", [("05:00", "05:10", "success")], False, None),
+    "after_waiting": (["waiting"], "table", [("08:00", "08:10", "success")], False, None),
+    "before_parent": (["rebuilt"], "table", [("06:30", "06:40", "success")], False, None),
+    "after_parent": (
+        ["rebuilt"], "table",
+        [("06:30", "06:40", "success"), ("07:10", "07:20", "success"), ("09:00", "09:05", "success")],
+        True, "07:10",
+    ),
+    "during_parent": (["rebuilt"], "table", [("07:05", "07:20", "success")], None, None),
+    "across_since": (["root"], "table", [("05:55", "06:05", "success")], None, None),
+    "two_parents": (["waiting", "rebuilt"], "table", [("08:00", "08:10", "success")], True, "08:00"),
+    "a_view": (["root"], "view", [], True, "06:00"),
+    "late_view": (["rebuilt"], "view", [], True, "07:10"),
+    "clean_view": (["waiting"], "view", [("08:00", "08:01", "success")], False, None),
+    "inlined": (["a_view"], "ephemeral", [], True, "06:00"),
+    "after_inlined": (["inlined"], "table", [("06:15", "06:20", "success")], True, "06:15"),
+    "crashed": (["root"], "table", [("07:00", "07:10", "failed")], None, None),
+    "after_crashed": (["crashed"], "table", [("08:00", "08:10", "success")], None, None),
+    "before_crashed": (["crashed"], "table", [("06:30", "06:40", "success")], False, None),
+    "retried": (
+        ["root"], "table", [("07:00", "07:10", "failed"), ("07:30", "07:40", "success")],
+        True, "07:30",
+    ),
+    "was_held": (["root"], "table", [("07:00", "07:00", "held")], False, None),
+    "in_batches": (["root"], "incremental", [("07:00", "07:10", "partial")], True, "07:00"),
+    "self_refreshing": (["root"], "materialized_view", [], None, None),
+    "tomorrow": (["root"], "table", [("13:00", "13:10", "success")], False, None),
+    # Its parent is further from the root than it is, so one pass in order of hops is not enough.
+    "shortcut": (
+        ["waiting", "far"], "table", [("10:00", "10:10", "success")], True, "10:00",
+    ),
+    "far": (["after_parent"], "view", [], True, "07:20"),
+}  # fmt: skip
+
+ASSETS = """
+    name,asset_type,schedule
+    due_sync,sync,30 7 * * *
+    early_sync,sync,30 6 * * *
+    safe_sync,sync,30 7 * * *
+    silent_sync,sync,
+    loop_a,job,0 8 * * *
+    loop_b,job,0 9 * * *
+    typo_sync,sync,61 7 * * *
+"""
+EDGES = """
+    source_asset,target_asset
+    rebuilt,due_sync
+    rebuilt,early_sync
+    waiting,safe_sync
+    root,silent_sync
+    root,loop_a
+    loop_a,loop_b
+    loop_b,loop_a
+    loop_b,root
+    root,typo_sync
+"""
+
+
+def at(clock):
+    return clock and f"{DAY}T{clock}:00Z"
+
+
+def record(project, *rows):
+    values = ", ".join(
+        "(" + ", ".join("null" if cell is None else f"'{cell}'" for cell in row) + ")"
+        for row in rows
+    )
+    columns = "invocation_id, asset_id, status, started_at, finished_at"
+    project.sql(f"insert into main_impact.impact_run_log ({columns}) values {values}")
+
+
+def ask(project, since="06:00"):
+    answer = project.ask("impact", table="root", since=f"{DAY} {since}")
+    return {row["name"]: row for row in answer["affected"]} | {"warnings": answer["warnings"]}
+
+
+@pytest.fixture(scope="module")
+def morning(new_project):
+    project = new_project().write(
+        {
+            "models/root.sql": "select 1 as id",
+            "models/sources.yml": {
+                "sources": [{"name": "raw", "schema": "main", "tables": [{"name": "events"}]}]
+            },
+            "seeds/assets.csv": ASSETS,
+            "seeds/edges.csv": EDGES,
+        }
+    )
+    for name, (parents, materialized, *_) in MODELS.items():
+        reads = " union all ".join(f"select id from {{{{ ref('{p}') }}}}" for p in parents)
+        project.write(
+            {f"models/{name}.sql": f"{{{{ config(materialized='{materialized}') }}}} {reads}"}
+        )
+    project.write({"dbt_project.yml": project.read("dbt_project.yml") + f"on-run-end: {HOOK}\n"})
+    database = project.sql("select current_database()")[0][0]
+    project.configure(
+        vars={
+            "impact_as_of": f"{DAY} 12:00",
+            "impact_assets_input": "assets",
+            "impact_edges_input": "edges",
+            "impact_events_input": "raw.events",
+        }
+    )
+
+    def job(name, parent, start, end, state="COMPLETE"):
+        reads = [("postgres://warehouse", f"{database}.main.{parent}")]
+        writes = [written(("s3://lake", f"{name}_file"))]
+        events = [run_event(name, at(start), reads, writes, "START", run=name)]
+        return events + ([run_event(name, at(end), reads, writes, state, run=name)] if end else [])
+
+    load_events(
+        project,
+        job("export", "rebuilt", "08:00", "08:30")
+        + job("early_export", "rebuilt", "06:10", "06:20")
+        + job("broken_export", "rebuilt", "08:00", "08:30", "FAIL")
+        + job("long_export", "rebuilt", "11:00", None),
+    )
+    project.statuses = project.refresh(succeeds=False).statuses
+    record(
+        project,
+        ("first", None, "finished", f"{DAY} 04:00", f"{DAY} 04:10"),
+        *[
+            ("later", f"model.shop.{name}", status, f"{DAY} {start}", f"{DAY} {end}")
+            for name, (_, _, runs, *_) in MODELS.items()
+            for start, end, status in runs
+        ],
+    )
+    return project
+
+
+@pytest.fixture(scope="module")
+def rows(morning):
+    return ask(morning)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_order_counts(rows, name):
+    *_, ran, when = MODELS[name]
+
+    assert (rows[name]["already_ran"], rows[name]["ran_at"]) == (ran, at(when))
+    assert rows[name]["is_estimate"] is False
+
+
+def test_each_answer_gives_its_reason(rows):
+    assert (rows["rebuilt"]["evidence"], rows["a_view"]["evidence"]) == ("dbt", "view")
+    assert "has not reached waiting" in rows["after_waiting"]["evidence_detail"]
+    assert "07:00 failed" in rows["crashed"]["evidence_detail"]
+    assert "an ordinary run will not repair it" in rows["in_batches"]["evidence_detail"]
+
+
+def test_a_schedule_is_an_estimate_and_never_a_no(rows):
+    def verdict(name):
+        return tuple(rows[name][key] for key in ("already_ran", "ran_at", "is_estimate"))
+
+    assert verdict("due_sync") == (True, at("07:30"), True)
+    assert rows["due_sync"]["evidence"] == "schedule"
+    assert rows["due_sync"]["next_run_at"] == "2026-03-24T07:30:00Z"
+    assert verdict("early_sync") == verdict("silent_sync") == (None, None, False)
+    assert verdict("safe_sync") == (False, None, False)
+    assert verdict("loop_a") == (True, at("08:00"), True)
+    assert verdict("loop_b") == (True, at("09:00"), True)
+
+
+def test_openlineage_runs(rows):
+    assert (rows["export"]["ran_at"], rows["export"]["evidence"]) == (at("08:00"), "openlineage")
+    assert rows["export_file"]["already_ran"] is True
+    assert rows["long_export"]["already_ran"] is True
+    assert rows["broken_export"]["already_ran"] is None
+    assert rows["early_export"]["already_ran"] is None
+    assert "OpenLineage ends at 11:00" in rows["early_export"]["evidence_detail"]
+
+
+def test_a_bad_cron_line_fails_one_test_and_spoils_no_answer(morning, rows):
+    failed = {name: status for name, status in morning.statuses.items() if status in BAD}
+    assert failed == {"impact_schedules_are_cron": "fail"}
+    [(detail,)] = morning.rows("impact_gaps", "detail", "gap_type = 'bad_schedule'")
+    assert 'typo_sync has the schedule "61 7 * * *"' in detail
+    assert 'minute "61"' in detail
+    assert rows["warnings"] == [detail]
+    assert (rows["typo_sync"]["already_ran"], rows["typo_sync"]["next_run_at"]) == (None, None)
+
+
+def test_the_table_joins_the_evidence(morning):
+    found = morning.rows(
+        "impact_runs",
+        "name, evidence, is_estimate, status, cast(started_at as text)",
+        "name in ('rebuilt', 'broken_export', 'due_sync', 'typo_sync')",
+    )
+    assert found == [
+        ("broken_export", "openlineage", False, "failed", f"{DAY} 08:00:00"),
+        ("due_sync", "schedule", True, "due", f"{DAY} 07:30:00"),
+        ("rebuilt", "dbt", False, "success", f"{DAY} 07:00:00"),
+    ]
+
+
+def test_text_fits_and_marks_estimates(morning):
+    lines = morning.text("impact", table="root", since="6h").splitlines()
+
+    assert f"What ran since {DAY} 06:00 UTC" in lines
+    assert any(line.startswith("due_sync") and "likely, 07:30" in line for line in lines)
+    assert any(line.startswith("silent_sync") and "not known" in line for line in lines)
+    assert max(map(len, lines)) <= 100
+
+
+def test_a_hook_installed_after_since_proves_no_no(morning):
+    rows = ask(morning, since="03:00")
+
+    assert rows["was_held"]["already_ran"] is None
+    assert "only begins at 04:00" in rows["was_held"]["evidence_detail"]
+    assert rows["rebuilt"]["already_ran"] is True
+
+
+def test_a_command_that_has_not_ended_proves_no_no(morning):
+    record(morning, ("open", None, "started", f"{DAY} 11:00", None))
+    rows = ask(morning)
+    morning.sql("delete from main_impact.impact_run_log where invocation_id = 'open'")
+
+    assert rows["waiting"]["already_ran"] is None
+    assert "ends at 11:00" in rows["waiting"]["evidence_detail"]
+    assert rows["safe_sync"]["already_ran"] is None
+    assert rows["after_waiting"]["already_ran"] is None
+
+
+def test_a_hook_that_missed_the_last_refresh_proves_no_no(morning):
+    log = "main_impact.impact_run_log"
+    morning.sql(f"delete from {log} where asset_id is null and invocation_id != 'first'")
+
+    row = ask(morning)["waiting"]
+
+    assert row["already_ran"] is None
+    assert "did not record the last refresh" in row["evidence_detail"]

@@ -1,0 +1,90 @@
+{# Reading and adding to the incident log of the registry that an operation answers from. #}
+
+{% macro incident_log(registry) %}
+    {{ return(dbt_impact.registry_table(registry, 'impact_incident_log')) }}
+{% endmacro %}
+
+
+{# Incidents as JSON carries them, oldest first. #}
+{% macro find_incidents(registry, condition) %}
+    {% set incidents = [] %}
+    {% for row in dbt_impact.fetch(
+        'select * from (' ~ dbt_impact.incidents_in(dbt_impact.incident_log(registry)) ~ ') as incidents'
+        ~ ' where ' ~ condition ~ ' order by since, opened_at, incident_id'
+    ) %}
+        {% do incidents.append({
+            'incident_id': row['incident_id'],
+            'asset_id': row['asset_id'],
+            'table': row['name'],
+            'column': row['column_names'].split(';') if ';' in (row['column_names'] or '') else row['column_names'],
+            'reason': row['reason'],
+            'changed_by': row['changed_by'],
+            'since': dbt_impact.iso_time(row['since']),
+            'opened_at': dbt_impact.iso_time(row['opened_at']),
+            'opened_by': row['opened_by'],
+            'resolved_at': dbt_impact.iso_time(row['resolved_at']),
+        }) %}
+    {% endfor %}
+    {{ return(incidents) }}
+{% endmacro %}
+
+
+{% macro find_incident_assets(log, condition) %}
+    {{ return(dbt_impact.fetch(
+        'select * from (' ~ dbt_impact.incident_assets_in(log) ~ ') as hits where ' ~ condition
+        ~ ' order by lower(name), asset_id, since, incident_id'
+    )) }}
+{% endmacro %}
+
+
+{% macro add_entries(registry, incident_id, entries) %}
+    {% set stamp = {'incident_id': incident_id, 'recorded_at': dbt_impact.now(), 'recorded_by': target.get('user')} %}
+    {% for entry in entries %}
+        {% do entry.update(stamp) %}
+    {% endfor %}
+    {% if entries %}
+        {% do dbt_impact.insert_rows(dbt_impact.incident_log(registry), entries) %}
+        {% do adapter.commit() %}
+    {% endif %}
+{% endmacro %}
+
+
+{#
+    Record an incident and the `assets` that it hit, each with its `status`. The same table, columns
+    and reason are the same incident until it is resolved, and the id follows from them alone: two
+    people who open it at once write the same one. Opening it again only adds what is new.
+#}
+{% macro open_incident(registry, incident, assets) %}
+    {% set columns = dbt_impact.column_argument(incident['column']) | sort %}
+    {% set key = local_md5(tojson([incident['asset_id'], columns, (incident['reason'] | lower).split()])) %}
+    {% set earlier = dbt_impact.find_incidents(registry, 'incident_key = ' ~ dbt_impact.literal(key)) %}
+    {% set incident_id = 'inc-' ~ local_md5(key ~ earlier | selectattr('resolved_at') | list | length)[:8] %}
+    {% set existing = earlier | selectattr('incident_id', 'eq', incident_id) | first | default(none) %}
+
+    {% set recorded, released = {}, [] %}
+    {% for row in dbt_impact.find_incident_assets(
+        dbt_impact.incident_log(registry), 'incident_id = ' ~ dbt_impact.literal(incident_id)
+    ) %}
+        {% do recorded.update({row['asset_id']: row['status']}) %}
+        {% do released.extend([row['asset_id']] if row['released_at'] else []) %}
+    {% endfor %}
+
+    {% set entries = [] %}
+    {% for asset in assets if recorded.get(asset['asset_id']) not in ('hold', asset['status']) %}
+        {% do entries.append({
+            'entry': 'hit', 'asset_id': asset['asset_id'], 'name': asset['name'],
+            'status': asset['status'], 'is_agreed': asset['on_incident'] is not none,
+        }) %}
+    {% endfor %}
+    {# Last, so that an engine without transactions shows no incident until all its assets are in. #}
+    {% if not existing or incident['since'] < existing['since'] or (incident['changed_by'] and not existing['changed_by']) %}
+        {% do entries.append({
+            'entry': 'opened', 'asset_id': incident['asset_id'], 'name': incident['table'], 'incident_key': key,
+            'column_names': columns | join(';') or none, 'reason': incident['reason'],
+            'since': incident['since'][:-1] | replace('T', ' '), 'since_text': dbt_impact.local_time(incident['since']),
+            'changed_by': incident['changed_by'],
+        }) %}
+    {% endif %}
+    {% do dbt_impact.add_entries(registry, incident_id, entries) %}
+    {{ return({'incident_id': incident_id, 'was_open': existing is not none, 'released': released}) }}
+{% endmacro %}

@@ -1,0 +1,45 @@
+{#
+    Whom to tell, once each and most urgent first: by the audience of their asset, then by whether
+    it already ran. The broken table's own people and `changed_by` come last; they tend to know.
+#}
+{% macro people_to_tell(hits, table, changed_by) %}
+    {% set urgent = [] %}
+    {% for rank, group in hits | groupby('audience_rank') %}
+        {% for test in ['true', 'none', 'false'] %}
+            {% do urgent.extend(group | selectattr('already_ran', test)) %}
+        {% endfor %}
+    {% endfor %}
+
+    {% set mentions = [] %}
+    {% for asset in urgent + [table] %}
+        {% set owners = (asset['owner'] or '').split(';') %}
+        {% for owner in owners %}
+            {% do mentions.append((owner, asset['owner_email'] if owners | length == 1 else none, 'owner', asset['name'])) %}
+        {% endfor %}
+        {% for person in (asset['notify'] or '').split(';') %}
+            {% do mentions.append((person, none, 'notify', asset['name'])) %}
+        {% endfor %}
+    {% endfor %}
+    {% do mentions.append((changed_by or '', none, 'changed_by', table['name'])) %}
+
+    {% set read, names = [], {} %}
+    {% for text, email, role, asset in mentions if text | trim %}
+        {% set name, bracketed = modules.re.fullmatch('(.*?) ?(?:<(\\S+@\\S+)>)?', text.split() | join(' ')).groups() %}
+        {% set name = name or bracketed %}
+        {% set email = bracketed or email or (name if modules.re.fullmatch('\\S+@\\S+', name) else none) %}
+        {% do read.append((name, email, role, asset)) %}
+        {% if email and name | lower != email | lower %}
+            {% do names.setdefault(email | lower, name) %}
+        {% endif %}
+    {% endfor %}
+
+    {# A bare address is the person named beside it elsewhere. Two names that share one stay two. #}
+    {% set people = {} %}
+    {% for name, email, role, asset in read %}
+        {% set name = names.get(name | lower, name) %}
+        {% set person = people.setdefault(name | lower, {'name': name, 'email': none, 'roles': []}) %}
+        {% do person.update(email=person['email'] or email) %}
+        {% do person['roles'].append({'role': role, 'asset': asset}) %}
+    {% endfor %}
+    {{ return(people.values() | list) }}
+{% endmacro %}

@@ -1,0 +1,80 @@
+{#
+    Fail while an asset is on hold. As a pre-hook it guards its own model, or `asset`; as an
+    operation, `asset`. It reads the incident log without `ref`, so that the model does not wait on
+    the refresh, the refresh does not wait on the model, and a failed refresh lifts no hold.
+#}
+{% macro impact_guard(asset=none, format=none) %}
+    {% if not execute %}
+        {{ return('') }}
+    {% elif flags.WHICH == 'run-operation' %}
+        {% set answer = dbt_impact.respond('impact_guard', format, {'asset': asset}, kwargs) %}
+        {% do dbt_impact.refuse_holds(answer['holds']) %}
+    {% elif flags.WHICH not in ('compile', 'generate', 'show') and model['package_name'] != 'dbt_impact' %}
+        {% do dbt_impact.refuse_other_arguments('impact_guard', kwargs, ['asset']) %}
+        {% do dbt_impact.refuse_holds(dbt_impact.holds_for_hook(asset)) %}
+    {% endif %}
+    {{ return('') }}
+{% endmacro %}
+
+
+{% macro impact_guard_answer(registry, asset) %}
+    {% set found = dbt_impact.find_status_asset(registry, asset) %}
+    {{ return(dict(
+        dbt_impact.impact_status_answer(registry, found['asset_id']),
+        holds=dbt_impact.holds_on(dbt_impact.incident_log(registry), found['asset_id']),
+    )) }}
+{% endmacro %}
+
+
+{# Before the first refresh nothing can be on hold. But a registry that a var names must be there. #}
+{% macro holds_for_hook(asset) %}
+    {% set registry = {'tables': {}} %}
+    {% set log = dbt_impact.registry_relation('impact_incident_log') %}
+    {% set is_own = log | string == dbt_impact.own_relation('impact_incident_log') | string %}
+    {% if is_own and not load_relation(log) %}
+        {{ return([]) }}
+    {% elif asset is none and model['resource_type'] == 'operation' %}
+        {% do dbt_impact.fail("outside a model's pre-hook, name the asset: dbt_impact.impact_guard('orders_daily').") %}
+    {% endif %}
+    {% set log = dbt_impact.incident_log(registry) %}
+    {% set guarded = model['unique_id'] if asset is none
+        else dbt_impact.find_status_asset(dbt_impact.open_registry(), asset)['asset_id'] %}
+    {{ return(dbt_impact.holds_on(log, guarded)) }}
+{% endmacro %}
+
+
+{# The asset's holds, less those of the incidents that `impact_repair` lets through. #}
+{% macro holds_on(log, asset_id) %}
+    {% set repair = dbt_impact.setting('impact_repair') %}
+    {% set repaired = modules.re.findall('[\\w-]+', repair | string | lower) %}
+    {% set holds = [] %}
+    {% for row in dbt_impact.find_incident_assets(
+        log, "is_open and status = 'hold' and asset_id = " ~ dbt_impact.literal(asset_id)
+    ) if repaired != ['true'] and row['incident_id'] not in repaired %}
+        {% do holds.append({
+            'asset_id': row['asset_id'], 'name': row['name'], 'incident_id': row['incident_id'],
+            'reason': row['reason'], 'since': dbt_impact.iso_time(row['since']),
+        }) %}
+    {% endfor %}
+    {{ return(holds) }}
+{% endmacro %}
+
+
+{% macro refuse_holds(holds) %}
+    {% set causes = [] %}
+    {% for hold in holds %}
+        {% do causes.append(hold['incident_id'] ~ ' (' ~ hold['reason'] ~ '; since ' ~ dbt_impact.local_time(hold['since']) ~ ')') %}
+    {% endfor %}
+    {% if holds %}
+        {% do dbt_impact.fail(
+            holds[0]['name'] ~ dbt_impact.hold_marker() ~ causes | join(' and ') ~ ". To build a repair, add --vars '{impact_repair: ["
+            ~ holds | map(attribute='incident_id') | join(', ') ~ "]}'. To lift the hold, run impact_resolve."
+        ) %}
+    {% endif %}
+{% endmacro %}
+
+
+{# By these words in its error, the run log tells a model that was held from one that failed midway. #}
+{% macro hold_marker() %}
+    {{ return(' is on hold for incident ') }}
+{% endmacro %}

@@ -1,0 +1,41 @@
+{% macro impact_incident(
+    table=none, column=none, since=none, reason=none, change=none, changed_by=none, open=none, format=none
+) %}
+    {% do dbt_impact.respond('impact_incident', format, {
+        'table': table, 'column': column, 'since': since, 'reason': reason, 'change': change,
+        'changed_by': changed_by, 'open': open,
+    }, kwargs) %}
+{% endmacro %}
+
+
+{% macro impact_incident_answer(registry, table, column, since, reason, change, changed_by, open) %}
+    {% do dbt_impact.text_argument('table', table, required=true) %}
+    {% do dbt_impact.past_time_argument('since', since, required=true) %}
+    {% set reason = dbt_impact.one_line(dbt_impact.text_argument('reason', reason, required=true)) %}
+    {% set changed_by = dbt_impact.text_argument('changed_by', changed_by) %}
+    {% set open = dbt_impact.flag_argument('open', open) %}
+
+    {% set answer = dbt_impact.impact_answer(registry, table=table, column=column, change=change, since=since) %}
+    {% do answer.update(reason=reason, changed_by=changed_by) %}
+    {% set hits = answer['affected'] %}
+    {% set broken = dbt_impact.find_asset(registry, answer['asset_id']) %}
+    {% for asset in [broken] + hits %}
+        {# Until its owner decides, the policy's suggestion stands. An affected asset is never `ok`. #}
+        {% do asset.update(status=asset['on_incident'] or asset['suggested_on_incident'] or 'banner') %}
+    {% endfor %}
+
+    {% set record = dbt_impact.open_incident(registry, answer, [broken] + hits) if open else {} %}
+    {% for asset in ([broken] + hits) | selectattr('asset_id', 'in', record.get('released', [])) %}
+        {% do asset.update(status='released') %}
+    {% endfor %}
+
+    {% do answer.update(
+        incident_id=record.get('incident_id'),
+        was_open=record.get('was_open', false),
+        table_status=broken['status'],
+        already_ran=hits | selectattr('already_ran') | list,
+        notify=dbt_impact.people_to_tell(hits, broken, changed_by),
+        no_owner=hits | rejectattr('owner') | rejectattr('audience', 'eq', 'pipeline') | list,
+    ) %}
+    {{ return(dict(answer, note=dbt_impact.incident_note(registry, answer) | join('\n'))) }}
+{% endmacro %}

@@ -1,0 +1,70 @@
+{#
+    What is known of each hit's runs since a moment, in a fixed number of statements:
+      runs     those that had not ended by then
+      watches  the spans in which a run would have been seen, so that silence means "no"
+      cron     its schedule, if it has one that can be read
+#}
+{% macro gather_evidence(registry, hits, since) %}
+    {% set now = dbt_impact.now() %}
+    {% set evidence, schedules = {}, {none: {}} %}
+    {% for hit in hits %}
+        {% if hit['schedule'] not in schedules %}
+            {% do schedules.update({hit['schedule']: dbt_impact.schedule_evidence(hit['schedule'], now)}) %}
+        {% endif %}
+        {% do evidence.update({hit['asset_id']: dict(
+            schedules[hit['schedule']], runs=[], watches=[], advice='Nothing records its runs.'
+        )}) %}
+    {% endfor %}
+
+    {% do dbt_impact.add_hook_watches(registry, hits, since, evidence) %}
+    {% do dbt_impact.add_event_watches(registry, evidence) %}
+    {% set runs = dbt_impact.recorded_runs(registry, evidence | list, since) %}
+    {# In a replay, what happened after `impact_as_of` has not happened yet. #}
+    {% set is_replay = dbt_impact.setting('impact_as_of') is not none %}
+    {% for run in runs if run['asset_id'] in evidence and not (is_replay and run['started_at'] > now) %}
+        {% do evidence[run['asset_id']]['runs'].append(run) %}
+    {% endfor %}
+    {{ return(evidence) }}
+{% endmacro %}
+
+
+{% macro recorded_runs(registry, asset_ids, since) %}
+    {% set query %}
+        select asset_id, evidence, status, started_at, finished_at
+        from {{ dbt_impact.registry_table(registry, 'impact_runs') }}
+        where evidence in ('dbt', 'openlineage')
+            and status != 'held'
+            and (finished_at is null or finished_at >= {{ dbt_impact.timestamp_literal(since) }})
+            and asset_id in {{ dbt_impact.literal_list(asset_ids) }}
+        order by started_at, evidence
+    {% endset %}
+    {{ return(dbt_impact.fetch(query)) }}
+{% endmacro %}
+
+
+{# Events watch an asset from its first run to the last event that a refresh has read from any job. #}
+{% macro add_event_watches(registry, evidence) %}
+    {% set query %}
+        select runs.asset_id, min(runs.started_at) as first_run_at, max(events.last_event_at) as last_event_at
+        from {{ dbt_impact.registry_table(registry, 'impact_runs') }} as runs
+        cross join (
+            select max(event_at) as last_event_at from {{ dbt_impact.registry_table(registry, 'stg_impact_events') }}
+        ) as events
+        where runs.evidence = 'openlineage'
+        group by runs.asset_id
+    {% endset %}
+    {% for row in dbt_impact.fetch(query) if row['asset_id'] in evidence %}
+        {% do evidence[row['asset_id']]['watches'].append(
+            {'evidence': 'openlineage', 'from': row['first_run_at'], 'until': row['last_event_at']}
+        ) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{% macro schedule_evidence(line, now) %}
+    {% set cron = dbt_impact.read_cron(line) %}
+    {% if 'problem' in cron %}
+        {{ return({'schedule_problem': dbt_impact.cron_advice(cron['problem'])}) }}
+    {% endif %}
+    {{ return({'cron': cron, 'next_run_at': dbt_impact.cron_due(cron, now + modules.datetime.timedelta(seconds=1))}) }}
+{% endmacro %}

@@ -1,0 +1,186 @@
+{#
+    One asset's `moments` (see what_ran.sql) from those of its parents, and the `keys` that its row
+    in an answer gains. Each finding below is a reason to think it bad; the strongest is reported.
+#}
+{% macro judge_asset(hit, parents, moments, evidence, scene) %}
+    {% set never = dbt_impact.never() %}
+    {% set input = {'maybe': never, 'likely': never, 'surely': never} %}
+    {% for parent in parents %}
+        {% for level, moment in moments[parent['asset_id']].items() if moment < input[level] %}
+            {% do input.update({level: moment}) %}
+        {% endfor %}
+    {% endfor %}
+
+    {% if input['maybe'] == never %}
+        {% set findings = [] %}
+    {% elif hit['materialization'] in ('view', 'ephemeral') or hit['asset_type'] in ('view', 'semantic_model', 'metric') %}
+        {% set findings = dbt_impact.passed_on(input, 'view', 'It stores nothing, so it shows what its parents hold.') %}
+    {% elif hit['resource_type'] in ('dataset', 'source') and parents | rejectattr('asset_id', 'in', scene['writers']) | list == [] %}
+        {% set findings = dbt_impact.passed_on(input, 'lineage', 'It is written by ' ~ parents | join(', ', 'name') ~ '.') %}
+    {% else %}
+        {% set findings = dbt_impact.run_findings(evidence['runs'], parents, moments, input, scene)
+            + dbt_impact.unwatched_findings(evidence, input, scene) %}
+    {% endif %}
+
+    {% set own, strongest = {}, [] %}
+    {% for level, weaker in [('surely', []), ('likely', ['surely']), ('maybe', ['surely', 'likely'])] %}
+        {% do own.update({level: findings | selectattr('level', 'in', [level] + weaker)
+            | map(attribute='maybe_at' if level == 'maybe' else 'bad_at') | min | default(never)}) %}
+        {% do strongest.extend(findings | selectattr('level', 'eq', level) | sort(attribute='is_absence,ran_at')) %}
+    {% endfor %}
+    {{ return({
+        'moments': own,
+        'keys': dbt_impact.finding_keys(hit, strongest[0]) if strongest
+            else dbt_impact.clean_keys(parents, evidence, input),
+    }) }}
+{% endmacro %}
+
+
+{# The asset may be bad from `maybe_at`, and at this `level` it is bad from `bad_at`. #}
+{% macro run_finding(level, evidence, detail, ran_at, maybe_at=none, bad_at=none, is_absence=false) %}
+    {{ return({
+        'level': level, 'evidence': evidence, 'detail': detail, 'ran_at': ran_at,
+        'maybe_at': maybe_at or ran_at, 'bad_at': bad_at or ran_at, 'is_absence': is_absence,
+    }) }}
+{% endmacro %}
+
+
+{% macro passed_on(input, evidence, detail) %}
+    {% set findings = [] %}
+    {% for level, moment in input.items() if moment != dbt_impact.never() %}
+        {% do findings.append(dbt_impact.run_finding(level, evidence, detail, moment)) %}
+    {% endfor %}
+    {{ return(findings) }}
+{% endmacro %}
+
+
+{# The first run of each kind that had not ended when what it reads may have gone bad. #}
+{% macro run_findings(runs, parents, moments, input, scene) %}
+    {% set parent_ids = parents | map(attribute='asset_id') | list %}
+    {% set findings = {} %}
+    {% for run in runs %}
+        {% set read = moments.get(run['read_asset_id']) if run['read_asset_id'] else input %}
+        {% set finished_at = run['finished_at'] or [scene['now'], run['started_at']] | max %}
+        {% if read and finished_at >= read['maybe'] %}
+            {% set doubt = 'shared' if run['is_shared']
+                else 'failed' if run['status'] == 'failed'
+                else 'other' if run['read_asset_id'] and run['read_asset_id'] not in parent_ids
+                else 'overlap' if run['started_at'] < read['maybe']
+                else 'parent' if run['started_at'] < read['likely'] %}
+            {% set level = 'maybe' if doubt else 'surely' if run['started_at'] >= read['surely'] else 'likely' %}
+            {% set maybe_at = [run['started_at'], read['maybe']] | max %}
+            {% set best = findings.get(level) %}
+            {% if not best or maybe_at < best['maybe_at'] %}
+                {% do findings.update({level: dict(
+                    dbt_impact.run_finding(level, run['evidence'], none, run['started_at'], maybe_at, finished_at),
+                    status=run['status'], doubt=doubt or none,
+                )}) %}
+            {% endif %}
+        {% endif %}
+    {% endfor %}
+    {{ return(findings.values() | list) }}
+{% endmacro %}
+
+
+{# The first moment from `moment` on that no evidence covers, or none if they reach to now. #}
+{% macro first_unwatched(watches, moment, now) %}
+    {% set reached = namespace(moment=moment, is_covered=false) %}
+    {% for watch in watches | sort(attribute='from') if watch['from'] <= reached.moment <= watch['until'] %}
+        {% set reached.moment = watch['until'] %}
+        {% set reached.is_covered = true %}
+    {% endfor %}
+    {{ return(none if reached.is_covered and reached.moment >= now else reached.moment) }}
+{% endmacro %}
+
+
+{# Where the evidence is silent the asset may have run, and if it was due then, it likely did. #}
+{% macro unwatched_findings(evidence, input, scene) %}
+    {% set watches, now = evidence['watches'], scene['now'] %}
+    {% set blind = dbt_impact.first_unwatched(watches, input['maybe'], now) %}
+    {% if blind is none %}
+        {{ return([]) }}
+    {% endif %}
+
+    {% set causes = [] %}
+    {% for watch in watches %}
+        {% set name = dbt_impact.evidence_names()[watch['evidence']] %}
+        {% do causes.append(
+            'Evidence from ' ~ name ~ ' only begins at ' ~ dbt_impact.clock_text(watch['from']) ~ '.' if watch['from'] > blind
+            else 'Evidence from ' ~ name ~ ' ends at ' ~ dbt_impact.clock_text(watch['until']) ~ watch.get('why', '') ~ '.'
+        ) %}
+    {% endfor %}
+    {% set detail = causes | unique | join(' ') or evidence['advice'] %}
+
+    {% set findings = [] %}
+    {% if evidence['cron'] and input['likely'] != dbt_impact.never() %}
+        {% set next = namespace(moment=input['likely']) %}
+        {% for attempt in range(watches | length + 1) if next.moment and not findings %}
+            {% set due = dbt_impact.cron_due(evidence['cron'], next.moment) %}
+            {% set unwatched = dbt_impact.first_unwatched(watches, due, now) if due and due <= now else none %}
+            {% set next.moment = unwatched %}
+            {% if unwatched and unwatched == due %}
+                {% do findings.append(dbt_impact.run_finding('likely', 'schedule', 'An estimate: it was due then. ' ~ detail, due)) %}
+            {% endif %}
+        {% endfor %}
+        {% set detail = detail if findings else detail ~ ' Its schedule suggests no run.' %}
+    {% endif %}
+    {{ return(findings + [dbt_impact.run_finding('maybe', none, detail, blind, is_absence=true)]) }}
+{% endmacro %}
+
+
+{% macro finding_keys(hit, finding) %}
+    {% set is_bad = finding['level'] != 'maybe' %}
+    {% set sentences = [finding['detail'] or dbt_impact.run_text(finding)] %}
+    {% if finding['level'] == 'likely' and finding['evidence'] != 'schedule' %}
+        {% do sentences.append('That its input was bad by then is an estimate.') %}
+    {% elif not is_bad and finding['evidence'] in ('view', 'lineage') %}
+        {% do sentences.append('Whether that is bad is not known.') %}
+    {% endif %}
+    {% if is_bad and hit['materialization'] in ('incremental', 'snapshot') %}
+        {% do sentences.append('It keeps its rows, so an ordinary run will not repair it.') %}
+    {% endif %}
+    {{ return({
+        'already_ran': true if is_bad else none,
+        'ran_at': dbt_impact.iso_time(finding['ran_at']) if is_bad else none,
+        'is_estimate': finding['level'] == 'likely',
+        'evidence': finding['evidence'],
+        'evidence_detail': sentences | join(' '),
+    }) }}
+{% endmacro %}
+
+
+{% macro run_text(finding) %}
+    {% set run = 'In ' ~ dbt_impact.evidence_names()[finding['evidence']] ~ ', ' ~ (
+        'a read' if finding['evidence'] == 'history' else 'a run'
+    ) ~ ' at ' ~ dbt_impact.clock_text(finding['ran_at']) %}
+    {{ return(run ~ {
+        'shared': ' came from a login that other assets share.',
+        'failed': ' failed, perhaps after it had used some of the data.',
+        'other': ' was of an affected table, but perhaps not of an affected column.',
+        'overlap': ' was under way when its input went bad.',
+        'parent': ' had an input that may have been bad by then.',
+    }.get(finding['doubt']) if finding['doubt'] else run ~ {
+        'running': ' has not ended.', 'partial': ' succeeded in part.',
+    }.get(finding['status'], '.')) }}
+{% endmacro %}
+
+
+{% macro clean_keys(parents, evidence, input) %}
+    {% if not parents %}
+        {% set source, detail = 'lineage', 'It only names the column.' %}
+    {% elif input['maybe'] == dbt_impact.never() %}
+        {% set source = 'lineage' %}
+        {% set detail = 'The bad data has not reached ' ~ dbt_impact.some_of(parents | map(attribute='name') | list, 3) ~ '.' %}
+    {% else %}
+        {% set source = (evidence['watches'] | sort(attribute='until'))[-1]['evidence'] %}
+        {% set detail = 'Nothing in ' ~ dbt_impact.evidence_names()[source] ~ ' since its input '
+            ~ ('went' if input['surely'] == input['maybe'] else 'could have gone') ~ ' bad at '
+            ~ dbt_impact.clock_text(input['maybe']) ~ '.' %}
+    {% endif %}
+    {{ return({'already_ran': false, 'ran_at': none, 'is_estimate': false, 'evidence': source, 'evidence_detail': detail}) }}
+{% endmacro %}
+
+
+{% macro clock_text(moment) %}
+    {{ return(dbt_impact.short_time(dbt_impact.iso_time(moment))) }}
+{% endmacro %}

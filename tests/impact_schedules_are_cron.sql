@@ -1,0 +1,1 @@
+{{ dbt_impact.registry_errors(['bad_schedule']) }}
