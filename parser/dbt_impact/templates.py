@@ -61,9 +61,9 @@ def hidden_sql(template: str, macros: Macros, compiled: str) -> Hidden:
     statements = _TAG.findall(template) + _CAPTURE.findall(template)
 
     def uncompiled(source: str) -> list[str]:
-        return [
-            each for each in _stateful_branches(source) if not _was_compiled(each, source, compiled)
-        ]
+        written = template if source is template else template + source
+        branches = _stateful_branches(source)
+        return [each for each in branches if not _was_compiled(each, written, compiled)]
 
     def with_inputs(text: str) -> list[str]:
         texts = _with_definitions(text, statements)

@@ -263,6 +263,13 @@ def test_an_uncompiled_branch_inside_a_macro(project):
     assert project.edges() == edge_set("fee = loans.fee; uncompiled_branch : loans.days")
 
 
+def test_a_macros_branch_is_not_mistaken_for_the_models_own_text(project):
+    project.macro("newer", "{% if is_incremental() %} and {{ argument }} > 1 {% endif %}")
+    sql = "select fee from @loans where true and fee > 1"
+    project.model("m", sql, raw_code=sql + " {{ newer('days') }}", config=INCREMENTAL)
+    assert "uncompiled_branch : loans.days" in project.edges()
+
+
 def test_a_cte_that_only_an_uncompiled_branch_reads(project):
     sql = "with fined as (select loan_id as id from @returns where fine > 0) select fee from @loans"
     branch = " {% if is_incremental() %} where days in (select id from fined) {% endif %}"
