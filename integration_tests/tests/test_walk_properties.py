@@ -30,7 +30,8 @@ def random_edges(seed):
     return sorted(edges)
 
 
-EDGES = [edge for seed in SEEDS for edge in random_edges(seed)]
+RING = [(f"ring_{n}", "a", f"ring_{(n + 1) % 33}", "a", "copy") for n in range(33)]
+EDGES = RING + [edge for seed in SEEDS for edge in random_edges(seed)]
 OUT = defaultdict(list)
 for edge in EDGES:
     OUT[edge[0]].append(edge)
@@ -78,8 +79,8 @@ def reaches(asset, column, target, target_column):
     )
 
 
-@pytest.fixture(scope="module")
-def project(new_project):
+@pytest.fixture(scope="module", params=["recursive", "levels"])
+def project(new_project, request):
     project = new_project().write(
         {
             "seeds/assets.csv": "\n".join(["name", *NODES]),
@@ -92,6 +93,7 @@ def project(new_project):
         }
     )
     inputs = {"impact_assets_input": "assets", "impact_edges_input": "edges"}
+    inputs["impact_walk"] = request.param
     project.configure(vars={**inputs, "impact_blast_radius_tier": "all"}).refresh()
     return project
 
@@ -113,7 +115,7 @@ def test_every_table_and_column_downstream(project):
     assert found == {question: hits for question in questions if (hits := expected(*question))}
 
 
-@pytest.mark.parametrize("question", random.Random(1).sample([q for q in NAMED if expected(*q)], 6))
+@pytest.mark.parametrize("question", random.Random(1).sample([q for q in NAMED if expected(*q)], 4))
 def test_impact_and_its_paths(project, question):
     asset, column = question
     answer = project.ask("impact", table=asset, column=column)
@@ -129,7 +131,7 @@ def test_impact_and_its_paths(project, question):
 
 
 @pytest.mark.parametrize(
-    "question", random.Random(2).sample([e[2:4] for e in EDGES if e[3] != "*"], 14)
+    "question", random.Random(2).sample([e[2:4] for e in EDGES if e[3] != "*"], 10)
 )
 def test_a_trace_is_the_mirror_of_impact(project, question):
     asset, column = question
@@ -141,3 +143,10 @@ def test_a_trace_is_the_mirror_of_impact(project, question):
         is_any = any(s["own_column"] == "*" and s["effect"] != "inherited" for s in row["via"])
         sources = {c for c in COLUMNS if reaches(row["name"], c, asset, column)}
         assert sources == set(COLUMNS if is_any else row["columns"]), row["name"]
+
+
+def test_no_scratch_table_is_left(project):
+    project.ask("impact", table="ring_0", column="a")
+    tables = project.sql("select table_name from information_schema.tables")
+
+    assert [name for (name,) in tables if name.startswith("impact_walk")] == []

@@ -65,7 +65,9 @@
             from ({{ '\n' ~ sql ~ '\n' }}) as model
         {% endset %}
     {% endif %}
-    {% call statement('main') %}{{ get_create_table_as_sql(false, fresh, sql) }}{% endcall %}
+    {% set query = dbt_impact.run_searches(sql) %}
+    {% call statement('main') %}{{ get_create_table_as_sql(false, fresh, query['sql']) }}{% endcall %}
+    {% do dbt_impact.drop_scratch(query) %}
 
     {% if dbt_impact.is_rehearsal() %}
         {% do dbt_impact.delete_rows(fresh, '1 = 1') %}

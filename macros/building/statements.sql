@@ -6,7 +6,9 @@
 
 {# A query's rows as dicts, keyed by lower-case column name. #}
 {% macro fetch(sql) %}
-    {% set result = run_query(sql) %}
+    {% set query = dbt_impact.run_searches(sql) %}
+    {% set result = run_query(query['sql']) %}
+    {% do dbt_impact.drop_scratch(query) %}
     {% set names = result.column_names | map('lower') | list %}
     {% set rows = [] %}
     {% for row in result.rows %}

@@ -3,17 +3,27 @@
 
     `starts` names a CTE of states. `advance` is a select that reads states from `frontier` and
     gives those one step on. A state is the `keys` columns; `hops` and `path` travel with it.
-    The query must open with `with recursive`.
+    The query must open with `with recursive`, and be run by `fetch` or as a table's model.
 #}
 {% macro search(starts, advance, keys) %}
-    {{ return(adapter.dispatch('search', 'dbt_impact')(starts, advance, keys | join(', '))) }}
+    {% set strategy = dbt_impact.choice_argument(
+        'impact_walk', dbt_impact.setting('impact_walk'), ['recursive', 'levels']
+    ) or adapter.dispatch('walk_strategy', 'dbt_impact')() %}
+    {{ return(dbt_impact[strategy ~ '_search'](starts, advance, keys | join(', '))) }}
 {% endmacro %}
+
+{# Most engines allow no aggregate in a recursive step, which could then only list paths. #}
+{% macro default__walk_strategy() %}{{ return('levels') }}{% endmacro %}
+{% macro redshift__walk_strategy() %}{{ return('levels') }}{% endmacro %}
+{% macro duckdb__walk_strategy() %}{{ return('recursive') }}{% endmacro %}
+{% macro postgres__walk_strategy() %}{{ return('recursive') }}{% endmacro %}
+
 
 {#
     Each round carries every state found so far, so that a state reached again is merged with its
     first visit. Work grows with states and not with paths, and a cycle ends by itself.
 #}
-{% macro default__search(starts, advance, keys) -%}
+{% macro recursive_search(starts, advance, keys) -%}
     rounds as (
         select {{ keys }}, hops, path, 0 as round_number
         from {{ starts }}
