@@ -1,11 +1,12 @@
 """OpenLineage events as jobs, datasets, edges and runs."""
 
 import json
+import re
 from datetime import datetime
 
 import pytest
 from harness.events import PRODUCER, load_events, run_event, run_id, uses, written
-from harness.project import effects, names
+from harness.project import PACKAGE, effects, names
 from openlineage.client.event_v2 import DatasetEvent, InputDataset, Job, JobEvent, StaticDataset
 from openlineage.client.facet_v2 import (
     documentation_dataset,
@@ -225,6 +226,12 @@ def test_a_filter_reaches_all_that_the_job_writes(project):
     assert found["score_sum"] == found["score_places"] == found["audit"] == ["inherited"]
 
 
+def test_a_drop_fails_the_job_and_so_all_that_it_writes(project):
+    answer = project.ask("impact", table="raw.orders", column="region", change="drop")
+
+    assert effects(answer["affected"])["score_sum"] == ["blocked"]
+
+
 def test_a_trace_goes_back_through_the_job(project):
     upstream = project.ask("impact_trace", table="raw.scores", column="place")["upstream"]
 
@@ -333,12 +340,21 @@ def test_edges_and_runs_outlive_the_input(new_project):
     ]
 
 
-def test_namespaces_decide_what_is_the_warehouse(new_project):
+def test_a_file_loads_and_namespaces_decide_what_is_the_warehouse(new_project):
     project = shop(new_project).configure(vars={"impact_events_namespaces": [WAREHOUSE + "/"]})
     twin = ("postgres://shop.example:5432", "main.orders")
-    load_events(project, [run_event("ingest", MONDAY, [twin], [written(ORDERS)])])
+    lines = [run_event("ingest", MONDAY, [twin], [written(ORDERS)]), "", '{"eventType": "STA']
+    if project.warehouse.name == "duckdb":
+        project.write({"events.jsonl": "\r\n".join(lines).encode()})
+        manual = (PACKAGE / "docs" / "openlineage.md").read_text(encoding="utf-8")
+        [load] = re.findall(r"-- DuckDB\n(.*?);", manual, re.DOTALL)
+        load = load.replace("lineage/*.jsonl", str(project.root / "*.jsonl"))
+        project.sql(load.replace("raw.openlineage_events", "main.events"))
+    else:
+        load_events(project, lines)
     project.refresh()
 
     upstream = project.ask("impact_trace", table="main.orders")["upstream"]
 
     assert set(names(upstream)) == {"ingest", "postgres://shop.example:5432/main.orders"}
+    assert [detail[:7] for detail in gaps(project, "malformed_event", "detail")] == ["1 event"]

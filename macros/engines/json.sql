@@ -27,8 +27,12 @@
     {{ return('') }}
 {% endmacro %}
 
-{# Before version 16, only a function can catch a cast that fails. #}
+{#
+    Before version 16, only a function can catch a cast that fails. The planner takes every JSON
+    array for 100 items, and would spend seconds compiling a query that it thinks is huge.
+#}
 {% macro postgres__prepare_json() %}
+    set local jit = off;
     create or replace function {{ dbt_impact.try_json_function() }}(document text) returns jsonb
     language plpgsql immutable strict as $$
     begin

@@ -1,11 +1,12 @@
-{% macro impact_trace(table=none, column=none, term=none, max_hops=none, format=none) %}
+{% macro impact_trace(table=none, column=none, term=none, check=none, max_hops=none, format=none) %}
     {% do dbt_impact.respond('impact_trace', format, {
-        'table': table, 'column': column, 'term': term, 'max_hops': max_hops,
+        'table': table, 'column': column, 'term': term, 'check': check, 'max_hops': max_hops,
     }, kwargs) %}
 {% endmacro %}
 
 
-{% macro impact_trace_answer(registry, table=none, column=none, term=none, max_hops=none) %}
+{% macro impact_trace_answer(registry, table=none, column=none, term=none, check=none, max_hops=none) %}
+    {% set check = dbt_impact.flag_argument('check', check) %}
     {% set asked = dbt_impact.find_question(registry, table, column, term) %}
     {% set subjects, question = asked['subjects'], asked['keys'] %}
 
@@ -23,14 +24,18 @@
 
     {% set hits = dbt_impact.reach(registry, 'upstream', starts)['hit'] %}
     {% set cut = dbt_impact.within_hops(hits, max_hops) %}
+    {% set found = dbt_impact.check_trace(registry, subjects, hits, cut['shown']) if check
+        else {'suspects': [], 'checked': none, 'gaps': []} %}
     {{ return(dict(
         question,
         direction='upstream',
         upstream=cut['shown'],
         counts=dbt_impact.count_hits(cut['shown']),
-        suspects=[],
+        relations_to_scan=dbt_impact.traced_assets(subjects, cut['shown']).values() | selectattr('has_table') | list | length,
+        checked=found['checked'],
+        suspects=found['suspects'],
         complete=not (subjects[0]['column'] != '*' and dbt_impact.has_unknown(hits)),
-        gaps=cut['gaps'] + dbt_impact.question_gaps(registry, 'upstream', subjects, hits),
+        gaps=found['gaps'] + cut['gaps'] + dbt_impact.question_gaps(registry, 'upstream', subjects, hits),
         **cut['keys']
     )) }}
 {% endmacro %}

@@ -1,0 +1,87 @@
+{# Where alerts come from. Each select gives (asset, alert_type, raised_at, resolved_at, problem, origin). #}
+
+{# A row with an unreadable time is kept, open, and says so. #}
+{% macro input_alerts() -%}
+    {%- set relation = dbt_impact.input_relation('impact_alerts_input') -%}
+    {%- set names = ['asset', 'alert_type', 'raised_at', 'resolved_at'] -%}
+    {%- set is_read = relation is not none and (dbt_impact.is_building() or flags.WHICH == 'run-operation' and execute) -%}
+    {%- set header = dbt_impact.match_header('impact_alerts_input', relation, names, ['asset', 'raised_at']) if is_read else {} -%}
+    select
+        asset,
+        coalesce(lower(alert_type), 'freshness') as alert_type,
+        raised_time as raised_at,
+        resolved_time as resolved_at,
+        case
+            when resolved_time is null and resolved_at is not null
+                then {{ dbt_impact.sentence('resolved_at is "{resolved_at}", so it counts as open') }}
+            when raised_time is null then {{ dbt_impact.sentence('raised_at is "{raised_at}"') }}
+        end as problem,
+        {{ dbt_impact.as_type("'input'") }} as origin
+    from (
+        select
+            cells.*,
+            {{ dbt_impact.iso_timestamp('raised_at') }} as raised_time,
+            {{ dbt_impact.iso_timestamp('resolved_at') }} as resolved_time
+        from (
+            select
+            {%- for name in names %}
+                {{ dbt_impact.trimmed(adapter.quote(header[name].name)) if name in header else dbt_impact.null_as() }} as {{ name }}
+                {{- ',' if not loop.last }}
+            {%- endfor %}
+            {{ 'from ' ~ relation.render() if is_read }}
+        ) as cells
+        where coalesce({{ names | join(', ') }}) is not null
+    ) as timed
+{%- endmacro %}
+
+
+{#
+    Failing checks in a row are one alert, which the next passing check resolves. A check that could
+    not run says nothing about lateness, and is an alert of its own type.
+#}
+{% macro freshness_alerts(checks) -%}
+    select
+        asset_id as asset,
+        alert_type,
+        min(case when is_failing then checked_at end) as raised_at,
+        min(case when not is_failing then checked_at end) as resolved_at,
+        {{ dbt_impact.null_as() }} as problem,
+        'source freshness' as origin
+    from (
+        select
+            outcomes.*,
+            sum(case when is_failing then 0 else 1 end) over (
+                partition by asset_id, alert_type order by recorded_at desc
+                rows between unbounded preceding and current row
+            ) as passes_since
+        from (
+            select asset_id, checked_at, recorded_at, 'freshness' as alert_type, status != 'pass' as is_failing
+            from {{ checks }}
+            where status != 'runtime error'
+            union all
+            select asset_id, checked_at, recorded_at, 'check_failed' as alert_type, status = 'runtime error' as is_failing
+            from {{ checks }}
+        ) as outcomes
+    ) as spells
+    group by asset_id, alert_type, passes_since
+    having max(case when is_failing then 1 else 0 end) = 1
+{%- endmacro %}
+
+
+{# Called by the on-run-end hook after `dbt source freshness`. #}
+{% macro record_freshness(results) %}
+    {% set checked_at = dbt_impact.now() %}
+    {% set recorded_at = modules.datetime.datetime.now(modules.pytz.utc).replace(tzinfo=none) %}
+    {% set rows = [] %}
+    {% for result in results if result.node.resource_type == 'source' %}
+        {% if result.status | string in ('pass', 'warn', 'error', 'runtime error') %}
+            {% do rows.append({
+                'asset_id': result.node.unique_id,
+                'status': result.status | string,
+                'checked_at': checked_at,
+                'recorded_at': recorded_at,
+            }) %}
+        {% endif %}
+    {% endfor %}
+    {% do dbt_impact.record_quietly('impact_freshness_log', rows) %}
+{% endmacro %}
