@@ -5,7 +5,10 @@ from harness.project import names
 
 MODELS = [f"late_{number:02}" for number in range(12)]
 ORDERS, STOCK = "{{ source('raw', 'orders') }}", "{{ source('raw', 'stock') }}"
-FRESH = {"loaded_at_field": "loaded_at", "freshness": {"error_after": {"count": 1, "period": "day"}}}
+FRESH = {
+    "loaded_at_field": "loaded_at",
+    "freshness": {"error_after": {"count": 1, "period": "day"}},
+}
 FILES = {
     "models/sources.yml": {
         "sources": [

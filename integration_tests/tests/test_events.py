@@ -286,7 +286,9 @@ def test_assets_take_what_events_and_people_say(project):
     def described(name):
         return project.rows("impact_assets", "asset_id, audience, owner, description", name)
 
-    assert described("name = 'score'") == [("job.scheduler/score", "internal", "Wren O'Tally", None)]
+    assert described("name = 'score'") == [
+        ("job.scheduler/score", "internal", "Wren O'Tally", None)
+    ]
     assert described("name = 'archive'") == [
         ("dataset.s3://lake/archive", "pipeline", None, "Old orders")
     ]
