@@ -164,3 +164,17 @@ def test_a_fault_never_makes_an_asset_look_safer(faulty):
     assert {("asset.typo", "unclassified", "hold"), ("asset.twice", "customer", "hold")} <= set(
         rows
     )
+
+
+@pytest.mark.only_on("postgres")
+def test_a_source_is_found_beside_a_view_on_a_model(project):
+    project.sql("create schema ops; create table ops.assets as select 'board' as name")
+    project.sql("create view ops.fees as select fee from main.loans")
+    project.write(
+        {"models/ops.yml": {"sources": [{"name": "ops", "tables": [{"name": "assets"}]}]}}
+    )
+    project.configure(
+        vars={"impact_assets_input": "ops.assets", "impact_edges_input": None}
+    ).refresh()
+
+    assert project.rows("impact_assets", "asset_id", "is_in_input") == [("asset.board",)]

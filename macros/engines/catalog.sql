@@ -53,3 +53,18 @@
         and tables.relkind in ('r', 'p', 'v', 'm', 'f')
         and lower(schemas.nspname) in {{ dbt_impact.literal_list(schemas.values() | sum(start=[])) }}
 {%- endmacro %}
+
+
+{# Whether a relation outside the package's schema exists. #}
+{% macro relation_exists(relation) %}
+    {{ return(adapter.dispatch('relation_exists', 'dbt_impact')(relation)) }}
+{% endmacro %}
+
+{% macro default__relation_exists(relation) %}
+    {{ return(load_relation(relation) is not none) }}
+{% endmacro %}
+
+{# dbt's cache takes a schema for listed once a view in it selects from a model, and knows only that view. #}
+{% macro postgres__relation_exists(relation) %}
+    {{ return(adapter.get_columns_in_relation(relation) | length > 0) }}
+{% endmacro %}

@@ -6,7 +6,7 @@
 {# Find the wanted columns, whatever their case or padding. Maps each one found to its Column. #}
 {% macro match_header(var_name, relation, wanted, required) %}
     {% set label = dbt_impact.input_label(var_name) %}
-    {% if not load_relation(relation) %}
+    {% if not dbt_impact.relation_exists(relation) %}
         {% do dbt_impact.fail(
             label ~ ' is not in the warehouse, or this role cannot see ' ~ relation.render()
             ~ '. Build it with the registry: ' ~ dbt_impact.refresh_command()

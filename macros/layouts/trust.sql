@@ -19,8 +19,8 @@
 {% endmacro %}
 
 
-{# How every answer ends: coverage, gaps, and the registry that it came from. #}
-{% macro trust_blocks(answer, format) %}
+{# The measures that say most about an answer, as `covered`, `total` and `words`. #}
+{% macro coverage_fractions(answer) %}
     {% set fractions = [] %}
     {% for measure, words in [
         ('models_resolved', 'models resolved to columns'),
@@ -29,8 +29,18 @@
         ('jobs_emitting', 'jobs that emitted in seven days'),
     ] %}
         {% for row in answer['coverage'] | selectattr('measure', 'eq', measure) %}
-            {% do fractions.append(row['covered'] ~ '/' ~ row['total'] ~ ' ' ~ words) %}
+            {% do fractions.append({'covered': row['covered'], 'total': row['total'], 'words': words}) %}
         {% endfor %}
+    {% endfor %}
+    {{ return(fractions) }}
+{% endmacro %}
+
+
+{# How every answer ends: coverage, gaps, and the registry that it came from. #}
+{% macro trust_blocks(answer, format) %}
+    {% set fractions = [] %}
+    {% for fraction in dbt_impact.coverage_fractions(answer) %}
+        {% do fractions.append('{covered}/{total} {words}'.format(**fraction)) %}
     {% endfor %}
     {{ return(
         [dbt_impact.paragraph_block('Coverage: ' ~ (fractions | join(', ') or 'no models and no consumers') ~ '.')]
