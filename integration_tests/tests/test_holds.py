@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psycopg2
 import pytest
+
 from harness.project import names
 
 REASON = 'Rates\' "feed" | sent 0% <b>{{ 1 + 1 }}</b> \\ $$'
@@ -111,6 +112,15 @@ def test_the_note_tells_each_person_once_and_records_nothing(shop):
     assert "Wes Wall (owns wallboard, made the change)" in people
     assert people.endswith("NO OWNER: mailer.")
     assert (answer["incident_id"], statuses(shop)) == (None, {})
+
+
+def test_a_reason_stays_text_on_one_line_in_markdown(shop):
+    typed = {**RATES, "reason": f"{REASON}\n# Not a heading"}
+
+    note = shop.text("impact_incident", **typed, format="markdown").split("\n\n")[0]
+
+    assert [line[:2] for line in note.splitlines()] == ["- "] * 5
+    assert r"\| sent 0% &lt;b&gt;{{ 1 + 1 }}&lt;/b&gt;" in note
 
 
 def test_opening_twice_makes_one_and_the_status_needs_no_rebuild(shop):

@@ -4,6 +4,7 @@
 """
 
 import pytest
+
 from harness.events import load_events, run_event, written
 
 DAY = "2026-03-23"
@@ -18,12 +19,13 @@ MODELS = {
     "before_parent": (["rebuilt"], "table", [("06:30", "06:40", "success")], False, None),
     "after_parent": (
         ["rebuilt"], "table",
-        [("06:30", "06:40", "success"), ("07:10", "07:20", "success"), ("09:00", "09:05", "success")],
+        [("06:30", "06:40", "success"), ("07:10", "07:20", "success"),
+         ("09:00", "09:05", "success")],
         True, "07:10",
     ),
     "during_parent": (["rebuilt"], "table", [("07:05", "07:20", "success")], None, None),
     "across_since": (["root"], "table", [("05:55", "06:05", "success")], None, None),
-    "two_parents": (["waiting", "rebuilt"], "table", [("08:00", "08:10", "success")], True, "08:00"),
+    "two_roads": (["waiting", "rebuilt"], "table", [("08:00", "08:10", "success")], True, "08:00"),
     "a_view": (["root"], "view", [], True, "06:00"),
     "late_view": (["rebuilt"], "view", [], True, "07:10"),
     "clean_view": (["waiting"], "view", [("08:00", "08:01", "success")], False, None),
@@ -39,6 +41,7 @@ MODELS = {
     "was_held": (["root"], "table", [("07:00", "07:00", "held")], False, None),
     "in_batches": (["root"], "incremental", [("07:00", "07:10", "partial")], True, "07:00"),
     "self_refreshing": (["root"], "materialized_view", [], None, None),
+    "unhooked": (["root"], "table", [], True, "09:00"),
     "tomorrow": (["root"], "table", [("13:00", "13:10", "success")], False, None),
     # Its parent is further from the root than it is, so one pass in order of hops is not enough.
     "shortcut": (
@@ -48,14 +51,24 @@ MODELS = {
 }  # fmt: skip
 
 ASSETS = """
-    name,asset_type,schedule
-    due_sync,sync,30 7 * * *
-    early_sync,sync,30 6 * * *
-    safe_sync,sync,30 7 * * *
-    silent_sync,sync,
-    loop_a,job,0 8 * * *
-    loop_b,job,0 9 * * *
-    typo_sync,sync,61 7 * * *
+    name,asset_type,schedule,reads_as
+    due_sync,sync,30 7 * * *,
+    early_sync,sync,30 6 * * *,
+    safe_sync,sync,30 7 * * *,
+    silent_sync,sync,,
+    loop_a,job,0 8 * * *,
+    loop_b,job,0 9 * * *,
+    typo_sync,sync,61 7 * * *,
+    read_late,sync,,SVC_Late
+    read_early,sync,,svc_early
+    read_clean,sync,,svc_clean
+    read_failed,sync,,svc_failed
+    skipped_today,sync,30 7 * * *,svc_skipped
+    misspelt_login,sync,,svc_erly
+    busy_panel,dashboard,,svc_busy
+    busy_panel_too,dashboard,,svc_busy
+    idle_panel,dashboard,,svc_idle
+    idle_panel_too,dashboard,,svc_idle
 """
 EDGES = """
     source_asset,target_asset
@@ -68,34 +81,68 @@ EDGES = """
     loop_b,loop_a
     loop_b,root
     root,typo_sync
+    rebuilt,read_late
+    rebuilt,read_early
+    root,read_clean
+    waiting,read_clean
+    root,read_failed
+    root,skipped_today
+    rebuilt,misspelt_login
+    root,busy_panel
+    root,idle_panel
 """
+BUILD = (
+    '/* {"app": "dbt", "node_id": "model.shop.%s"} */ create table "%s"."%s__dbt_tmp" as select 1'
+)
+# Every login read its table yesterday. The last statement shows that the log reaches past 12:00.
+QUERIES = [
+    ("2026-03-22 07:30", "svc_skipped", "select id from root", "ok"),
+    ("2026-03-22 07:30", "svc_idle", "select id from root", "ok"),
+    ("2026-03-22 07:30", "svc_clean", "select id from root", "ok"),
+    (f"{DAY} 06:30", "svc_early", "select id from rebuilt", "ok"),
+    (f"{DAY} 06:30", "svc_late", "select id from rebuilt", "ok"),
+    (f"{DAY} 07:15", "svc_late", "select id from rebuilt", "ok"),
+    (f"{DAY} 08:15", "svc_late", "select id from rebuilt", "ok"),
+    (f"{DAY} 08:00", "svc_clean", "select id from waiting", "ok"),
+    (f"{DAY} 08:00", "svc_failed", "select id from root", "failed"),
+    (f"{DAY} 08:00", "svc_busy", "select id from root", "ok"),
+    (f"{DAY} 08:30", "Stranger", "select id from root", "ok"),
+    (f"{DAY} 08:30", "lucky", "select id from waiting", "ok"),
+    (f"{DAY} 09:00", "svc_dbt", BUILD % ("unhooked", "main", "unhooked"), "ok"),
+    (f"{DAY} 09:00", "developer", BUILD % ("waiting", "dev_main", "waiting"), "ok"),
+    (f"{DAY} 12:05", "svc_early", "select id from rebuilt", "ok"),
+]
 
 
 def at(clock):
     return clock and f"{DAY}T{clock}:00Z"
 
 
-def record(project, *rows):
-    values = ", ".join(
+def values(rows):
+    return ", ".join(
         "(" + ", ".join("null" if cell is None else f"'{cell}'" for cell in row) + ")"
         for row in rows
     )
+
+
+def record(project, *rows):
     columns = "invocation_id, asset_id, status, started_at, finished_at"
-    project.sql(f"insert into main_impact.impact_run_log ({columns}) values {values}")
+    project.sql(f"insert into main_impact.impact_run_log ({columns}) values {values(rows)}")
 
 
 def ask(project, since="06:00"):
     answer = project.ask("impact", table="root", since=f"{DAY} {since}")
-    return {row["name"]: row for row in answer["affected"]} | {"warnings": answer["warnings"]}
+    return {row["name"]: row for row in answer["affected"]} | {"answer": answer}
 
 
 @pytest.fixture(scope="module")
 def morning(new_project):
+    tables = [{"name": "events"}, {"name": "queries"}]
     project = new_project().write(
         {
             "models/root.sql": "select 1 as id",
             "models/sources.yml": {
-                "sources": [{"name": "raw", "schema": "main", "tables": [{"name": "events"}]}]
+                "sources": [{"name": "raw", "schema": "main", "tables": tables}]
             },
             "seeds/assets.csv": ASSETS,
             "seeds/edges.csv": EDGES,
@@ -114,8 +161,12 @@ def morning(new_project):
             "impact_assets_input": "assets",
             "impact_edges_input": "edges",
             "impact_events_input": "raw.events",
+            "impact_history_input": "raw.queries",
         }
     )
+    columns = "started_at timestamp, user_name text, query_text text, status text"
+    project.sql(f"create table main.queries ({columns})")
+    project.sql(f"insert into main.queries values {values(QUERIES)}")
 
     def job(name, parent, start, end, state="COMPLETE"):
         reads = [("postgres://warehouse", f"{database}.main.{parent}")]
@@ -185,13 +236,33 @@ def test_openlineage_runs(rows):
     assert "OpenLineage ends at 11:00" in rows["early_export"]["evidence_detail"]
 
 
+def test_query_history(rows):
+    expected = {
+        "read_late": (True, at("07:15")),
+        "read_early": (False, None),
+        "read_clean": (False, None),
+        "read_failed": (None, None),
+        "skipped_today": (False, None),
+        "misspelt_login": (None, None),
+        "busy_panel": (None, None),
+        "idle_panel": (False, None),
+    }
+
+    assert {n: (rows[n]["already_ran"], rows[n]["ran_at"]) for n in expected} == expected
+    assert (rows["read_late"]["evidence"], rows["read_late"]["is_estimate"]) == ("history", False)
+    assert "other assets share" in rows["busy_panel"]["evidence_detail"]
+    assert rows["answer"]["other_readers"] == [
+        {"user_name": "Stranger", "read_asset_id": "model.shop.root", "read_at": at("08:30")}
+    ]
+
+
 def test_a_bad_cron_line_fails_one_test_and_spoils_no_answer(morning, rows):
     failed = {name: status for name, status in morning.statuses.items() if status in BAD}
     assert failed == {"impact_schedules_are_cron": "fail"}
     [(detail,)] = morning.rows("impact_gaps", "detail", "gap_type = 'bad_schedule'")
     assert 'typo_sync has the schedule "61 7 * * *"' in detail
     assert 'minute "61"' in detail
-    assert rows["warnings"] == [detail]
+    assert rows["answer"]["warnings"] == [detail]
     assert (rows["typo_sync"]["already_ran"], rows["typo_sync"]["next_run_at"]) == (None, None)
 
 
@@ -199,11 +270,13 @@ def test_the_table_joins_the_evidence(morning):
     found = morning.rows(
         "impact_runs",
         "name, evidence, is_estimate, status, cast(started_at as text)",
-        "name in ('rebuilt', 'broken_export', 'due_sync', 'typo_sync')",
+        "name in ('rebuilt', 'broken_export', 'due_sync', 'typo_sync',"
+        " 'read_failed', 'busy_panel')",
     )
     assert found == [
         ("broken_export", "openlineage", False, "failed", f"{DAY} 08:00:00"),
         ("due_sync", "schedule", True, "due", f"{DAY} 07:30:00"),
+        ("read_failed", "history", False, "failed", f"{DAY} 08:00:00"),
         ("rebuilt", "dbt", False, "success", f"{DAY} 07:00:00"),
     ]
 
@@ -223,6 +296,34 @@ def test_a_hook_installed_after_since_proves_no_no(morning):
     assert rows["was_held"]["already_ran"] is None
     assert "only begins at 04:00" in rows["was_held"]["evidence_detail"]
     assert rows["rebuilt"]["already_ran"] is True
+
+
+def test_a_read_after_the_refresh_counts(morning):
+    read = (f"{DAY} 11:30", "svc_skipped", "select id from root", "ok")
+    morning.sql(f"insert into main.queries values {values([read])}")
+    row = ask(morning)["skipped_today"]
+    morning.sql(f"delete from main.queries where started_at = '{read[0]}'")
+
+    assert (row["already_ran"], row["ran_at"]) == (True, at("11:30"))
+
+
+def test_a_log_that_ends_before_now_proves_no_no(morning):
+    morning.sql(f"delete from main.queries where started_at > '{DAY} 12:00'")
+
+    row = ask(morning)["read_early"]
+
+    assert row["already_ran"] is None
+    assert "query history ends at 09:00" in row["evidence_detail"]
+
+
+def test_without_the_log_the_remembered_reads_answer(morning):
+    morning.sql("alter table main.queries rename to rotated")
+    rows = ask(morning)
+    morning.sql("alter table main.rotated rename to queries")
+
+    assert (rows["read_late"]["already_ran"], rows["read_late"]["ran_at"]) == (True, at("08:15"))
+    assert rows["idle_panel"]["already_ran"] is None
+    assert "query history ends at the last refresh" in rows["answer"]["warnings"][0]
 
 
 def test_a_command_that_has_not_ended_proves_no_no(morning):

@@ -3,10 +3,10 @@
     {% set lines = [] %}
     {% for line in [
         (answer['incident_id'] ~ ': ' if answer['incident_id'] else 'Incident: ') ~ dbt_impact.subject_text(answer)
-            ~ (' is dropped' if answer['column_state'] == 'dropped' else ' is wrong')
+            ~ (' has been missing' if answer['column_state'] == 'dropped' else ' has been wrong')
             ~ ' since ' ~ dbt_impact.local_time(answer['since']) ~ '. ' ~ answer['reason'],
         dbt_impact.note_affected(registry, answer),
-        dbt_impact.note_already_ran(answer['affected']),
+        [dbt_impact.note_already_ran(answer['affected']), dbt_impact.other_readers_text(answer, 4)] | select | join(' '),
         dbt_impact.note_decisions(answer),
         dbt_impact.note_people(answer),
     ] %}

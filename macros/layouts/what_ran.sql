@@ -23,7 +23,14 @@
             ['Asset', 'On bad data', 'Next run', 'Evidence'], rows, 'What ran since ' ~ dbt_impact.local_time(answer['since'])
         ),
         dbt_impact.list_block('The other pipeline models', folds),
+        dbt_impact.paragraph_block(dbt_impact.other_readers_text(answer, 20)),
     ]) }}
+{% endmacro %}
+
+
+{% macro other_readers_text(answer, most) %}
+    {% set names = answer['other_readers'] | map(attribute='user_name') | list %}
+    {{ return('Unregistered logins that read an affected table: ' ~ dbt_impact.some_of(names, most) ~ '.' if names else none) }}
 {% endmacro %}
 
 

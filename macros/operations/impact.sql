@@ -32,6 +32,7 @@
         direction='downstream',
         change=change,
         since=dbt_impact.iso_time(since),
+        other_readers=runs.get('other_readers', []),
         warnings=runs.get('warnings', []),
         affected=cut['shown'],
         unaffected=found['spared'],

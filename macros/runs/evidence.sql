@@ -1,10 +1,12 @@
 {#
-    What is known of each hit's runs since a moment, in a fixed number of statements:
+    What is known since a moment, in a fixed number of statements. `strangers` are the reads of
+    `tables` by logins that no asset has, and `assets` gives each hit its:
       runs     those that had not ended by then
       watches  the spans in which a run would have been seen, so that silence means "no"
       cron     its schedule, if it has one that can be read
 #}
-{% macro gather_evidence(registry, hits, since) %}
+{% macro gather_evidence(registry, hits, tables, since) %}
+    {% set warnings, strangers = [], [] %}
     {% set now = dbt_impact.now() %}
     {% set evidence, schedules = {}, {none: {}} %}
     {% for hit in hits %}
@@ -18,13 +20,26 @@
 
     {% do dbt_impact.add_hook_watches(registry, hits, since, evidence) %}
     {% do dbt_impact.add_event_watches(registry, evidence) %}
-    {% set runs = dbt_impact.recorded_runs(registry, evidence | list, since) %}
+    {% set runs = dbt_impact.recorded_runs(registry, evidence | list, since)
+        + dbt_impact.history_runs(registry, hits, tables, since, evidence, dbt_impact.live_history(warnings)) %}
     {# In a replay, what happened after `impact_as_of` has not happened yet. #}
     {% set is_replay = dbt_impact.setting('impact_as_of') is not none %}
-    {% for run in runs if run['asset_id'] in evidence and not (is_replay and run['started_at'] > now) %}
-        {% do evidence[run['asset_id']]['runs'].append(run) %}
+    {% for run in runs if not (is_replay and run['started_at'] > now) %}
+        {% do (evidence[run['asset_id']]['runs'] if run['asset_id'] else strangers).append(run) %}
     {% endfor %}
-    {{ return(evidence) }}
+    {{ return({'assets': evidence, 'strangers': strangers, 'warnings': warnings}) }}
+{% endmacro %}
+
+
+{# The log as it is now, if it has times. On a laptop it is often not there, which stops no answer. #}
+{% macro live_history(warnings) %}
+    {% set name = dbt_impact.setting('impact_history_input') %}
+    {% if name and name | string | lower != 'warehouse' and not load_relation(dbt_impact.input_relation('impact_history_input')) %}
+        {% do warnings.append(name ~ ' is not in this target, so query history ends at the last refresh.') %}
+        {{ return(none) }}
+    {% endif %}
+    {% set source = dbt_impact.history_source() %}
+    {{ return(source if source and source['has_times'] else none) }}
 {% endmacro %}
 
 

@@ -4,22 +4,23 @@
 #}
 {% macro judge_asset(hit, parents, moments, evidence, scene) %}
     {% set never = dbt_impact.never() %}
-    {% set input = {'maybe': never, 'likely': never, 'surely': never} %}
-    {% for parent in parents %}
-        {% for level, moment in moments[parent['asset_id']].items() if moment < input[level] %}
-            {% do input.update({level: moment}) %}
-        {% endfor %}
-    {% endfor %}
+    {% set input = dbt_impact.earliest_moments(parents, moments) %}
+    {% set is_table = hit['resource_type'] in ('model', 'seed', 'snapshot', 'source', 'dataset') %}
+    {% set writers = parents | selectattr('asset_id', 'in', scene['writers'] if is_table else []) | list %}
 
+    {% set findings = [] %}
     {% if input['maybe'] == never %}
-        {% set findings = [] %}
+        {# Whatever it ran, it ran on good data. #}
     {% elif hit['materialization'] in ('view', 'ephemeral') or hit['asset_type'] in ('view', 'semantic_model', 'metric') %}
-        {% set findings = dbt_impact.passed_on(input, 'view', 'It stores nothing, so it shows what its parents hold.') %}
-    {% elif hit['resource_type'] in ('dataset', 'source') and parents | rejectattr('asset_id', 'in', scene['writers']) | list == [] %}
-        {% set findings = dbt_impact.passed_on(input, 'lineage', 'It is written by ' ~ parents | join(', ', 'name') ~ '.') %}
-    {% else %}
-        {% set findings = dbt_impact.run_findings(evidence['runs'], parents, moments, input, scene)
-            + dbt_impact.unwatched_findings(evidence, input, scene) %}
+        {% do findings.extend(dbt_impact.passed_on(input, 'view', 'It stores nothing, so it shows what its parents hold.')) %}
+    {% elif writers != parents or hit['materialization'] %}
+        {% do findings.extend(dbt_impact.run_findings(evidence['runs'], parents, moments, input, scene)) %}
+        {% do findings.extend(dbt_impact.unwatched_findings(evidence, input, scene)) %}
+    {% endif %}
+    {% if writers %}
+        {% do findings.extend(dbt_impact.passed_on(
+            dbt_impact.earliest_moments(writers, moments), 'lineage', 'It is written by ' ~ writers | join(', ', 'name') ~ '.'
+        )) %}
     {% endif %}
 
     {% set own, strongest = {}, [] %}
@@ -33,6 +34,18 @@
         'keys': dbt_impact.finding_keys(hit, strongest[0]) if strongest
             else dbt_impact.clean_keys(parents, evidence, input),
     }) }}
+{% endmacro %}
+
+
+{% macro earliest_moments(assets, moments) %}
+    {% set never = dbt_impact.never() %}
+    {% set earliest = {'maybe': never, 'likely': never, 'surely': never} %}
+    {% for asset in assets %}
+        {% for level, moment in moments[asset['asset_id']].items() if moment < earliest[level] %}
+            {% do earliest.update({level: moment}) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(earliest) }}
 {% endmacro %}
 
 
@@ -63,7 +76,7 @@
         {% set finished_at = run['finished_at'] or [scene['now'], run['started_at']] | max %}
         {% if read and finished_at >= read['maybe'] %}
             {% set doubt = 'shared' if run['is_shared']
-                else 'failed' if run['status'] == 'failed'
+                else run['status'] if run['status'] in ('failed', 'forgotten')
                 else 'other' if run['read_asset_id'] and run['read_asset_id'] not in parent_ids
                 else 'overlap' if run['started_at'] < read['maybe']
                 else 'parent' if run['started_at'] < read['likely'] %}
@@ -101,15 +114,7 @@
         {{ return([]) }}
     {% endif %}
 
-    {% set causes = [] %}
-    {% for watch in watches %}
-        {% set name = dbt_impact.evidence_names()[watch['evidence']] %}
-        {% do causes.append(
-            'Evidence from ' ~ name ~ ' only begins at ' ~ dbt_impact.clock_text(watch['from']) ~ '.' if watch['from'] > blind
-            else 'Evidence from ' ~ name ~ ' ends at ' ~ dbt_impact.clock_text(watch['until']) ~ watch.get('why', '') ~ '.'
-        ) %}
-    {% endfor %}
-    {% set detail = causes | unique | join(' ') or evidence['advice'] %}
+    {% set detail = dbt_impact.unwatched_text(watches, blind) or evidence['advice'] %}
 
     {% set findings = [] %}
     {% if evidence['cron'] and input['likely'] != dbt_impact.never() %}
@@ -125,62 +130,4 @@
         {% set detail = detail if findings else detail ~ ' Its schedule suggests no run.' %}
     {% endif %}
     {{ return(findings + [dbt_impact.run_finding('maybe', none, detail, blind, is_absence=true)]) }}
-{% endmacro %}
-
-
-{% macro finding_keys(hit, finding) %}
-    {% set is_bad = finding['level'] != 'maybe' %}
-    {% set sentences = [finding['detail'] or dbt_impact.run_text(finding)] %}
-    {% if finding['level'] == 'likely' and finding['evidence'] != 'schedule' %}
-        {% do sentences.append('That its input was bad by then is an estimate.') %}
-    {% elif not is_bad and finding['evidence'] in ('view', 'lineage') %}
-        {% do sentences.append('Whether that is bad is not known.') %}
-    {% endif %}
-    {% if is_bad and hit['materialization'] in ('incremental', 'snapshot') %}
-        {% do sentences.append('It keeps its rows, so an ordinary run will not repair it.') %}
-    {% endif %}
-    {{ return({
-        'already_ran': true if is_bad else none,
-        'ran_at': dbt_impact.iso_time(finding['ran_at']) if is_bad else none,
-        'is_estimate': finding['level'] == 'likely',
-        'evidence': finding['evidence'],
-        'evidence_detail': sentences | join(' '),
-    }) }}
-{% endmacro %}
-
-
-{% macro run_text(finding) %}
-    {% set run = 'In ' ~ dbt_impact.evidence_names()[finding['evidence']] ~ ', ' ~ (
-        'a read' if finding['evidence'] == 'history' else 'a run'
-    ) ~ ' at ' ~ dbt_impact.clock_text(finding['ran_at']) %}
-    {{ return(run ~ {
-        'shared': ' came from a login that other assets share.',
-        'failed': ' failed, perhaps after it had used some of the data.',
-        'other': ' was of an affected table, but perhaps not of an affected column.',
-        'overlap': ' was under way when its input went bad.',
-        'parent': ' had an input that may have been bad by then.',
-    }.get(finding['doubt']) if finding['doubt'] else run ~ {
-        'running': ' has not ended.', 'partial': ' succeeded in part.',
-    }.get(finding['status'], '.')) }}
-{% endmacro %}
-
-
-{% macro clean_keys(parents, evidence, input) %}
-    {% if not parents %}
-        {% set source, detail = 'lineage', 'It only names the column.' %}
-    {% elif input['maybe'] == dbt_impact.never() %}
-        {% set source = 'lineage' %}
-        {% set detail = 'The bad data has not reached ' ~ dbt_impact.some_of(parents | map(attribute='name') | list, 3) ~ '.' %}
-    {% else %}
-        {% set source = (evidence['watches'] | sort(attribute='until'))[-1]['evidence'] %}
-        {% set detail = 'Nothing in ' ~ dbt_impact.evidence_names()[source] ~ ' since its input '
-            ~ ('went' if input['surely'] == input['maybe'] else 'could have gone') ~ ' bad at '
-            ~ dbt_impact.clock_text(input['maybe']) ~ '.' %}
-    {% endif %}
-    {{ return({'already_ran': false, 'ran_at': none, 'is_estimate': false, 'evidence': source, 'evidence_detail': detail}) }}
-{% endmacro %}
-
-
-{% macro clock_text(moment) %}
-    {{ return(dbt_impact.short_time(dbt_impact.iso_time(moment))) }}
 {% endmacro %}

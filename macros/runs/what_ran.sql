@@ -7,7 +7,6 @@
     "No" needs `maybe` to be never. Moments only move earlier, so a cycle settles by itself.
 #}
 {% macro add_what_ran(registry, subjects, hits, since, change) %}
-    {% set evidence = dbt_impact.gather_evidence(registry, hits, since) %}
     {% set never = dbt_impact.never() %}
     {% set jobs = hits | selectattr('resource_type', 'in', ['job', 'registered']) | rejectattr('asset_type', 'in', ['table', 'view']) %}
     {% set scene = {'now': dbt_impact.now(), 'writers': set(jobs | map(attribute='asset_id'))} %}
@@ -29,6 +28,8 @@
         {% do moments.update({asset_id: {'maybe': since, 'likely': since, 'surely': since}}) %}
     {% endfor %}
 
+    {% set gathered = dbt_impact.gather_evidence(registry, hits, moments | list, since) %}
+    {% set evidence, warnings = gathered['assets'], gathered['warnings'] %}
     {% set by_hops = hits | sort(attribute='hops') %}
     {% for round in range(hits | length + 2) if true in pending.values() %}
         {% for hit in by_hops if pending[hit['asset_id']] %}
@@ -45,7 +46,6 @@
         {% endfor %}
     {% endfor %}
 
-    {% set warnings = [] %}
     {% for hit in hits %}
         {% set own = evidence[hit['asset_id']] %}
         {% do hit.update(next_run_at=dbt_impact.iso_time(own['next_run_at'])) %}
@@ -53,7 +53,29 @@
             {% do warnings.append(hit['name'] ~ ' has the schedule "' ~ hit['schedule'] ~ '", which ' ~ own['schedule_problem']) %}
         {% endif %}
     {% endfor %}
-    {{ return({'warnings': warnings}) }}
+    {{ return({
+        'warnings': warnings,
+        'other_readers': dbt_impact.other_readers(gathered['strangers'], moments),
+    }) }}
+{% endmacro %}
+
+
+{# People, and jobs too new for the registry, that read a table when it may have been bad. #}
+{% macro other_readers(reads, moments) %}
+    {% set readers = {} %}
+    {% for read in reads | sort(attribute='finished_at')
+        if read['status'] != 'failed' and read['finished_at'] >= moments[read['read_asset_id']]['maybe'] %}
+        {% do readers.setdefault(read['user_name'] | lower, read) %}
+    {% endfor %}
+    {% set rows = [] %}
+    {% for read in readers.values() %}
+        {% do rows.append({
+            'user_name': read['user_name'],
+            'read_asset_id': read['read_asset_id'],
+            'read_at': dbt_impact.iso_time(read['finished_at']),
+        }) %}
+    {% endfor %}
+    {{ return(rows) }}
 {% endmacro %}
 
 

@@ -6,7 +6,10 @@ models:
     columns:
       - {name: asset_id, description: The asset that ran.}
       - {name: name, description: Its name. Null once it has left the registry.}
-      - {name: evidence, description: "dbt, history, openlineage or schedule."}
+      - name: evidence
+        description: >
+          dbt, openlineage, schedule, or history: each day's first and last read of a table, by a
+          login that no other asset shares.
       - name: is_estimate
         description: True for a schedule, whose one row is the last time it was due before the refresh.
       - {name: run_id, description: "dbt's `invocation_id`, or the OpenLineage run."}

@@ -5,6 +5,14 @@ with emitted as (
     {{ dbt_impact.emitted_runs() }}
 ),
 
+logins as (
+    {{ dbt_impact.reading_logins(dbt_impact.table('impact_assets')) }}
+),
+
+table_reads as (
+    {{ dbt_impact.remembered_reads(dbt_impact.table('impact_history')) }}
+),
+
 last_due as (
     {{ dbt_impact.last_due_times(dbt_impact.table('impact_assets')) }}
 ),
@@ -30,6 +38,25 @@ runs as (
         started_at,
         finished_at
     from emitted
+
+    union all
+
+    -- Each day's first and last read of a table. A shared login's reads are no one asset's.
+    select distinct
+        logins.asset_id,
+        'history' as evidence,
+        {{ dbt_impact.null_as() }} as run_id,
+        case when table_reads.is_failed then 'failed' else 'success' end as status,
+        case when ends.is_first then table_reads.first_at else table_reads.last_at end as started_at,
+        {{ dbt_impact.null_as('timestamp') }} as finished_at
+    from table_reads
+    inner join logins on lower(table_reads.user_name) = logins.login
+    cross join (
+        select true as is_first
+        union all
+        select false as is_first
+    ) as ends
+    where not logins.is_shared
 
     union all
 
