@@ -5,8 +5,7 @@
     {% for hit in shown %}
         {% do rows.append([
             hit['name'],
-            'not known' if hit['already_ran'] is none else 'no' if not hit['already_ran']
-                else ('likely, ' if hit['is_estimate'] else 'yes, ') ~ dbt_impact.short_time(hit['ran_at']),
+            dbt_impact.already_ran_text(hit),
             dbt_impact.short_time(hit['next_run_at']) if hit['next_run_at'] else '-',
             hit['evidence_detail'],
         ]) %}
@@ -25,6 +24,14 @@
         dbt_impact.list_block('The other pipeline models', folds),
         dbt_impact.paragraph_block(dbt_impact.other_readers_text(answer, 20)),
     ]) }}
+{% endmacro %}
+
+
+{% macro already_ran_text(hit) %}
+    {% if not hit['already_ran'] %}
+        {{ return('not known' if hit['already_ran'] is none else 'no') }}
+    {% endif %}
+    {{ return(('likely, ' if hit['is_estimate'] else 'yes, ') ~ dbt_impact.short_time(hit['ran_at'])) }}
 {% endmacro %}
 
 

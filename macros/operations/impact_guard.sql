@@ -31,7 +31,8 @@
     {% set registry = {'tables': {}} %}
     {% set log = dbt_impact.registry_relation('impact_incident_log') %}
     {% set is_own = log | string == dbt_impact.own_relation('impact_incident_log') | string %}
-    {% if is_own and not load_relation(log) %}
+    {# dbt's cache can miss a table and the information schema can hide one, so both must agree. #}
+    {% if is_own and not load_relation(log) and not adapter.get_columns_in_relation(log) %}
         {{ return([]) }}
     {% elif asset is none and model['resource_type'] == 'operation' %}
         {% do dbt_impact.fail("outside a model's pre-hook, name the asset: dbt_impact.impact_guard('orders_daily').") %}

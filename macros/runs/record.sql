@@ -5,8 +5,8 @@
 {% macro record_runs(results) %}
     {% if not execute or results is undefined %}
         {{ return('') }}
-    {% elif flags.WHICH == 'freshness' and dbt_impact.get('record_freshness') %}
-        {% do dbt_impact['record_freshness'](results) %}
+    {% elif flags.WHICH == 'freshness' %}
+        {% do dbt_impact.record_freshness(results) %}
     {% elif dbt_impact.builds_data() %}
         {% set command = dbt_impact.command_row('finished') %}
         {% set rows = [] %}
