@@ -4,7 +4,7 @@ import pytest
 
 from harness.project import effects, names
 
-TRICKY = "Customer's \"Área\" | 100%"
+TRICKY = 'Customer\'s "Área" | 100%'
 
 MODELS = {
     "models/contacts.sql": """
@@ -24,6 +24,8 @@ MODELS = {
     "models/edited.sql": "select customer_id, contact from {{ ref('contacts') }}",
     "models/after_edited.sql": "select contact from {{ ref('edited') }}",
     "models/filters_edited.sql": "select 1 as one from {{ ref('edited') }} where contact = ''",
+    "models/orders_copy.sql": "select * from {{ ref('orders_daily') }}",
+    "models/web_orders.sql": "select * from {{ ref('orders_daily') }} where channel = 'web'",
     "models/all_ids.sql": """
         select customer_id as id from {{ ref('contacts') }}
         union all select order_id from {{ ref('stg_orders') }}
@@ -226,3 +228,54 @@ def test_a_classified_row_says_where_it_came_from_and_why_it_stopped(shop):
     assert shop.rows("impact_gaps", "column_name", "gap_type = 'declassified_without_reason'") == [
         ("shouted",)
     ]
+
+
+def test_the_catalog_is_held_against_the_warehouse(shop):
+    rows = shop.rows(
+        "impact_catalog",
+        "name, registration, warehouse_state",
+        "registration = 'orphan' or warehouse_state not in ('present', 'no_table')"
+        " or asset_type = 'table'",
+    )
+
+    assert rows == [
+        ("elsewhere.ledger", "registered", "not_checked"),
+        ("landing.never_loaded", "dbt", "missing"),
+        ("main.hand_made", "registered", "present"),
+        ("main.left_behind", "orphan", "present"),
+        ("main.long_gone", "registered", "missing"),
+    ]
+    catalog = shop.rows("impact_catalog", "asset_id", "registration != 'orphan'")
+    assert catalog == shop.rows("impact_assets", "asset_id")
+
+
+def test_descriptions_and_certification(shop):
+    rows = shop.rows(
+        "impact_catalog",
+        "name, certification, description_state, undocumented_columns, gone_columns, findings",
+        "name in ('contacts', 'hashed_contacts', 'shouting')",
+    )
+
+    assert rows == [
+        ("contacts", "uncertified", "described", None, None, "certified_without_steward"),
+        (
+            *("hashed_contacts", "uncertified", "partly_described"),
+            *("contact_hash;contact_length;customer_id;shouted", "contact_salt"),
+            "gone_columns;undocumented_columns;certified_without_steward",
+        ),
+        ("shouting", "uncertified", "undescribed", "shouted", None, "undocumented_columns"),
+    ]
+    assert shop.rows("impact_catalog", "name", "certification = 'certified'") == [("orders_daily",)]
+
+
+def test_a_30_day_log_makes_no_candidate(shop):
+    assert shop.rows("impact_retirement", "name", "is_candidate") == []
+    assert shop.rows("impact_retirement", "verdict", "name = 'basket_sizes'") == [
+        ("log_too_short",)
+    ]
+
+
+def test_a_table_that_only_copies_another_is_a_duplicate(shop):
+    rows = shop.rows("impact_retirement", "name, duplicate_of", "finding = 'duplicate'")
+
+    assert rows == [("orders_copy", "model.bellwether.orders_daily")]

@@ -31,6 +31,9 @@
         'owner_email': 'text',
         'certification': 'text',
         'first_seen_at': 'timestamp',
+        'last_present_at': 'timestamp',
+        'searched_since': 'date',
+        'warehouse_state': 'text',
     }) }}
 {%- endmacro %}
 
@@ -67,11 +70,17 @@
 
 {#
     Names that the log must be searched for beside the project's own, under the id of the node that
-    they belong to: the tables of nodes that have left the project.
+    they belong to: the tables of nodes that have left the project, and tombstones.
 #}
 {% macro departed_tables() -%}
     select holdings.node_id as asset_id, holdings.database_name, holdings.schema_name, holdings.table_name
     from ({{ dbt_impact.last_holdings() }}) as holdings
     left join {{ dbt_impact.table('stg_impact_nodes') }} as nodes on holdings.node_id = nodes.asset_id
     where holdings.node_id is not null and nodes.asset_id is null
+
+    union all
+
+    select coalesce(node_id, asset_id), database_name, schema_name, tombstone_name
+    from ({{ dbt_impact.last_holdings() }}) as holdings
+    where warehouse_state = 'tombstoned'
 {%- endmacro %}

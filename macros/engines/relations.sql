@@ -143,6 +143,7 @@
     )), '\W+') as words (word)
     where schemas.nspname not in ('pg_catalog', 'information_schema')
         and languages.lanname not in ('c', 'internal')
+        and functions.oid not in (select objid from pg_catalog.pg_depend where deptype = 'e')
 {%- endmacro %}
 
 

@@ -84,7 +84,7 @@ strays as (
     left join built_schemas on {{ key('relations', "''") }} = built_schemas.schema_key
     where
         accounted_for.relation_key is null
-        and not {{ dbt_impact.regex_finds('lower(relations.table_name)', '__dbt_(tmp|backup)') }}
+        and not {{ dbt_impact.regex_finds('lower(relations.table_name)', '__dbt_(tmp|backup)|^impact_walk_') }}
         and lower(relations.schema_name || '.' || relations.table_name)
         not in {{ dbt_impact.literal_list(dbt_impact.housekeeping_relations() or ['']) }}
     group by
@@ -170,11 +170,25 @@ remembered as (
     select
         coalesce(node_id, asset_id) as memory_id,
         min(first_seen_at) as first_seen_at,
+        min(lower(table_name)) as table_name,
+        min(searched_since) as searched_since,
+        max(last_present_at) as last_present_at,
         min(owner) as owner,
         min(owner_email) as owner_email,
         min(certification) as certification
     from last_refresh
     group by coalesce(node_id, asset_id)
+),
+
+searched_for as (
+    select distinct asset_id
+    from ({{ dbt_impact.queryable_tables('assets') }}) as queryable
+),
+
+live_log as (
+    select min(activity_date) as first_day
+    from {{ dbt_impact.table('stg_impact_history') }}
+    where grain = 'log'
 )
 
 select
@@ -218,9 +232,27 @@ select
         when {{ is_departed }} and remembered.certification = 'certified' then 'certified'
         else coalesce(assets.certification, 'uncertified')
     end as certification,
-    coalesce(remembered.first_seen_at, {{ dbt_impact.now_literal() }}) as first_seen_at
+    coalesce(remembered.first_seen_at, {{ dbt_impact.now_literal() }}) as first_seen_at,
+    case
+        when held.warehouse_state = 'present' then {{ dbt_impact.now_literal() }}
+        else remembered.last_present_at
+    end as last_present_at,
+    {%- set is_searched_for = '(held.node_id is not null or searched_for.asset_id is not null)' %}
+    -- The log's text cannot be searched for a name that holds a quote.
+    {{ is_searched_for }}
+    and not {{ dbt_impact.regex_finds("coalesce(held.table_name, '')", '["`]') }} as is_searched_for,
+    -- Days that the log had lost before this table was looked for say nothing about it.
+    case
+        when not {{ is_searched_for }} then null
+        when coalesce(remembered.table_name, '') != lower(coalesce(held.table_name, ''))
+            then live_log.first_day
+        when live_log.first_day < remembered.searched_since then live_log.first_day
+        else coalesce(remembered.searched_since, live_log.first_day)
+    end as searched_since
 from assets
 full outer join held on assets.asset_id = held.asset_id
+cross join live_log
+left join searched_for on assets.asset_id = searched_for.asset_id
 left join remembered on coalesce(held.node_id, assets.asset_id, held.asset_id) = remembered.memory_id
 where
     assets.asset_id is not null

@@ -1,0 +1,85 @@
+{# What the warehouse and the log show of an entry of the catalog at this moment. #}
+
+{# Its table (`standing`) and its `tombstone`, each a row of `warehouse_relations` or none. #}
+{% macro live_relations(entry) %}
+    {% set found = {'standing': none, 'tombstone': none} %}
+    {% if entry['table_name'] %}
+        {% set names = {'standing': entry['table_name'], 'tombstone': entry['tombstone_name']} %}
+        {% set query %}
+            select *
+            from ({{ dbt_impact.warehouse_relations({entry['database_name']: [entry['schema_name'] | lower]}) }}) as relations
+            where lower(table_name) in (lower({{ dbt_impact.literals(names.values() | list) | join('), lower(') }}))
+                and lower(coalesce(database_name, '')) = lower({{ dbt_impact.literal(entry['database_name'] or '') }})
+        {% endset %}
+        {% set rows = dbt_impact.fetch(query) %}
+        {% for role, name in names.items() %}
+            {% set matches = [] %}
+            {% for row in rows if row['table_name'] | lower == name | lower %}
+                {% do matches.append(row) %}
+            {% endfor %}
+            {% if matches | length > 1 %}
+                {% do dbt_impact.fail(
+                    'several tables are named ' ~ entry['schema_name'] ~ '.' ~ name ~ ' but for their case, and'
+                    ~ ' a plan must not pick the wrong one. Rename one of them.'
+                ) %}
+            {% endif %}
+            {% do found.update({role: matches | first | default(none)}) %}
+        {% endfor %}
+    {% endif %}
+    {{ return(found) }}
+{% endmacro %}
+
+
+{# The views and functions on it. On Postgres a view follows a rename, so no reader would fail. #}
+{% macro live_dependants(entry, catalog) %}
+    {% if not entry['table_name'] %}
+        {{ return([]) }}
+    {% endif %}
+    {% set query %}
+        select distinct coalesce(entries.name, {{ dbt_impact.outside_reader_name('readers') }}) as name
+        from ({{ dbt_impact.warehouse_readers({entry['database_name']: [entry['schema_name'] | lower]}) }}) as readers
+        left join {{ catalog }} as entries on {{ dbt_impact.is_that_reader('readers', 'entries') }}
+        where readers.table_name in (lower({{
+                dbt_impact.literals([entry['table_name'], entry['tombstone_name']]) | join('), lower(')
+            }}))
+            and (
+                readers.schema_name = lower({{ dbt_impact.literal(entry['schema_name']) }})
+                or (readers.schema_name is null and entries.node_id is null)
+            )
+        order by 1
+    {% endset %}
+    {{ return(dbt_impact.fetch(query) | map(attribute='name') | list) }}
+{% endmacro %}
+
+
+{# The last read or attempt of each user, on it, on its tombstone or on what is downstream of it. #}
+{% macro live_reads(registry, entry, asset_ids, tombstoned_on) %}
+    {% set source = dbt_impact.history_source() %}
+    {% if not source or entry['usage_state'] != 'unread' %}
+        {{ return([]) }}
+    {% endif %}
+    {% set catalog = dbt_impact.registry_table(registry, 'impact_catalog') %}
+    {% set tables %}
+        {{ dbt_impact.queryable_tables(dbt_impact.registry_table(registry, 'impact_assets')) }}
+        {% for name in ['table_name', 'tombstone_name'] %}
+        union
+        select asset_id, database_name, schema_name, {{ name }} from {{ catalog }} where table_name is not null
+        {% endfor %}
+    {% endset %}
+    {% set starts = [dbt_impact.oldest_live_read().date(), tombstoned_on] | select | min %}
+    {% set query %}
+        select
+            entries.name,
+            reads.user_name,
+            entries.asset_id = {{ dbt_impact.literal(entry['asset_id']) }} as is_own,
+            cast(max(reads.started_at) as date) as last_on
+        from ({{ dbt_impact.reads_since(
+            registry, asset_ids, modules.datetime.datetime.fromisoformat(starts.isoformat()),
+            with_attempts=true, tables=tables, source=source
+        ) }}) as reads
+        inner join {{ catalog }} as entries on reads.asset_id = entries.asset_id
+        group by entries.asset_id, entries.name, reads.user_name
+        order by last_on desc, entries.name, reads.user_name
+    {% endset %}
+    {{ return(dbt_impact.fetch(query)) }}
+{% endmacro %}

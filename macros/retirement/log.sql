@@ -1,0 +1,54 @@
+{#
+    One row for the remembered log: log_name, log_ends_on, `unbroken_since` (the day from which it
+    has no hole up to today, or null without a dated log) and `log_fault`, which names that hole.
+#}
+{% macro unbroken_log() -%}
+    {%- set today = dbt_impact.day_before_today() -%}
+    select
+        max(case when recency = 1 then log_name end) as log_name,
+        max(day) as log_ends_on,
+        case
+            when max(day) is not null
+                then coalesce(max(case when is_before_hole then next_day end), min(day))
+        end as unbroken_since,
+        ', as it has a hole after ' || {{ dbt_impact.as_type('max(case when is_before_hole then day end)') }} as log_fault
+    from (
+        select *, {{ dbt_impact.days_between('day', 'next_day') }} - 1 > {{ dbt_impact.log_quiet_days() }} as is_before_hole
+        from (
+            select
+                log_name,
+                activity_date as day,
+                coalesce(lead(activity_date) over (order by activity_date), {{ today }}) as next_day,
+                row_number() over (order by activity_date desc nulls last) as recency
+            from {{ dbt_impact.table('impact_history') }}
+            where grain = 'log' and {{ dbt_impact.within_window() }}
+        ) as days
+    ) as spans
+{%- endmacro %}
+
+
+{# The confirmations of `impact_inventories`, as dates. An unconfirmed one is a gap of its own. #}
+{% macro inventory_dates() %}
+    {% set given, dates = dbt_impact.setting('impact_inventories'), {} %}
+    {% for name in ['exports', 'bi'] if execute and given is mapping and given.get(name) %}
+        {% set reading = dbt_impact.read_date(given[name]) %}
+        {% if 'date' in reading %}
+            {% do dates.update({name: modules.datetime.date.fromisoformat(reading['date'])}) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(dates) }}
+{% endmacro %}
+
+
+{# A sentence for each inventory that was confirmed too long ago to retire anything on. #}
+{% macro stale_inventories() %}
+    {% set days = dbt_impact.days_setting('impact_inventory_days') or 90 %}
+    {% set sentences = [] %}
+    {% for name, date in dbt_impact.inventory_dates().items() if (dbt_impact.now().date() - date).days > days %}
+        {% do sentences.append(
+            'impact_inventories.' ~ name ~ ' was confirmed on ' ~ date ~ ', over ' ~ days ~ ' days ago.'
+            ~ ' Check that list again, and set the date.'
+        ) %}
+    {% endfor %}
+    {{ return(sentences) }}
+{% endmacro %}

@@ -1,0 +1,59 @@
+{# Readers that neither the graph nor the log shows. #}
+
+{# The ids of the user's nodes that this package reads. Its own queries are not in the log. #}
+{% macro package_inputs() %}
+    {% set inputs = [] %}
+    {% for node in (graph.nodes.values() if execute else []) | selectattr('package_name', 'eq', 'dbt_impact') %}
+        {% for parent in (node['depends_on'] or {})['nodes'] or [] if parent.split('.')[1] != 'dbt_impact' %}
+            {% do inputs.append(parent) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(inputs | unique(true) | list) }}
+{% endmacro %}
+
+
+{#
+    Tables that a node's SQL or hooks name without a `ref`, as (reader_id, schema_name, table_name).
+    The log leaves out the project's own builds, and the parser may not have run. A name that is
+    only a CTE of that model is left out, and a null schema could be any.
+#}
+{% macro reads_without_ref() %}
+    {% set re = modules.re %}
+    {% set nodes = dbt_impact.project_nodes() if dbt_impact.is_building() else [] %}
+    {% set tables = set(dbt_impact.fetch(
+        'select table_name from ' ~ dbt_impact.own_relation('int_impact_holdings') ~ ' where table_name is not null'
+    ) | map(attribute='table_name') | map('lower') if nodes else []) %}
+    {% set name = '(?:"[^"]+"|`[^`]+`|[\\w$]+)' %}
+    {% set named = '(\\b(?:from|join|using)\\s|,)\\s*((?:' ~ name ~ '\\.)*' ~ name ~ ')(?![\\w$.(])' %}
+    {% set as_cte = '\\s*(\\([^()]*\\)\\s*)?as\\s*(not\\s+)?(materialized\\s*)?\\(' %}
+
+    {% set found = [] %}
+    {% for node in nodes if node['resource_type'] in ('model', 'snapshot', 'seed') %}
+        {% set hooks = (node['config']['pre-hook'] or []) + (node['config']['post-hook'] or []) %}
+        {% set sql = ([node['raw_code'] or ''] + hooks | map(attribute='sql') | list) | join('\n') | lower %}
+        {% set sql = re.sub('(?s)\\{#.*?#\\}|/\\*.*?\\*/|--[^\\n]*', ' ', sql) %}
+        {% set sql = re.sub('(?s)\\{\\{.*?\\}\\}', '__jinja__', sql) %}
+        {% for keyword, chain in re.findall(named, sql) %}
+            {% set parts = chain.replace('"', '').replace('`', '').split('.') %}
+            {% set is_qualified = parts | length > 1 %}
+            {% if parts[-1] in tables and (is_qualified or (
+                keyword != ',' and not re.search('(?<!\\w)' ~ re.escape(chain) ~ as_cte, sql)
+            )) %}
+                {% set schema = parts[-2] if is_qualified and '__jinja__' not in parts[-2] else none %}
+                {% do found.append((node['unique_id'], schema, parts[-1])) %}
+            {% endif %}
+        {% endfor %}
+    {% endfor %}
+
+    {% set selects = [dbt_impact.no_rows({'reader_id': 'text', 'schema_name': 'text', 'table_name': 'text'})] %}
+    {% for row in found | unique(true) %}
+        {% do selects.append('select ' ~ dbt_impact.literals(row) | join(', ')) %}
+    {% endfor %}
+    {{ return(selects | join('\nunion all ')) }}
+{% endmacro %}
+
+
+{# Gaps about which columns a model reads. The tables that it reads are known all the same. #}
+{% macro column_level_gaps() %}
+    {{ return(['model_stale', 'model_unresolved']) }}
+{% endmacro %}
