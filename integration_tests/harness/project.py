@@ -92,6 +92,7 @@ class Project:
         flags = ["--project-dir", folder, "--profiles-dir", folder, "--no-use-colors"]
         flags += ["--log-level", "none", "--log-level-file", "none"]
         flags += ["--no-send-anonymous-usage-stats"]
+        flags += ["--write-json" if arguments[0] == "docs" else "--no-write-json"]
         result = dbtRunner(callbacks=[listen]).invoke([*arguments, *flags])
         self.warehouse.release()
 

@@ -8,9 +8,11 @@
 {% endmacro %}
 
 
-{# Many values in one call, because a macro call costs far more than a filter. #}
-{% macro literals(values, escapes=none) %}
-    {% set escapes = escapes or dbt_impact.string_escapes() %}
+{# Many values in one call, because a macro call costs far more than a filter, and a dispatch more still. #}
+{% macro literals(values) %}
+    {% set values = values | list %}
+    {% set is_plain = not modules.re.search("[\\\\'\n]", values | join) %}
+    {% set escapes = {'backslash': '', 'quote': '', 'newline': ''} if is_plain else dbt_impact.string_escapes() %}
     {% set backslash, quote, newline = escapes['backslash'], escapes['quote'], escapes['newline'] %}
     {% set spelled = [] %}
     {% set add = spelled.append %}

@@ -1,18 +1,24 @@
-{# The engine's name for one of the package's types. #}
+{#
+    The engine's name for one of the package's types. A refresh asks thousands of times, and one
+    dispatch costs as much as ten macro calls, so engines that use these very names skip it.
+#}
 {% macro sql_type(type) %}
-    {{ return(adapter.dispatch('sql_types', 'dbt_impact')()[type]) }}
+    {% if type in ('date', 'boolean') %}
+        {{ return(type) }}
+    {% elif target.type in ('duckdb', 'postgres') %}
+        {{ return('numeric(28, 6)' if type == 'number' else type) }}
+    {% endif %}
+    {{ return(adapter.dispatch('sql_type', 'dbt_impact')(type)) }}
 {% endmacro %}
 
-{% macro default__sql_types() %}
+{% macro default__sql_type(type) %}
     {{ return({
-        'text': dbt.type_string(),
-        'integer': dbt.type_int(),
-        'bigint': dbt.type_bigint(),
-        'number': dbt.type_numeric(),
-        'boolean': dbt.type_boolean(),
-        'date': 'date',
-        'timestamp': dbt.type_timestamp(),
-    }) }}
+        'text': dbt.type_string,
+        'integer': dbt.type_int,
+        'bigint': dbt.type_bigint,
+        'number': dbt.type_numeric,
+        'timestamp': dbt.type_timestamp,
+    }[type]()) }}
 {% endmacro %}
 
 
