@@ -50,7 +50,6 @@
     {%- set scanned = dbt_impact.table('stg_impact_history') -%}
     {%- set log_window = '(' ~ dbt_impact.history_window(dbt_impact.table('impact_history')) ~ ') as log_window' -%}
     {%- set source = dbt_impact.history_source() or {'has_times': true, 'has_users': true} -%}
-    {%- set quiet_days = dbt_impact.log_quiet_days() -%}
 
     {{ gap("'malformed_history_rows'", say(
         '{queries} of the rows in {log_name} could not be read, and the rest were. Each needs a'
@@ -64,16 +63,15 @@
         ~ " || coalesce(' after ' || " ~ dbt_impact.as_type('max(activity_date)') ~ ", '') || "
         ~ say('. Check that queries are still being logged there.')) }}
     from {{ scanned }}
-    having count(case when grain = 'log' then 1 end) = 0 or max(last_at) < {{
-        dbt_impact.timestamp_literal(dbt_impact.now() - modules.datetime.timedelta(days=quiet_days + 1))
-    }}
+    having count(case when grain = 'log' then 1 end) = 0
+        or max(last_at) < {{ dbt_impact.timestamp_literal(dbt_impact.log_silent_before()) }}
 
     union all
     {{ gap("'history_hole'", say(
         '{log_name} has no query for {longest_hole_days} days in a row. A reader that ran only then is not known.'
     )) }}
     from {{ log_window }}
-    where longest_hole_days > {{ quiet_days }}
+    where longest_hole_days > {{ dbt_impact.log_quiet_days() }}
 
     {% for gap_type, detail in dbt_impact.log_caveats(source).items() %}
     union all
@@ -115,7 +113,13 @@
 
 
 {% macro log_quiet_days() %}
-    {{ return(dbt_impact.count_argument('impact_log_quiet_days', dbt_impact.setting('impact_log_quiet_days')) or 3) }}
+    {{ return(dbt_impact.count_argument('impact_log_quiet_days', dbt_impact.setting('impact_log_quiet_days'))) }}
+{% endmacro %}
+
+
+{# A log whose last statement is older than this has stopped. #}
+{% macro log_silent_before() %}
+    {{ return(dbt_impact.now() - modules.datetime.timedelta(days=dbt_impact.log_quiet_days() + 1)) }}
 {% endmacro %}
 
 

@@ -4,6 +4,7 @@
 #}
 {% macro matched_tables(tables) -%}
     {%- set patterns = dbt_impact.sql_patterns() -%}
+    {%- set marked_code = dbt_impact.replace_matches('code', patterns['keyword'], '`\\1') -%}
 
     codes as (
         select
@@ -17,8 +18,7 @@
     code_phrases as (
         select code_key, phrase
         from ({{ dbt_impact.select_matches(
-            'codes', ['code_key'], dbt_impact.replace_matches('code', patterns['keyword'], '`\\1'),
-            patterns['phrase'], 'phrase'
+            'codes', ['code_key'], marked_code, patterns['phrase'], 'phrase'
         ) }}) as all_phrases
         where phrase not like '`select%'
     ),
@@ -27,14 +27,24 @@
         select
             phrase,
             {{ dbt_impact.bare_name(dbt_impact.regex_group('phrase', patterns['table'])) }} as spelling,
-            {{ dbt_impact.bare_name(dbt_impact.regex_group('phrase', patterns['alias'])) }} as table_alias,
+            {{ dbt_impact.bare_name(dbt_impact.regex_group('phrase', patterns['alias'])) }} as next_word,
             {{ dbt_impact.regex_finds('phrase', patterns['is_read']) }} as is_read,
             {{ dbt_impact.regex_finds('phrase', patterns['reads_whole']) }} as reads_whole
         from (select distinct phrase from code_phrases) as distinct_phrases
     ),
 
     table_phrases as (
-        select phrases.*, known.asset_id, known.table_key
+        select
+            phrases.phrase,
+            phrases.spelling,
+            case
+                when not {{ dbt_impact.regex_finds('phrases.next_word', patterns['is_no_alias']) }}
+                    then phrases.next_word
+            end as table_alias,
+            phrases.is_read,
+            phrases.reads_whole,
+            known.asset_id,
+            known.table_key
         from phrases
         inner join (
             select
@@ -55,16 +65,40 @@
             )
     ),
 
+    cte_codes as (
+        select code_key, {{ marked_code }} as code
+        from codes
+        where {{ dbt_impact.regex_finds('code', patterns['opens_with_ctes']) }}
+    ),
+
+    ctes as (
+        select
+            code_key,
+            cte_name,
+            substr(code, 1, {{ dbt.position('definition', 'code') | trim }} + length(definition)) as code_so_far
+        from (
+            select *, {{ dbt_impact.bare_name(dbt_impact.regex_group('definition', patterns['cte_name'])) }} as cte_name
+            from ({{ dbt_impact.select_matches('cte_codes', ['code_key', 'code'], 'code', patterns['cte'], 'definition') }}) as definitions
+        ) as named_definitions
+        where cte_name in (select lower(table_name) from {{ tables }})
+    ),
+
     code_tables as (
         select
             code_phrases.code_key,
             table_phrases.asset_id,
             table_phrases.table_key,
-            coalesce(table_phrases.table_alias, table_phrases.table_key) as table_alias,
+            table_phrases.table_alias,
             table_phrases.is_read,
             table_phrases.reads_whole
         from code_phrases
         inner join table_phrases on code_phrases.phrase = table_phrases.phrase
+        left join ctes on code_phrases.code_key = ctes.code_key and table_phrases.spelling = ctes.cte_name
+        -- A CTE hides the table of its name, but only after its own definition.
+        where ctes.code_key is null or (
+            table_phrases.table_alias is distinct from 'as'
+            and {{ dbt_impact.text_holds('ctes.code_so_far', 'code_phrases.phrase') }}
+        )
     )
 {%- endmacro %}
 
@@ -76,7 +110,7 @@
 #}
 {% macro matched_columns(columns) -%}
     {%- set patterns = dbt_impact.sql_patterns() -%}
-    {%- set holds = dbt_impact.text_holds -%}
+    {%- set holds, packed = dbt_impact.text_holds, dbt_impact.packed_code_holds -%}
 
     reading_codes as (
         select
@@ -100,16 +134,25 @@
             code_tables.table_alias,
             reading_codes.hides_aliases,
             reading_codes.has_star or code_tables.reads_whole
-            -- An alias by itself, as in to_json(o), is the whole row.
-            {%- for before, after in [
-                ('(', ')'), ('(', ','), ('(', 'orderby'), ('(', '::'), ('select', 'from'), ('select', ','),
-                ('select', '::'), (',', 'from'), (',', ')'), ('', '.*'),
-            ] %}
-            or {{ holds('reading_codes.packed_code', "'" ~ before ~ "' || code_tables.table_alias || '" ~ after ~ "'") }}
-            {%- endfor %}
-            or {{ holds('reading_codes.packed_code', "'(' || code_tables.table_key || ')'") }}
-            or {{ holds('reading_codes.packed_code', "code_tables.table_key || '.*'") }}
-            or (reading_codes.hides_aliases and {{ holds('reading_codes.packed_code', "'.*'") }}) as reads_all
+            -- A table's name or alias by itself, as in to_json(o), is the whole row.
+            or {{ packed("'(' || code_tables.table_key || ')'") }}
+            or {{ packed("'select' || code_tables.table_key || 'from'") }}
+            or (code_tables.table_alias is not null and (
+                {%- for before, afters in [
+                    ('(', [')', ',', '::', 'orderby']),
+                    ('select', [',', '::', 'as', 'from']),
+                    (',', [',', ')', '::', 'as', 'from']),
+                ] %}
+                ({{ packed("'" ~ before ~ "' || code_tables.table_alias") }} and (
+                    {%- for after in afters %}
+                    {{ 'or ' if not loop.first }}{{ packed("'" ~ before ~ "' || code_tables.table_alias || '" ~ after ~ "'") }}
+                    {%- endfor %}
+                )) or
+                {%- endfor %}
+                -- An alias with a column list renames the columns by their position.
+                {{ packed("code_tables.table_key || code_tables.table_alias || '('") }}
+                or {{ packed("code_tables.table_key || 'as' || code_tables.table_alias || '('") }}
+            )) as reads_all
         from code_tables
         inner join reading_codes on code_tables.code_key = reading_codes.code_key
         where code_tables.is_read
@@ -126,13 +169,22 @@
         {{ dbt_impact.select_pieces('code_names', ['code_key', 'dotted_name'], 'dotted_name', '.', 'word') }}
     ),
 
+    column_words as (
+        select
+            asset_id,
+            column_name,
+            {{ dbt.split_part(dbt_impact.bare_name('lower(column_name)'), "'.'", 1) | trim }} as word
+        from {{ columns }}
+        union all
+        select distinct asset_id, '*' as column_name, '*' as word
+        from {{ columns }}
+    ),
+
     code_columns as (
         select code_reads.code_key, code_reads.asset_id, known.column_name
         from code_words
         inner join code_reads on code_words.code_key = code_reads.code_key
-        inner join {{ columns }} as known
-            on code_reads.asset_id = known.asset_id
-            and code_words.word = {{ dbt.split_part(dbt_impact.bare_name('lower(known.column_name)'), "'.'", 1) | trim }}
+        inner join column_words as known on code_reads.asset_id = known.asset_id and code_words.word = known.word
         where {{ dbt.split_part('code_words.dotted_name', "'.'", 1) | trim }} = code_words.word
             or code_reads.hides_aliases
             {%- for qualifier in ['table_alias', 'table_key'] %}
@@ -146,6 +198,11 @@
         where reads_all
     )
 {%- endmacro %}
+
+
+{% macro packed_code_holds(part) %}
+    {{ return(dbt_impact.text_holds('reading_codes.packed_code', part)) }}
+{% endmacro %}
 
 
 {% macro bare_name(name) %}

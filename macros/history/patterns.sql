@@ -11,6 +11,8 @@
     {% set name = word ~ '(?:[.]' ~ word ~ ')*' %}
     {% set alias = '(?:\\s*[*])?\\s+(?:as\\s+)?' %}
     {% set list = '(?:"[^"]*"|[^`();"]|[(](?:"[^"]*"|[^`()"]|[(][^`()]*[)])*[)])*' %}
+    {% set brackets = '[(]' ~ '(?:[^()]|[(]' * 5 ~ '[^()]*' ~ '[)])*' * 5 ~ '[)]' %}
+    {% set remark = '(?:[^*/]|[*]+[^*/]|/+[^*/])*' %}
 
     {% set escaped_string = "'(?:[^'\\\\]|\\\\[\\s\\S]|'')*'" %}
     {% set string = "'[^']*'" if dbt_impact.string_escapes()['backslash'] == '\\' else escaped_string %}
@@ -24,6 +26,7 @@
         'prose': [
             '(' ~ quoted ~ '|`[^`]*`|\\b(?:do|immediate)\\s*[$]\\w*[$])',
             '--[^\\n\\r]*',
+            '/[*]' ~ remark ~ '(?:/+[*]' ~ remark ~ '[*]+/' ~ remark ~ ')+[*]+/',
             '/[*](?:[^*]|[*]+[^*/])*[*]+/',
             '\\be' ~ escaped_string,
             string,
@@ -36,7 +39,8 @@
             before_read ~ name ~ '(?:' ~ alias ~ word ~ ')?',
             '\\bcopy\\s+' ~ name ~ '\\s*(?:[(][^()]*[)]\\s*)?\\bto\\b',
             before_write ~ name ~ list,
-            '(?:`select|\\b(?:by|set|values|returning|drop|grant|revoke|vacuum))\\b' ~ list,
+            '(?:`select|\\b(?:by|set|values|returning|drop|vacuum))\\b' ~ list,
+            '(?:^|;)\\s*(?:grant|revoke)\\s[^;]*',
             '\\b(?:distinct|extract\\s*[(]\\s*\\w+)\\s+`from',
             quoted,
         ] | join('|'),
@@ -44,6 +48,12 @@
         'reads_whole': '^(?:`table|pivot|unpivot|summarize|clone)\\b',
         'table': '^(?:' ~ before_read ~ '|copy\\s+|' ~ before_write ~ ')(' ~ name ~ ')',
         'alias': '^' ~ before_read ~ name ~ alias ~ '(' ~ word ~ ')$',
+        'is_no_alias': '^(?:where|on|group|order|having|limit|offset|fetch|for|window|qualify|union|except'
+            ~ '|intersect|left|right|inner|full|cross|natural|when|with|returning|tablesample|sample'
+            ~ '|pivot|unpivot|at|before)$',
+        'opens_with_ctes': '^\\s*with\\s[^;]*;?\\s*$',
+        'cte': '(?:^\\s*with\\s|,)\\s*' ~ word ~ '\\s+as\\s*' ~ brackets,
+        'cte_name': '^(?:\\s*with\\s|,)\\s*(' ~ word ~ ')',
         'column': '(?:\\bas\\s+)?' ~ name ~ '(?:[.][*])?',
         'star': [
             '(?:\\b(?:select|distinct|all|returning|top\\s+\\d+)|,)\\s*[*]',
@@ -51,7 +61,7 @@
             '(?:^|[;(]|\\b(?:as|union|all))\\s*from\\b',
             '\\b(?:hash|struct|to_json|\\w+_construct\\w*)\\s*[(]\\s*[*]',
             '\\bcolumns\\s*[(]|\\bnatural\\s',
-            '\\b(?:from|join)\\s+' ~ name ~ '\\s+as\\s+' ~ word ~ '\\s*[(]',
+            '\\bas\\s*' ~ brackets ~ '\\s*from\\b',
         ] | join('|'),
         'chooses_columns': '\\b(?:select|update|delete|merge)\\b|\\bcopy\\s[^()]*[(]',
         'hides_aliases': '\\b(?:from|join)\\s*[(][\\s(]*' ~ name ~ '(?:' ~ alias ~ word ~ ')?(?:\\s+\\w+)?(?:\\s+outer)?\\s+join\\b'

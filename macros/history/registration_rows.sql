@@ -1,0 +1,68 @@
+{#
+    The lines that register a sweep's scheduled, unknown readers: for `assets` and for `edges`, the
+    `input` that they go into, its `header`, and CSV `rows` in the order of that header.
+#}
+{% macro registration_rows(registry, asset, readers) %}
+    {% set logins = {} %}
+    {% for reader in readers if reader['pattern'] == 'scheduled' and not reader['registered_as'] %}
+        {% set columns = reader['columns'] if reader['has_columns'] else ['*'] %}
+        {% do logins.setdefault(reader['user_name'] | lower, []).extend(columns) %}
+    {% endfor %}
+    {% if not logins %}
+        {{ return(none) }}
+    {% endif %}
+
+    {# A name that something else has would annotate that, or be ambiguous. #}
+    {% set taken = {} %}
+    {% for row in dbt_impact.fetch(
+        'select name_key, asset_id from (' ~ dbt_impact.resolved_names(dbt_impact.registry_table(registry, 'impact_assets'))
+        ~ ') as names where name_key in ' ~ dbt_impact.literal_list(logins | list + [asset['name'] | lower])
+    ) %}
+        {% do taken.update({row['name_key']: row['asset_id']}) %}
+    {% endfor %}
+    {% set source = asset['name'] if taken.get(asset['name'] | lower) == asset['asset_id'] else asset['asset_id'] %}
+
+    {% set assets, edges = [], [] %}
+    {% for login, columns in logins.items() %}
+        {% set is_free = taken.get(login, 'reader.' ~ login) == 'reader.' ~ login and login[0].isalpha() %}
+        {% set name = login if is_free else 'reader_' ~ login %}
+        {% do assets.append({'name': name, 'asset_type': 'job', 'reads_as': login}) %}
+        {% for column in (['*'] if '*' in columns or not columns else columns | unique(true) | sort) %}
+            {% do edges.append({'source_asset': source, 'source_column': column, 'target_asset': name}) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return({
+        'assets': dbt_impact.seed_lines(
+            'impact_assets_input', assets, ['name', 'asset_type', 'owner', 'audience', 'on_incident', 'reads_as']
+        ),
+        'edges': dbt_impact.seed_lines('impact_edges_input', edges, ['source_asset', 'source_column', 'target_asset']),
+    }) }}
+{% endmacro %}
+
+
+{# Rows as CSV under the header of the user's input. `new_columns` are those that it has to gain. #}
+{% macro seed_lines(var_name, rows, usual_header) %}
+    {% set relation = dbt_impact.input_relation(var_name) %}
+    {% set present = [] %}
+    {% for column in (adapter.get_columns_in_relation(relation) if relation is not none else []) %}
+        {% do present.append(dbt_impact.header_key(column.name)) %}
+    {% endfor %}
+    {% set needed = rows[0] | reject('eq', 'asset_type') | reject('in', present) | list %}
+    {% set header = present + needed if present else usual_header %}
+
+    {% set lines = [] %}
+    {% for row in rows %}
+        {% set cells = [] %}
+        {% for name in header %}
+            {% set cell = dbt_impact.one_line(row.get(name)) %}
+            {% do cells.append('"' ~ cell | replace('"', '""') ~ '"' if '"' in cell or ',' in cell else cell) %}
+        {% endfor %}
+        {% do lines.append(cells | join(',')) %}
+    {% endfor %}
+    {{ return({
+        'input': dbt_impact.setting(var_name),
+        'header': header | join(','),
+        'new_columns': needed if present else [],
+        'rows': lines,
+    }) }}
+{% endmacro %}

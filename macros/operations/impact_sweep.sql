@@ -1,0 +1,116 @@
+{% macro impact_sweep(table=none, column=none, days=none, format=none) %}
+    {% do dbt_impact.respond('impact_sweep', format, {'table': table, 'column': column, 'days': days}, kwargs) %}
+{% endmacro %}
+
+
+{% macro impact_sweep_answer(registry, table=none, column=none, days=none) %}
+    {% set days = [dbt_impact.count_argument('days', days) or 30, 100000] | min %}
+    {% set asset = dbt_impact.find_asset(registry, table) %}
+    {% set subjects = dbt_impact.find_subjects(registry, asset, column) %}
+    {% set source = dbt_impact.history_source() %}
+    {% if not source %}
+        {% do dbt_impact.fail(
+            'no query history is configured, so nothing can say who reads ' ~ asset['name'] ~ '. '
+            ~ dbt_impact.history_setup()
+        ) %}
+    {% endif %}
+
+    {% set since = (dbt_impact.now() - modules.datetime.timedelta(days=days)).replace(hour=0, minute=0, second=0) %}
+    {% set rows = dbt_impact.fetch(dbt_impact.sweep_query(registry, source, asset, since)) %}
+    {% set log = rows[0] %}
+    {% if not log['is_table'] %}
+        {% do dbt_impact.fail(
+            asset['name'] ~ ' has no table or view that a query could name. Sweep a table that it reads or writes.'
+        ) %}
+    {% elif not log['log_name'] %}
+        {% do dbt_impact.fail_without_log(
+            source['name'], 'it holds no usable query from ' ~ since.date() ~ ' to ' ~ dbt_impact.now().date()
+            ~ (' (malformed rows: ' ~ log['malformed_rows'] ~ ')' if log['malformed_rows'] else ''),
+            'Check that queries are being logged there, with times such as 2026-03-23 07:15:00, or raise days.'
+        ) %}
+    {% endif %}
+
+    {% set asked = subjects | map(attribute='column') | reject('eq', '*') | list %}
+    {% set is_unverified = subjects | selectattr('is_unverified') | list %}
+    {% set found = {'readers': [], 'attempts': [], 'earlier_readers': [], 'other_readers': []} %}
+    {% for row in rows if row['user_name'] %}
+        {% set reader = dbt_impact.swept_reader(row) %}
+        {% set reads_it = not asked or is_unverified or not row['has_columns']
+            or reader['columns'] | select('in', asked + ['*']) | list %}
+        {% if reader['queries'] %}
+            {% do found['readers' if reads_it else 'other_readers'].append(reader) %}
+        {% elif reader['last_seen'] %}
+            {% do found['earlier_readers'].append(reader) %}
+        {% endif %}
+        {% if reader['attempts'] %}
+            {% do found['attempts'].append(reader) %}
+        {% endif %}
+    {% endfor %}
+
+    {{ return(dict(
+        dbt_impact.question_keys(asset, subjects, column),
+        window={
+            'log': source['name'],
+            'days': days,
+            'start': dbt_impact.iso_time(log['window_start']),
+            'end': dbt_impact.iso_time(log['window_end']),
+            'covered_days': log['covered_days'] | int,
+            'has_times': source['has_times'],
+            'has_users': source['has_users'],
+        },
+        register=dbt_impact.registration_rows(registry, asset, found['readers']),
+        gaps=dbt_impact.sweep_gaps(registry, source, asset, log),
+        **found
+    )) }}
+{% endmacro %}
+
+
+{% macro swept_reader(row) %}
+    {% set registered = [] %}
+    {% for asset_id, name in zip((row['registered_as'] or '').split(';'), (row['registered_names'] or '').split('\n')) if asset_id %}
+        {% do registered.append({'asset_id': asset_id, 'name': name}) %}
+    {% endfor %}
+    {% set reader = {
+        'columns': (row['column_names'] or '').split(';') | select | sort,
+        'matched_by': 'text',
+        'registered_as': registered,
+    } %}
+    {% for key in ['user_name', 'role_name', 'user_type', 'client', 'pattern', 'scheduled_by', 'cadence'] %}
+        {% do reader.update({key: row[key]}) %}
+    {% endfor %}
+    {% for key in ['queries', 'active_days', 'attempts'] %}
+        {% do reader.update({key: row[key] | int}) %}
+    {% endfor %}
+    {% for key in ['first_seen', 'last_seen', 'last_attempt_at'] %}
+        {% do reader.update({key: dbt_impact.iso_time(row[key])}) %}
+    {% endfor %}
+    {{ return(dict(
+        reader,
+        has_columns=true if row['has_columns'] else false,
+        days_reading=(row['last_seen'].date() - row['first_seen'].date()).days + 1 if row['first_seen'] else none,
+    )) }}
+{% endmacro %}
+
+
+{# The faults of the log come from the log as it is now, and the rest from the last refresh. #}
+{% macro sweep_gaps(registry, source, asset, log) %}
+    {% set gaps = [] %}
+    {% for gap_type, detail in dbt_impact.log_caveats(source).items() %}
+        {% do gaps.append(dbt_impact.answer_gap(gap_type, detail, hides='nothing')) %}
+    {% endfor %}
+    {% if log['malformed_rows'] %}
+        {% do gaps.append(dbt_impact.answer_gap(
+            'malformed_history_rows',
+            log['malformed_rows'] ~ ' of the rows in ' ~ source['name'] ~ ' could not be read, and the rest were.',
+            hides='readers',
+        )) %}
+    {% endif %}
+    {% if log['window_end'] and log['window_end'] < dbt_impact.log_silent_before() %}
+        {% do gaps.append(dbt_impact.answer_gap(
+            'history_silent', source['name'] ~ ' holds no query after ' ~ log['window_end'].date() ~ '.', hides='readers'
+        )) %}
+    {% endif %}
+    {{ return(gaps + dbt_impact.gaps_on(registry, [asset['asset_id']]) | selectattr(
+        'gap_type', 'in', ['unlogged_paths', 'history_hole', 'shared_login_read']
+    ) | list) }}
+{% endmacro %}
