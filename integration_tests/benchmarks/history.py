@@ -24,8 +24,8 @@ SPLIT = r"""
     select count(*), max(word)
     from (select unnest(regexp_split_to_array(query_text, '\W+')) as word from query_log)
 """
-# What differs between two runs of a job's query: a string, or a number that is part of the code.
-WORKLOADS = {"repeated": "100", "distinct": "n"}
+# Every text is unique. A job's runs differ in comments and literals, or in a name as well.
+WORKLOADS = {"repeated": "job", "distinct": "n"}
 
 
 def make_project(root: Path) -> Project:
@@ -50,8 +50,9 @@ def write_log(project: Project, queries: int, number: str) -> None:
             n::text as query_id,
             format(
                 '/* job {{0}}, run {{1}} */ select a.column_{{2}}, a.column_{{3}}, '
-                'sum(a.column_{{4}}) as total, count(*) as n from main.table_{{5}} as a {{6}}'
-                'where a.column_0 >= ''key-{{1}}'' and a.column_1 < {{7}} '
+                'sum(a.column_{{4}}) as total, count(*) as n_{{7}} '
+                'from main.table_{{5}} as a {{6}}'
+                'where a.column_0 >= ''key-{{1}}'' and a.column_1 < {{1}} '
                 'group by 1, 2 order by total desc limit 100',
                 job, n, job % 7, 7 + job % 6, 13 + job % 7, job % {TABLES},
                 if(job % 2 = 0, '', 'join table_' || (job * 7 + 1) % {TABLES}

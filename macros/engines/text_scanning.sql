@@ -41,19 +41,6 @@
 {%- endmacro %}
 
 
-{# The same, with one row for each piece between separators. #}
-{% macro select_pieces(relation, kept, text, separator, alias) %}
-    {{ return(adapter.dispatch('select_pieces', 'dbt_impact')(
-        relation, kept | join(', '), text, dbt_impact.literal(separator), alias
-    )) }}
-{% endmacro %}
-
-{% macro default__select_pieces(relation, kept, text, separator, alias) -%}
-    select {{ kept }}, unnest(string_to_array({{ text }}, {{ separator }})) as {{ alias }}
-    from {{ relation }}
-{%- endmacro %}
-
-
 {# Whether the text holds `part`. Both are SQL. #}
 {% macro text_holds(text, part) %}
     {{ return(dbt.position('(' ~ part ~ ')', '(' ~ text ~ ')') | trim ~ ' > 0') }}
@@ -71,4 +58,22 @@
 
 {% macro duckdb__text_key(text) %}
     {{ return('hash(' ~ text ~ ')') }}
+{% endmacro %}
+
+
+{# Between `as` and a CTE whose regular expressions must not run again for each of its readers. #}
+{% macro scanned_once() %}
+    {{ return(adapter.dispatch('scanned_once', 'dbt_impact')()) }}
+{% endmacro %}
+
+{% macro default__scanned_once() %}
+    {{ return('') }}
+{% endmacro %}
+
+{% macro duckdb__scanned_once() %}
+    {{ return('materialized') }}
+{% endmacro %}
+
+{% macro postgres__scanned_once() %}
+    {{ return('materialized') }}
 {% endmacro %}

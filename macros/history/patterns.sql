@@ -32,6 +32,7 @@
             string,
             '[$][$](?:[^$]|[$][^$])*[$][$]',
             '[$][a-z_]\\w*[$][^$]*[$][a-z_]\\w*[$]',
+            '[=<>]\\s*-?[0-9][0-9.]*\\b|\\bin\\s*[(][0-9,\\s]+[)]',
         ] | join('|'),
         'loose_dot': '\\s+[.]\\s*|[.]\\s+',
         'keyword': '\\b(select|from|join|using|table)\\b',
@@ -54,7 +55,7 @@
         'opens_with_ctes': '^\\s*with\\s[^;]*;?\\s*$',
         'cte': '(?:^\\s*with\\s|,)\\s*' ~ word ~ '\\s+as\\s*' ~ brackets,
         'cte_name': '^(?:\\s*with\\s|,)\\s*(' ~ word ~ ')',
-        'column': '(?:\\bas\\s+)?' ~ name ~ '(?:[.][*])?',
+        'punctuation': '[\\t\\n\\r\\f!"#%-,/:-@\\[-^{-~-]+',
         'star': [
             '(?:\\b(?:select|distinct|all|returning|top\\s+\\d+)|,)\\s*[*]',
             '[)]\\s*[*]\\s*(?:,|from\\b)',

@@ -63,7 +63,7 @@
 
     {{ dbt_impact.matched_columns('known_columns') }},
 
-    queries as (
+    queries as {{ dbt_impact.scanned_once() }} (
         {{ dbt_impact.distinct_queries() }}
     ),
 

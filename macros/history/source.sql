@@ -34,6 +34,8 @@
             name: dbt_impact.trimmed(adapter.quote(header[name].name)) if name in header else dbt_impact.null_as()
         }) %}
     {% endfor %}
+    {# Padding does no harm to a query, and trimming a long text is slow. #}
+    {% do cells.update(query_text='nullif(' ~ dbt_impact.as_type(adapter.quote(header['query_text'].name)) ~ ", '')") %}
     {% set started_at = adapter.quote(header['started_at'].name) %}
     {% set rows %}
         select

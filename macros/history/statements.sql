@@ -17,9 +17,18 @@
         from {{ rows }}
     ),
 
-    marked as (
+    marked as {{ dbt_impact.scanned_once() }} (
         select
-            lowered.*,
+            started_at,
+            activity_date,
+            query_id,
+            {{ dbt_impact.text_key('query_text') }} as text_key,
+            user_name,
+            role_name,
+            user_type,
+            client,
+            is_failed,
+            calls,
             case
                 {%- for client in clients %}
                 when {{ 'has_comment and ' ~ holds('lower_text', literal(client['marker']))
@@ -44,12 +53,12 @@
         from marked
     ),
 
-    statements as (
+    statements as {{ dbt_impact.scanned_once() }} (
         select
             started_at,
             activity_date,
             query_id,
-            {{ dbt_impact.text_key('query_text') }} as text_key,
+            text_key,
             {% if source['has_users'] -%}
             user_name,
             {%- else -%}
@@ -79,7 +88,7 @@
                     then is_own_profile and dbt_connection_name not like 'macro%'
                 -- Without dbt's comment, only its login and its temporary names tell.
                 else {{ 'lower(user_name) = lower(' ~ literal(target.get('user')) ~ ') and' if source['has_users'] }}
-                    (marked_client = 'dbt' or {{ dbt_impact.regex_finds('code', '__dbt_tmp|dbt_internal_test') }})
+                    (marked_client = 'dbt' or {{ holds('code', "'__dbt_tmp'") }} or {{ holds('code', "'dbt_internal_test'") }})
             end, false) as is_own
         from authored
         where coalesce(dbt_package, '') != 'dbt_impact'

@@ -6,7 +6,7 @@
     {%- set patterns = dbt_impact.sql_patterns() -%}
     {%- set marked_code = dbt_impact.replace_matches('code', patterns['keyword'], '`\\1') -%}
 
-    codes as (
+    codes as {{ dbt_impact.scanned_once() }} (
         select
             code_key,
             min(case when is_own then 1 else 0 end) = 1 as is_own,
@@ -15,7 +15,7 @@
         group by code_key
     ),
 
-    code_phrases as (
+    code_phrases as {{ dbt_impact.scanned_once() }} (
         select code_key, phrase
         from ({{ dbt_impact.select_matches(
             'codes', ['code_key'], marked_code, patterns['phrase'], 'phrase'
@@ -23,7 +23,7 @@
         where phrase not like '`select%'
     ),
 
-    phrases as (
+    phrases as {{ dbt_impact.scanned_once() }} (
         select
             phrase,
             {{ dbt_impact.bare_name(dbt_impact.regex_group('phrase', patterns['table'])) }} as spelling,
@@ -33,7 +33,7 @@
         from (select distinct phrase from code_phrases) as distinct_phrases
     ),
 
-    table_phrases as (
+    table_phrases as {{ dbt_impact.scanned_once() }} (
         select
             phrases.phrase,
             phrases.spelling,
@@ -83,7 +83,7 @@
         where cte_name in (select lower(table_name) from {{ tables }})
     ),
 
-    code_tables as (
+    code_tables as {{ dbt_impact.scanned_once() }} (
         select
             code_phrases.code_key,
             table_phrases.asset_id,
@@ -101,108 +101,6 @@
         )
     )
 {%- endmacro %}
-
-
-{#
-    The columns of `columns` that each code names in the tables that it reads, as CTEs that end in
-    `code_columns`. A star or a whole row is the column `*`. A column without a table before it
-    counts for each of the query's tables that has it.
-#}
-{% macro matched_columns(columns) -%}
-    {%- set patterns = dbt_impact.sql_patterns() -%}
-    {%- set holds, packed = dbt_impact.text_holds, dbt_impact.packed_code_holds -%}
-
-    reading_codes as (
-        select
-            code_key,
-            code,
-            replace(replace(replace(replace(replace(
-                code, ' ', ''), '"', ''), {{ dbt_impact.literals(['\n', '\r', '\t']) | join(", ''), ") }}, ''
-            ) as packed_code,
-            {{ dbt_impact.regex_finds('code', patterns['star']) }}
-            or not {{ dbt_impact.regex_finds('code', patterns['chooses_columns']) }} as has_star,
-            {{ dbt_impact.regex_finds('code', patterns['hides_aliases']) }} as hides_aliases
-        from codes
-        where not is_own and code_key in (select code_key from code_tables where is_read)
-    ),
-
-    code_reads as (
-        select
-            code_tables.code_key,
-            code_tables.asset_id,
-            code_tables.table_key,
-            code_tables.table_alias,
-            reading_codes.hides_aliases,
-            reading_codes.has_star or code_tables.reads_whole
-            -- A table's name or alias by itself, as in to_json(o), is the whole row.
-            or {{ packed("'(' || code_tables.table_key || ')'") }}
-            or {{ packed("'select' || code_tables.table_key || 'from'") }}
-            or (code_tables.table_alias is not null and (
-                {%- for before, afters in [
-                    ('(', [')', ',', '::', 'orderby']),
-                    ('select', [',', '::', 'as', 'from']),
-                    (',', [',', ')', '::', 'as', 'from']),
-                ] %}
-                ({{ packed("'" ~ before ~ "' || code_tables.table_alias") }} and (
-                    {%- for after in afters %}
-                    {{ 'or ' if not loop.first }}{{ packed("'" ~ before ~ "' || code_tables.table_alias || '" ~ after ~ "'") }}
-                    {%- endfor %}
-                )) or
-                {%- endfor %}
-                -- An alias with a column list renames the columns by their position.
-                {{ packed("code_tables.table_key || code_tables.table_alias || '('") }}
-                or {{ packed("code_tables.table_key || 'as' || code_tables.table_alias || '('") }}
-            )) as reads_all
-        from code_tables
-        inner join reading_codes on code_tables.code_key = reading_codes.code_key
-        where code_tables.is_read
-    ),
-
-    code_names as (
-        select code_key, replace(dotted_name, '"', '') as dotted_name
-        from ({{ dbt_impact.select_matches(
-            'reading_codes', ['code_key'], 'code', patterns['column'], 'dotted_name'
-        ) }}) as all_names
-    ),
-
-    code_words as (
-        {{ dbt_impact.select_pieces('code_names', ['code_key', 'dotted_name'], 'dotted_name', '.', 'word') }}
-    ),
-
-    column_words as (
-        select
-            asset_id,
-            column_name,
-            {{ dbt.split_part(dbt_impact.bare_name('lower(column_name)'), "'.'", 1) | trim }} as word
-        from {{ columns }}
-        union all
-        select distinct asset_id, '*' as column_name, '*' as word
-        from {{ columns }}
-    ),
-
-    code_columns as (
-        select code_reads.code_key, code_reads.asset_id, known.column_name
-        from code_words
-        inner join code_reads on code_words.code_key = code_reads.code_key
-        inner join column_words as known on code_reads.asset_id = known.asset_id and code_words.word = known.word
-        where {{ dbt.split_part('code_words.dotted_name', "'.'", 1) | trim }} = code_words.word
-            or code_reads.hides_aliases
-            {%- for qualifier in ['table_alias', 'table_key'] %}
-            or {{ holds("'.' || code_words.dotted_name", "'.' || code_reads." ~ qualifier ~ " || '.' || code_words.word") }}
-            {%- endfor %}
-
-        union all
-
-        select code_key, asset_id, '*' as column_name
-        from code_reads
-        where reads_all
-    )
-{%- endmacro %}
-
-
-{% macro packed_code_holds(part) %}
-    {{ return(dbt_impact.text_holds('reading_codes.packed_code', part)) }}
-{% endmacro %}
 
 
 {% macro bare_name(name) %}

@@ -1,0 +1,118 @@
+{#
+    The columns of `columns` that each code names in the tables that it reads, as CTEs that end in
+    `code_columns`. A star or a whole row is the column `*`. A column without a table before it
+    counts for each of the query's tables that has it.
+#}
+{% macro matched_columns(columns) -%}
+    {%- set patterns = dbt_impact.sql_patterns() -%}
+    {%- set holds = dbt_impact.text_holds -%}
+
+    reading_codes as {{ dbt_impact.scanned_once() }} (
+        select
+            code_key,
+            ' ' || {{ dbt_impact.spaced_words('code') }} || ' ' as spaced_code,
+            {{ dbt_impact.replaced('code', {' ': '', '"': '', '\n': '', '\r': '', '\t': ''}) }} as packed_code,
+            {{ dbt_impact.regex_finds('code', patterns['star']) }}
+            or not {{ dbt_impact.regex_finds('code', patterns['chooses_columns']) }} as has_star,
+            {{ dbt_impact.regex_finds('code', patterns['hides_aliases']) }} as hides_aliases
+        from codes
+        where not is_own and code_key in (select code_key from code_tables where is_read)
+    ),
+
+    code_reads as {{ dbt_impact.scanned_once() }} (
+        select
+            code_tables.code_key,
+            code_tables.asset_id,
+            code_tables.table_key,
+            code_tables.table_alias,
+            reading_codes.spaced_code,
+            reading_codes.hides_aliases,
+            case
+                when reading_codes.has_star or code_tables.reads_whole then true
+                else {{ dbt_impact.names_whole_row(
+                    'reading_codes.packed_code', 'code_tables.table_key', 'code_tables.table_alias'
+                ) }}
+            end as reads_all
+        from code_tables
+        inner join reading_codes on code_tables.code_key = reading_codes.code_key
+        where code_tables.is_read
+    ),
+
+    column_spellings as {{ dbt_impact.scanned_once() }} (
+        select asset_id, column_name, trim({{ dbt_impact.spaced_words('lower(column_name)') }}) || ' ' as spelling
+        from {{ columns }}
+        union all
+        select distinct asset_id, '*' as column_name, '` ' as spelling
+        from {{ columns }}
+    ),
+
+    code_columns as (
+        select code_reads.code_key, code_reads.asset_id, known.column_name
+        from code_reads
+        inner join column_spellings as known on code_reads.asset_id = known.asset_id
+        where case
+            when not {{ holds('code_reads.spaced_code', 'known.spelling') }} then false
+            {%- for before in [
+                "' '",
+                "' ' || code_reads.table_alias || ' .'",
+                "' ' || code_reads.table_key || ' .'",
+                "'.' || code_reads.table_key || ' .'",
+            ] %}
+            when {{ holds('code_reads.spaced_code', before ~ ' || known.spelling') }} then true
+            {%- endfor %}
+            when not {{ holds('code_reads.spaced_code', "'.' || known.spelling") }} then false
+            when code_reads.hides_aliases then true
+            -- A quoted alias with punctuation in it cannot be told from another.
+            else {{ dbt_impact.regex_finds(
+                "coalesce(code_reads.table_alias, code_reads.table_key)", patterns['punctuation']
+            ) }}
+        end
+
+        union all
+
+        select code_key, asset_id, '*' as column_name
+        from code_reads
+        where reads_all
+    )
+{%- endmacro %}
+
+
+{#
+    Text as words between spaces, in which a plain search finds whole names. A word keeps
+    the dot before it, so `o.id` is `o .id`. The star of `o.*` becomes a backtick, and a name that
+    follows `as` gets a dot, so that it is not taken for a column.
+#}
+{% macro spaced_words(text) %}
+    {% set dotted = dbt_impact.replaced(text, {' as ': ' as.', '."': '.', '".': '.', '.*': '.` ', '.': ' .'}) %}
+    {{ return(dbt_impact.replace_matches(dotted, dbt_impact.sql_patterns()['punctuation'], ' ')) }}
+{% endmacro %}
+
+
+{#
+    Whether code without its spaces has a table's name or alias by itself, as in `to_json(o)`, or
+    gives the alias a column list, which renames the columns by position. Both read every column.
+#}
+{% macro names_whole_row(code, name, alias) -%}
+    {%- set holds = dbt_impact.text_holds -%}
+    case
+        when {{ holds(code, "'(' || " ~ name ~ " || ')'") }} then true
+        when {{ alias }} is null then {{ holds(code, "'select' || " ~ name ~ " || 'from'") }}
+        when {{ holds(code, name ~ ' || ' ~ alias ~ " || '('") }} then true
+        when {{ holds(code, name ~ " || 'as' || " ~ alias ~ " || '('") }} then true
+        -- A backtick now stands for the alias and what comes before it.
+        else {{ dbt_impact.regex_finds(
+            'replace(replace(replace(' ~ code ~ ", '(' || " ~ alias ~ ", '`'), ',' || " ~ alias
+            ~ ", '`'), 'select' || " ~ alias ~ ", '`')",
+            '`(?:[,)`]|::|as|from|orderby)'
+        ) }}
+    end
+{%- endmacro %}
+
+
+{% macro replaced(text, replacements) %}
+    {% set calls = [] %}
+    {% for pair in replacements.items() %}
+        {% do calls.append(', ' ~ dbt_impact.literals(pair) | join(', ') ~ ')') %}
+    {% endfor %}
+    {{ return('replace(' * calls | length ~ text ~ calls | join) }}
+{% endmacro %}
