@@ -31,7 +31,7 @@ READS = {
     "select id -- it's\n, region from orders where 'a' = 'b'": {"id", "region"},
     "select e'it\\'s', region from orders where 'a' = 'b'": {"region"},
     "select 'c:\\', region from orders where 'a' = 'b'": {"region"},
-    'select id as "it\'s", region from orders where \'a\' = \'b\'': {"id", "region"},
+    "select id as \"it's\", region from orders where 'a' = 'b'": {"id", "region"},
     "select null as region, id_2, region_code, éid from orders": set(),
     'select "valid from", "größe" from orders where "id" = 1': {"valid from", "größe", "id"},
     "select extract(year from amount), region::text from orders": {"amount", "region"},

@@ -201,7 +201,7 @@ def test_usage_names_its_log_and_window(log):
     usage = log.project.rows("impact_usage", "name, is_measured, queries, readers, attempts")
     window = "distinct log_name, window_start, window_end, covered_days, longest_hole_days"
     [(name, start, end, *days)] = log.project.rows("impact_usage", window)
-    [(named,)] = log.project.rows("impact_usage", "first_named_at", "asset_id = 'model.shop.customers'")
+    [(named,)] = log.project.rows("impact_usage", "first_named_at", "name = 'customers'")
 
     assert {
         ("orders", True, 13, 6, 2),
@@ -223,6 +223,12 @@ def test_no_query_text_is_stored(log):
 
     assert ("impact_history",) in tables
     assert not [table for (table,) in tables if SECRET in str(log.project.rows(table))]
+
+
+def test_a_login_does_not_take_another_assets_name(log):
+    assert log.project.rows("impact_assets", "name", "asset_id = 'reader.customers'") == [
+        ("reader.customers",)
+    ]
 
 
 def test_printed_rows_are_csv_and_take_no_name_that_is_in_use(log):

@@ -29,7 +29,9 @@ def test_duckdb_tells_readers_apart_by_marker_and_shape(new_project):
     project.configure(vars={"impact_history_input": "warehouse", "impact_query_log": str(path)})
     assert "no such file exists" in project.refresh(succeeds=False).log
 
-    project.write({"dbt_project.yml": project.read("dbt_project.yml") + f'on-run-start: "{enable}"'})
+    project.write(
+        {"dbt_project.yml": project.read("dbt_project.yml") + f'on-run-start: "{enable}"'}
+    )
     project.dbt("run", "--exclude", "package:dbt_impact")
     for query in (
         "select region from orders where id = 1 and region != 'a \"b\",\nc'",
@@ -41,7 +43,7 @@ def test_duckdb_tells_readers_apart_by_marker_and_shape(new_project):
             client.execute(enable)
             client.execute(query)
     with path.open("a") as file:
-        file.write("9,CONNECTION,2\n")
+        file.write("\n9,CONNECTION,2")
     project.refresh()
 
     answer = project.ask("impact_sweep", table="orders")
@@ -79,7 +81,9 @@ def server():
         "log_timezone=Asia/Kolkata",
         "shared_preload_libraries=pg_stat_statements",
     )
-    Postgres(server).sql("create role transformer login; create role crm login; create role jo login")
+    Postgres(server).sql(
+        "create role transformer login; create role crm login; create role jo login"
+    )
     yield server
     server.stop()
 

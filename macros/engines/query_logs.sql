@@ -1,13 +1,13 @@
-{# The engine's own history, as `history_source` describes a log. #}
+{# The engine's own history, as `history_source` describes a log, or the `unreadable_log`. #}
 {% macro warehouse_log() %}
     {{ return(adapter.dispatch('warehouse_log', 'dbt_impact')()) }}
 {% endmacro %}
 
 {% macro default__warehouse_log() %}
-    {% do dbt_impact.fail_without_log(
+    {{ return(dbt_impact.unreadable_log(
         "this warehouse's own history", 'the package has no reader for ' ~ target.type,
         'Put it in a model with started_at, user_name and query_text, and name that in impact_history_input.'
-    ) %}
+    )) }}
 {% endmacro %}
 
 
@@ -16,11 +16,11 @@
     {% set fix = "Have each client run `call enable_logging('QueryLog', storage = 'file',"
         ~ " storage_path = 'queries.csv')`, and set impact_query_log to that file." %}
     {% if path is none %}
-        {% do dbt_impact.fail_without_log("DuckDB's query log", 'impact_query_log is not set', fix) %}
+        {{ return(dbt_impact.unreadable_log("DuckDB's query log", 'impact_query_log is not set', fix)) }}
     {% endif %}
     {% set name, files = 'DuckDB query log ' ~ path, dbt_impact.literal(path | string) %}
     {% if not dbt_impact.fetch('select file from glob(' ~ files ~ ')') %}
-        {% do dbt_impact.fail_without_log(name, 'no such file exists, or this process may not see it', fix) %}
+        {{ return(dbt_impact.unreadable_log(name, 'no such file exists, or this process may not see it', fix)) }}
     {% endif %}
 
     {% set rows %}
@@ -59,10 +59,13 @@
     {% set name = 'Postgres csvlog ' ~ schema ~ '.' ~ table %}
     {% set fix = 'Create the foreign table over the csvlog, as in docs/history.md of dbt_impact.' %}
 
-    {% if dbt_impact.require_read_grant(csvlog, name) %}
+    {% set access = dbt_impact.log_access(csvlog, name) %}
+    {% if access %}
+        {{ return(access) }}
+    {% elif access is not none %}
         {{ return({'name': name, 'rows': dbt_impact.csvlog_rows(csvlog), 'has_times': true, 'has_users': true}) }}
     {% elif given %}
-        {% do dbt_impact.fail_without_log(name, 'it does not exist', fix) %}
+        {{ return(dbt_impact.unreadable_log(name, 'it does not exist', fix)) }}
     {% endif %}
 
     {% set found = dbt_impact.fetch(
@@ -71,17 +74,17 @@
         ~ " from pg_catalog.pg_extension where extname = 'pg_stat_statements'"
     ) %}
     {% if not found %}
-        {% do dbt_impact.fail_without_log(name, 'it does not exist, and nor does pg_stat_statements', fix) %}
+        {{ return(dbt_impact.unreadable_log(name, 'it does not exist, and nor does pg_stat_statements', fix)) }}
     {% elif not found[0]['is_granted'] %}
-        {% do dbt_impact.fail_without_log(
+        {{ return(dbt_impact.unreadable_log(
             'pg_stat_statements', "it hides other roles' queries from " ~ found[0]['reader'],
             'Run: grant pg_read_all_stats to ' ~ found[0]['reader'] ~ ';'
-        ) %}
+        )) }}
     {% endif %}
     {% set rows %}
         select
             {{ dbt_impact.null_as('timestamp') }} as started_at,
-            cast(pg_get_userbyid(userid) as text) as user_name,
+            cast(pg_get_userbyid(userid) as text) collate "default" as user_name,
             query as query_text,
             cast(row_number() over () as text) as query_id,
             {{ dbt_impact.null_as() }} as role_name,
@@ -103,7 +106,11 @@
 {% macro csvlog_rows(csvlog) -%}
     {%- set prefix = '^(?:duration: [0-9.]+ ms +)?(?:statement|execute (?!fetch from )[^:]*): ' -%}
     select
-        timezone('UTC', log_time) - coalesce(
+        -- The log gives its zone as an abbreviation, and Postgres takes India's IST for Israel's.
+        timezone('UTC', case
+            when cast(log_time as text) ~ '(UTC|[0-9])$' then cast(log_time as timestamptz)
+            else timezone(current_setting('log_timezone'), cast(left(cast(log_time as text), 23) as timestamp))
+        end) - coalesce(
             cast(substring(message from '^duration: ([0-9.]+) ms') as double precision), 0
         ) * interval '1 millisecond' as started_at,
         user_name,
@@ -138,16 +145,16 @@
 {%- endmacro %}
 
 
-{# Stop with the missing grant if a log exists and this role cannot read it. Says whether it exists. #}
-{% macro require_read_grant(relation, name) %}
-    {{ return(adapter.dispatch('require_read_grant', 'dbt_impact')(relation, name)) }}
+{# None if a log does not exist, an `unreadable_log` if a grant is missing, and else empty. #}
+{% macro log_access(relation, name) %}
+    {{ return(adapter.dispatch('log_access', 'dbt_impact')(relation, name)) }}
 {% endmacro %}
 
-{% macro default__require_read_grant(relation, name) %}
-    {{ return(load_relation(relation) is not none) }}
+{% macro default__log_access(relation, name) %}
+    {{ return({} if dbt_impact.relation_exists(relation) else none) }}
 {% endmacro %}
 
-{% macro postgres__require_read_grant(relation, name) %}
+{% macro postgres__log_access(relation, name) %}
     {% set query %}
         select
             quote_ident(current_user) as reader,
@@ -161,11 +168,11 @@
     {% endset %}
     {% set found = dbt_impact.fetch(query) %}
     {% for row in found if not row['is_granted'] %}
-        {% do dbt_impact.fail_without_log(
+        {{ return(dbt_impact.unreadable_log(
             name, row['reader'] ~ ' may not read it',
             'Run: grant usage on schema ' ~ row['schema_name'] ~ ' to ' ~ row['reader'] ~ '; grant select on '
             ~ row['schema_name'] ~ '.' ~ row['table_name'] ~ ' to ' ~ row['reader'] ~ ';'
-        ) %}
+        )) }}
     {% endfor %}
-    {{ return(found | length > 0) }}
+    {{ return({} if found else none) }}
 {% endmacro %}

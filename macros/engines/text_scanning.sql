@@ -41,6 +41,19 @@
 {%- endmacro %}
 
 
+{# The same, with one row for each piece between separators. #}
+{% macro select_pieces(relation, kept, text, separator, alias) %}
+    {{ return(adapter.dispatch('select_pieces', 'dbt_impact')(
+        relation, kept | join(', '), text, dbt_impact.literal(separator), alias
+    )) }}
+{% endmacro %}
+
+{% macro default__select_pieces(relation, kept, text, separator, alias) -%}
+    select {{ kept }}, unnest(string_to_array({{ text }}, {{ separator }})) as {{ alias }}
+    from {{ relation }}
+{%- endmacro %}
+
+
 {# Whether the text holds `part`. Both are SQL. #}
 {% macro text_holds(text, part) %}
     {{ return(dbt.position('(' ~ part ~ ')', '(' ~ text ~ ')') | trim ~ ' > 0') }}

@@ -1,17 +1,25 @@
 {# What query history adds to the graph. #}
 
+{# A reader is named after its login, unless that would make another asset's name ambiguous. #}
 {% macro observed_assets() -%}
     select
-        reader_asset_id as asset_id,
-        min(user_name) as name,
+        readers.reader_asset_id as asset_id,
+        case when count(taken.name_key) = 0 then min(readers.user_name) else readers.reader_asset_id end as name,
         'reader' as resource_type,
         'reader' as asset_type,
         {{ dbt_impact.null_as() }} as owner,
         {{ dbt_impact.null_as() }} as schedule,
         'Seen only in query history' as description
-    from {{ dbt_impact.table('int_impact_readers') }}
-    where registered_as is null and reader_asset_id is not null
-    group by reader_asset_id
+    from {{ dbt_impact.table('int_impact_readers') }} as readers
+    left join (
+        select name_key from ({{ dbt_impact.asset_names(dbt_impact.table('stg_impact_nodes')) }}) as node_names
+        union all
+        select lower(name) from {{ dbt_impact.table('int_impact_registrations') }}
+        union all
+        select lower(name) from ({{ dbt_impact.emitted_assets() }}) as emitted
+    ) as taken on lower(readers.user_name) = taken.name_key
+    where readers.registered_as is null and readers.reader_asset_id is not null
+    group by readers.reader_asset_id
 {%- endmacro %}
 
 

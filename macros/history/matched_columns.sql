@@ -46,27 +46,45 @@
         from {{ columns }}
     ),
 
-    code_columns as (
-        select code_reads.code_key, code_reads.asset_id, known.column_name
+    -- A list for each table, so that a code meets its table's columns one after another.
+    listed_reads as (
+        select code_reads.*, lists.spellings
         from code_reads
-        inner join column_spellings as known on code_reads.asset_id = known.asset_id
+        inner join (
+            select asset_id, {{ dbt_impact.joined('spelling') }} as spellings from column_spellings group by asset_id
+        ) as lists on code_reads.asset_id = lists.asset_id
+    ),
+
+    code_spellings as (
+        select code_key, asset_id, spelling
+        from ({{ dbt_impact.select_pieces(
+            'listed_reads', ['code_key', 'asset_id', 'table_key', 'table_alias', 'spaced_code', 'hides_aliases'],
+            'spellings', ';', 'spelling'
+        ) }}) as candidates
         where case
-            when not {{ holds('code_reads.spaced_code', 'known.spelling') }} then false
+            when not {{ holds('spaced_code', 'spelling') }} then false
             {%- for before in [
                 "' '",
-                "' ' || code_reads.table_alias || ' .'",
-                "' ' || code_reads.table_key || ' .'",
-                "'.' || code_reads.table_key || ' .'",
+                "' ' || table_alias || ' .'",
+                "' ' || table_key || ' .'",
+                "'.' || table_key || ' .'",
             ] %}
-            when {{ holds('code_reads.spaced_code', before ~ ' || known.spelling') }} then true
+            when {{ holds('spaced_code', before ~ ' || spelling') }} then true
             {%- endfor %}
-            when not {{ holds('code_reads.spaced_code', "'.' || known.spelling") }} then false
-            when code_reads.hides_aliases then true
+            when not {{ holds('spaced_code', "'.' || spelling") }} then false
+            when hides_aliases then true
             -- A quoted alias with punctuation in it cannot be told from another.
             else {{ dbt_impact.regex_finds(
-                "coalesce(code_reads.table_alias, code_reads.table_key)", patterns['punctuation']
+                "coalesce(table_alias, table_key)", patterns['punctuation']
             ) }}
         end
+    ),
+
+    code_columns as (
+        select code_spellings.code_key, known.asset_id, known.column_name
+        from code_spellings
+        inner join column_spellings as known
+            on code_spellings.asset_id = known.asset_id and code_spellings.spelling = known.spelling
 
         union all
 

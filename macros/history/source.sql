@@ -5,24 +5,37 @@
       has_users  false for an engine that records no login
       rows       a select of started_at (UTC), user_name, query_text, query_id, role_name,
                  user_type, client, is_failed and calls
+    A log that cannot be read is an error, unless the caller passes a list to take the message.
 #}
-{% macro history_source() %}
+{% macro history_source(problems=none) %}
     {% set is_reading = dbt_impact.is_building() or (execute and flags.WHICH == 'run-operation') %}
-    {% if dbt_impact.setting('impact_history_input') | string | lower == 'warehouse' %}
-        {{ return(dbt_impact.warehouse_log() if is_reading else none) }}
+    {% set is_warehouse = dbt_impact.setting('impact_history_input') | string | lower == 'warehouse' %}
+    {% set relation = none if is_warehouse else dbt_impact.input_relation('impact_history_input') %}
+    {% if not is_reading or (relation is none and not is_warehouse) %}
+        {{ return(none) }}
     {% endif %}
-    {% set relation = dbt_impact.input_relation('impact_history_input') %}
-    {{ return(dbt_impact.input_log(relation) if relation is not none and is_reading else none) }}
+
+    {% set source = dbt_impact.warehouse_log() if is_warehouse else dbt_impact.input_log(relation) %}
+    {% if 'problem' not in source %}
+        {{ return(source) }}
+    {% elif problems is none %}
+        {% do dbt_impact.fail(source['problem']) %}
+    {% endif %}
+    {% do problems.append(source['problem']) %}
+    {{ return(none) }}
 {% endmacro %}
 
 
 {% macro input_log(relation) %}
     {% set label = dbt_impact.input_label('impact_history_input') %}
-    {% if not dbt_impact.require_read_grant(relation, label) %}
-        {% do dbt_impact.fail_without_log(
+    {% set access = dbt_impact.log_access(relation, label) %}
+    {% if access %}
+        {{ return(access) }}
+    {% elif access is none %}
+        {{ return(dbt_impact.unreadable_log(
             label, relation.render() ~ ' does not exist, or this role has no grant to see it',
             'Grant select on it, or build it with the registry: ' ~ dbt_impact.refresh_command() ~ '.'
-        ) %}
+        )) }}
     {% endif %}
     {% set required = ['started_at', 'user_name', 'query_text'] %}
     {% set optional = ['query_id', 'role_name', 'user_type', 'client', 'status'] %}
@@ -73,12 +86,12 @@
 {%- endmacro %}
 
 
-{% macro fail_without_log(name, cause, fix) %}
-    {% do dbt_impact.fail(
+{% macro unreadable_log(name, cause, fix) %}
+    {{ return({'problem':
         'cannot read the query history in ' ~ name ~ ': ' ~ cause ~ '. ' ~ fix ~ ' Until then nothing can'
         ~ ' say who reads a table: impact_sweep, impact_readers, impact_usage, the unregistered readers in'
         ~ ' impact, what already ran and retirement all depend on it.'
-    ) %}
+    }) }}
 {% endmacro %}
 
 

@@ -31,8 +31,9 @@
             calls,
             case
                 {%- for client in clients %}
-                when {{ 'has_comment and ' ~ holds('lower_text', literal(client['marker']))
-                    if client['found_in'] == 'comment' else holds('lower(client)', literal(client['marker'])) }}
+                {%- set marker = 'lower(' ~ literal(client['marker']) ~ ')' %}
+                when {{ 'has_comment and ' ~ holds('lower_text', marker)
+                    if client['found_in'] == 'comment' else holds('lower(client)', marker) }}
                     then {{ literal(client['client']) }}
                 {%- endfor %}
             end as marked_client,
@@ -41,7 +42,12 @@
                 'query_text', '/[*]\\s*[{][^*]*"' ~ key ~ '":\\s*"([^"]*)"'
             ) }} end as dbt_{{ key }},
             {%- endfor %}
-            replace({{ dbt_impact.replace_matches('lower_text', patterns['prose'], '\\1 ') }}, '`', '"') as code
+            case
+                when {{ holds('lower_text', literal('"')) }} or {{ holds('lower_text', "'`'") }} or {{ holds('lower_text', "'$'") }}
+                    then replace({{ dbt_impact.replace_matches('lower_text', patterns['prose'], '\\1 ') }}, '`', '"')
+                -- With no quoted name to keep, the pattern captures nothing and runs twice as fast.
+                else {{ dbt_impact.replace_matches('lower_text', patterns['prose'], ' ') }}
+            end as code
         from lowered
     ),
 

@@ -23,11 +23,11 @@
             asset['name'] ~ ' has no table or view that a query could name. Sweep a table that it reads or writes.'
         ) %}
     {% elif not log['log_name'] %}
-        {% do dbt_impact.fail_without_log(
+        {% do dbt_impact.fail(dbt_impact.unreadable_log(
             source['name'], 'it holds no usable query from ' ~ since.date() ~ ' to ' ~ dbt_impact.now().date()
             ~ (' (malformed rows: ' ~ log['malformed_rows'] ~ ')' if log['malformed_rows'] else ''),
             'Check that queries are being logged there, with times such as 2026-03-23 07:15:00, or raise days.'
-        ) %}
+        )['problem']) %}
     {% endif %}
 
     {% set asked = subjects | map(attribute='column') | reject('eq', '*') | list %}
