@@ -21,11 +21,13 @@ ONE = "select 1 as id"
 VIEW = "{{ config(materialized='view') }}" + ONE
 OLD_MODELS = {
     "old_report": """
-        {{ config(alias='Old Report', meta={'steward': 'Noor Bobbin', 'certified_on': '2025-01-06'}) }}
+        {{ config(alias='Old Report') }}
+        {{ config(meta={'steward': 'Noor Bobbin', 'certified_on': '2025-01-06'}) }}
         select order_id from {{ ref('stg_orders') }}
     """,
     "old_view": VIEW,
     "wanted_view": VIEW,
+    "keyed": "{{ config(materialized='incremental', unique_key='id') }} select 1 as id, 2 as size",
     "read_mart": """
         with shadowed as (select 1 as id)
         select staged.id from {{ ref('stg_quiet') }} as staged, {{ target.schema }}.hard_coded
@@ -36,8 +38,8 @@ OLD_MODELS = {
     **dict.fromkeys(
         [
             "stg_quiet", "hard_coded", "shadowed", "quarterly", "read_long_ago", "only_failed",
-            "behind_view", "young_parent", "under_board", "skipper", "backwards", "unwatched_window",
-            "comeback", "vanished", "expired", "backdated", "deleted", "read_today",
+            "behind_view", "young_parent", "under_board", "skipper", "backwards", "comeback",
+            "unwatched_window", "vanished", "expired", "backdated", "deleted", "read_today",
         ],
         ONE,
     ),
@@ -157,6 +159,7 @@ def shop(new_project):
         project,
         (-401, "select * from read_long_ago"),
         (-200, "select * from only_failed", "failed"),
+        (-100, "select size from keyed"),
         (-100, "select signed_up_on from stg_customers"),
     )
 
@@ -185,10 +188,7 @@ def first_day(shop, without_history):
         "plans": plans(
             shop, "old_report", "quarterly", "skipper", "backwards", "quiet_parent", "read_today"
         ),
-        "much_later": shop.dbt(
-            *("run-operation", "impact_retirement_plan", "--args", "{table: old_view}"),
-            *("--vars", json.dumps(later)),
-        ).printed,
+        "much_later": shop.configure(vars=later).text("impact_retirement_plan", table="old_view"),
     }
 
 
@@ -213,6 +213,8 @@ def tenth_day(shop, tombstone_day):
     shop.write({f"models/{name}.sql": None for name in (*RETIRED, "deleted")})
     for name in RETIRED:
         record(shop, name, tombstoned_on=day(1), drop_after=day(31))
+    record(shop, "dead_board", announced_on=day(0), announced_to="all")
+    record(shop, "dead_board", tombstoned_on=day(1), drop_after=day(31))
     record(shop, "backdated", tombstoned_on=day(-10))
     shop.sql("create table main.comeback as " + ONE)
     shop.sql("drop table main.vanished__tombstone")
@@ -236,7 +238,7 @@ def drop_day(shop, tenth_day):
     backup = '/* {"app": "dbt", "node_id": "operation.dbt_impact.backup"} */'
     log(shop, (20, f'{backup} create table ops.kept as select * from "Old Report__tombstone"'))
     refresh_on(shop, 32)
-    found = plans(shop, "old_report", "old_view", "expired")
+    found = plans(shop, "old_report", "old_view", "expired", "dead_board")
     for name in ("old_report", "old_view"):
         shop.sql(found[name]["sql"]["drop"])
     log(shop, (32, "select * from main.expired__tombstone"))
@@ -306,7 +308,8 @@ def test_only_the_unread_are_candidates_and_they_rank_first(first_day):
 def test_unread_columns(first_day):
     columns = {(row[1], row[2]) for row in first_day["retirement"] if row[2] != "*" and row[4]}
 
-    # A person read signed_up_on. The unparsed old_report may read any column of stg_orders.
+    # A person read signed_up_on. The unparsed old_report may read any column of stg_orders,
+    # and dbt needs the key of `keyed`.
     assert columns == {("stg_customers", "full_name")}
 
 
@@ -417,6 +420,10 @@ def test_gate_5_drops_with_a_way_back(drop_day):
 def test_gate_5_refuses_a_way_back_that_has_expired(drop_day):
     assert blocked(drop_day["plans"]["expired"], 5, f"ran out on {day(31)}")
     assert list(drop_day["plans"]["expired"]["sql"]) == ["undo"]
+
+
+def test_a_dashboard_is_observed_through_a_new_bi_list(drop_day):
+    assert blocked(drop_day["plans"]["dead_board"], 4, "BI tool's list")
 
 
 def test_reading_the_tombstone_by_its_new_name_counts(drop_day):

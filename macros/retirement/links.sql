@@ -63,7 +63,7 @@
         from all_links
         left join {{ holdings }} as targets on all_links.target_asset_id = targets.asset_id
         where all_links.source_asset_id != coalesce(all_links.target_asset_id, '')
-        group by 1, 2, 3
+        group by all_links.source_asset_id, all_links.target_asset_id, coalesce(targets.name, all_links.outside_name)
     )
 {%- endmacro %}
 

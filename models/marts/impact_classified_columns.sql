@@ -101,7 +101,9 @@ reached as (
                 walk.classification, walk.origin_asset_id, walk.origin_column,
                 walk.asset_id, walk.column_name
             order by
-                case walk.effect when 'copy' then 1 when 'transform' then 2 when 'read' then 3 else 4 end,
+                case walk.effect
+                    when 'copy' then 1 when 'transform' then 2 when 'read' then 3 else 4
+                end,
                 walk.hops
         ) as choice
     from walk

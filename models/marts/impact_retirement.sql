@@ -75,6 +75,7 @@ idle_columns as (
         entries.log_name
     from present_columns
     inner join entries on present_columns.asset_id = entries.asset_id
+    inner join assets on present_columns.asset_id = assets.asset_id
     left join used_columns as by_name
         on
             present_columns.asset_id = by_name.asset_id
@@ -84,6 +85,8 @@ idle_columns as (
     where
         entries.usage_state in ('in_use', 'rarely_read')
         and entries.registration = 'dbt'
+        -- dbt itself reads the keys of these, and the log leaves its queries out.
+        and coalesce(assets.materialization, '') not in ('snapshot', 'incremental')
         and entries.is_searched_for
         and entries.watched_since <= {{ window_start }}
         and not entries.has_unlisted_readers
@@ -146,7 +149,7 @@ findings as (
         column_name,
         'column' as finding,
         case when is_new then 'too_new' else 'unread' end as verdict,
-        {{ say('No asset names it, and no query in the last ' ~ unused_days ~ ' days of {log_name}.') }}
+        {{ say('No asset names it, nor any query in ' ~ unused_days ~ ' days of {log_name}.') }}
         || case
             when is_new then ' It is not known to be that old.'
             when is_known_to_be_old then ''

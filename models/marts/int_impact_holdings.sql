@@ -2,7 +2,8 @@
 -- A node that leaves the project is remembered, under its id, for as long as its table or its
 -- tombstone stands or the assets input names it.
 
-{% set key = dbt_impact.relation_key %}
+{% set key, tombstone = dbt_impact.relation_key, dbt_impact.tombstone_name %}
+{% set table_types = "('registered', 'table', 'view', 'model', 'seed', 'snapshot', 'source')" %}
 
 with assets as (
     select * from {{ dbt_impact.table('impact_assets') }}
@@ -21,15 +22,15 @@ relations as (
 
 nodes as (
     select
-        asset_id as node_id,
-        name as node_name,
-        database_name,
-        schema_name,
-        table_name,
-        resource_type != 'source' as is_in_built_schema,
+        assets.asset_id as node_id,
+        assets.name as node_name,
+        assets.database_name,
+        assets.schema_name,
+        assets.table_name,
+        assets.resource_type != 'source' as is_in_built_schema,
         {{ key('assets') }} as relation_key
     from assets
-    where table_name is not null
+    where assets.table_name is not null
 ),
 
 departed as (
@@ -56,18 +57,19 @@ expected as (
 accounted_for as (
     select relation_key from expected
     union all
-    select {{ key('expected', dbt_impact.tombstone_name('table_name')) }} as relation_key
+    select {{ key('expected', tombstone('table_name')) }} as relation_key
     from expected
 ),
 
 built_schemas as (
     -- A source's schema is full of tables that are none of the project's business.
-    select distinct {{ key('built', "''") }} as schema_key
-    from (
-        select database_name, schema_name from nodes where is_in_built_schema
-        union all
-        select database_name, schema_name from last_refresh where is_in_built_schema
-    ) as built
+    select {{ key('nodes', "''") }} as schema_key
+    from nodes
+    where nodes.is_in_built_schema
+    union
+    select {{ key('last_refresh', "''") }} as schema_key
+    from last_refresh
+    where last_refresh.is_in_built_schema
 ),
 
 strays as (
@@ -84,7 +86,9 @@ strays as (
     left join built_schemas on {{ key('relations', "''") }} = built_schemas.schema_key
     where
         accounted_for.relation_key is null
-        and not {{ dbt_impact.regex_finds('lower(relations.table_name)', '__dbt_(tmp|backup)|^impact_walk_') }}
+        and not {{ dbt_impact.regex_finds(
+            'lower(relations.table_name)', '__dbt_(tmp|backup)|^impact_walk_'
+        ) }}
         and lower(relations.schema_name || '.' || relations.table_name)
         not in {{ dbt_impact.literal_list(dbt_impact.housekeeping_relations() or ['']) }}
     group by
@@ -112,9 +116,7 @@ claims as (
             lower(unowned.schema_name || '.' || unowned.table_name),
             unowned.relation_key
         )
-    where
-        assets.resource_type = 'registered'
-        and assets.asset_type in ('registered', 'table', 'view', 'model', 'seed', 'snapshot', 'source')
+    where assets.resource_type = 'registered' and assets.asset_type in {{ table_types }}
     group by assets.asset_id
     having count(distinct unowned.relation_key) = 1
 ),
@@ -154,16 +156,19 @@ located as (
         -- Of two tables that differ by case alone, the exact spelling picks one.
         row_number() over (
             partition by places.asset_id
-            order by case when standing.table_name = places.table_name then 0 else 1 end
+            order by
+                case when standing.table_name = places.table_name then 0 else 1 end,
+                places.node_id
         ) as choice
     from places
     left join relations as standing on places.relation_key = standing.relation_key
     left join relations as tombstones
-        on {{ key('places', dbt_impact.tombstone_name('places.table_name')) }} = tombstones.relation_key
+        on {{ key('places', tombstone('places.table_name')) }} = tombstones.relation_key
 ),
 
 held as (
-    select * from located where choice = 1
+    select * from located
+    where choice = 1
 ),
 
 remembered as (
@@ -181,8 +186,11 @@ remembered as (
 ),
 
 searched_for as (
-    select distinct asset_id
+    select distinct assets.asset_id
     from ({{ dbt_impact.queryable_tables('assets') }}) as queryable
+    inner join assets on queryable.asset_id = assets.asset_id
+    -- A dashboard that is switched off is still judged by its views.
+    where assets.asset_type in {{ table_types }}
 ),
 
 live_log as (
@@ -206,7 +214,7 @@ select
     held.database_name,
     held.schema_name,
     held.table_name,
-    {{ dbt_impact.tombstone_name('held.table_name') }} as tombstone_name,
+    {{ tombstone('held.table_name') }} as tombstone_name,
     held.relation_type,
     coalesce(held.is_in_built_schema, false) as is_in_built_schema,
     case
@@ -239,8 +247,9 @@ select
     end as last_present_at,
     {%- set is_searched_for = '(held.node_id is not null or searched_for.asset_id is not null)' %}
     -- The log's text cannot be searched for a name that holds a quote.
-    {{ is_searched_for }}
-    and not {{ dbt_impact.regex_finds("coalesce(held.table_name, '')", '["`]') }} as is_searched_for,
+    {{ is_searched_for }} and not {{ dbt_impact.regex_finds(
+        "coalesce(held.table_name, '')", '["`]'
+    ) }} as is_searched_for,
     -- Days that the log had lost before this table was looked for say nothing about it.
     case
         when not {{ is_searched_for }} then null
@@ -253,7 +262,8 @@ from assets
 full outer join held on assets.asset_id = held.asset_id
 cross join live_log
 left join searched_for on assets.asset_id = searched_for.asset_id
-left join remembered on coalesce(held.node_id, assets.asset_id, held.asset_id) = remembered.memory_id
+left join remembered
+    on coalesce(held.node_id, assets.asset_id, held.asset_id) = remembered.memory_id
 where
     assets.asset_id is not null
     or held.warehouse_state = 'tombstoned'
