@@ -1,6 +1,7 @@
 """One cause, one alert."""
 
 import pytest
+
 from harness.project import names
 
 MODELS = [f"late_{number:02}" for number in range(12)]
@@ -94,6 +95,10 @@ def test_two_roots_share_a_symptom_and_other_types_stand_alone(project):
     ]
     assert answer["groups"][1]["symptoms"][0]["message"] == "waiting on raw.orders, raw.stock"
     assert answer["groups"][0]["root"]["alerts"] == 2
+    assert [row["audience"] for row in answer["groups"][0]["symptoms"]] == [
+        "pipeline",
+        "unclassified",
+    ]
 
 
 def test_a_cycle_has_one_root_and_a_resolved_alert_holds_nothing(project):

@@ -5,8 +5,6 @@ import re
 from datetime import datetime
 
 import pytest
-from harness.events import PRODUCER, load_events, run_event, run_id, uses, written
-from harness.project import PACKAGE, effects, names
 from openlineage.client.event_v2 import DatasetEvent, InputDataset, Job, JobEvent, StaticDataset
 from openlineage.client.facet_v2 import (
     documentation_dataset,
@@ -17,6 +15,9 @@ from openlineage.client.facet_v2 import (
     symlinks_dataset,
 )
 from openlineage.client.serde import Serde
+
+from harness.events import PRODUCER, load_events, run_event, run_id, uses, written
+from harness.project import PACKAGE, effects, names
 
 COPY, SUM, FILTER = "DIRECT/IDENTITY", "DIRECT/AGGREGATION", "INDIRECT/FILTER"
 WAREHOUSE = "postgres://warehouse.example:5432"
@@ -127,6 +128,7 @@ def others(database):
     link = symlinks_dataset.Identifier("hive://metastore.example", "main.returns", "TABLE")
     folder = written(file("returns/"), symlinks=symlinks_dataset.SymlinksDatasetFacet([link]))
     about = {"documentation": documentation_dataset.DocumentationDatasetFacet("Old orders")}
+    archive = StaticDataset(*file("archive"), facets=about)
     static = {"eventTime": MONDAY, "producer": PRODUCER}
     model, test = kind("DBT", "MODEL"), kind("DBT", "TEST")
     return [
@@ -143,7 +145,7 @@ def others(database):
         run_event("guess", MONDAY, [(WAREHOUSE, "returns")]),
         Serde.to_json(JobEvent(job=Job("scheduler", "planned"), inputs=[InputDataset(*RETURNS)],
                                **static)),
-        Serde.to_json(DatasetEvent(dataset=StaticDataset(*file("archive"), facets=about), **static)),
+        Serde.to_json(DatasetEvent(dataset=archive, **static)),
     ]  # fmt: skip
 
 
@@ -360,3 +362,19 @@ def test_a_file_loads_and_namespaces_decide_what_is_the_warehouse(new_project):
 
     assert set(names(upstream)) == {"ingest", "postgres://shop.example:5432/main.orders"}
     assert [detail[:7] for detail in gaps(project, "malformed_event", "detail")] == ["1 event"]
+
+
+def test_dbt_s_own_events_leave_a_parsed_model_alone(new_project):
+    clinic = new_project("clinic").write({"models/sources.yml": FILES["models/sources.yml"]})
+    clinic.configure(vars={"impact_events_input": "raw.events"})
+    parent, model = (WAREHOUSE, "main.stg_encounter"), (WAREHOUSE, "main.int_visit_completed")
+    output = written(model, {"ward": [uses(parent, "ward")]})
+    load_events(
+        clinic, [run_event("build", MONDAY, [parent], [output], jobType=kind("DBT", "MODEL"))]
+    )
+
+    clinic.dbt("build", "-s", "+impact_edges")
+
+    into = "target_asset_id = 'model.clinic.int_visit_completed'"
+    assert clinic.rows("impact_edges", "distinct derivation", into) == [("declared",), ("parsed",)]
+    assert clinic.rows("impact_edges", "kind", "source_asset_id like 'job.%'") == []

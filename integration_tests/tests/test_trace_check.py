@@ -1,6 +1,7 @@
 """`impact_trace` with `check`: where the data stops making sense."""
 
 import pytest
+
 from harness.project import names
 
 CHAIN = [
@@ -74,8 +75,8 @@ def built(new_project):
     project = new_project().write(FILES).configure(vars={"impact_as_of": "2026-03-10"})
     project.sql("""
         create table main.sales as
-        select id, id % 10 as shop_id, 'paid' as state, 5 as amount, cast(null as date) as voided_on,
-            1 as "Odd ""name"" 's"
+        select id, id % 10 as shop_id, 'paid' as state, 5 as amount,
+            cast(null as date) as voided_on, 1 as "Odd ""name"" 's"
         from generate_series(1, 100) as ids (id);
         create table main.shops as select id from generate_series(0, 9) as ids (id);
         create table main.notes (id int)

@@ -65,8 +65,9 @@
     {% for row in rows %}
         {% set key = (row['asset_id'] or row['name'] | lower, row['alert_type']) %}
         {% set alert = alerts.setdefault(key, {
-            'asset_id': row['asset_id'], 'name': row['name'], 'owner': row['owner'], 'alert_type': row['alert_type'],
-            'raised_at': dbt_impact.iso_time(row['raised_at']), 'message': row['message'], 'alerts': 0,
+            'asset_id': row['asset_id'], 'name': row['name'], 'audience': row['audience'], 'owner': row['owner'],
+            'alert_type': row['alert_type'], 'raised_at': dbt_impact.iso_time(row['raised_at']),
+            'message': row['message'], 'alerts': 0,
         }) %}
         {% do alert.update(alerts=alert['alerts'] + 1) %}
         {% if alert['alerts'] == 1 and row['role'] == 'root' %}

@@ -7,6 +7,7 @@ models:
       - {name: asset, description: The asset as the alert names it.}
       - {name: asset_id, description: "The asset. Null if the name fits none, or several."}
       - {name: name, description: "The asset's name, or else the one in the alert."}
+      - {name: audience, description: Who sees the asset.}
       - {name: owner, description: The person who answers for the asset.}
       - {name: alert_type, description: "freshness, check_failed, or the input's own type."}
       - {name: raised_at, description: "When it was raised, in UTC. Null if that cannot be read."}
