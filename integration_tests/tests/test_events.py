@@ -327,14 +327,15 @@ def test_gaps_and_coverage(project):
 def test_edges_and_runs_outlive_the_input(new_project):
     project = shop(new_project)
     load_events(project, scoring() + replacing())
-    project.dbt("build")
+    build = ("build", "-s", "+impact_edges", "seen_runs")
+    project.dbt(*build)
     others = "target_asset_id not like '%/slow' and target_asset_id not like '%/moved'"
     edges, known_runs = project.rows("impact_edges", where=others), runs(project, "true")
 
     late = run_event("moved", "2026-03-01T06:00:00Z", [file("older")])
     load_events(project, [run_event("slow", WEDNESDAY, run="slow"), late, replacing()[1]])
-    project.refresh("--empty")
-    project.dbt("build", "--full-refresh")
+    project.dbt("run", "-s", "stg_impact_events", "--empty")
+    project.dbt(*build, "--full-refresh")
 
     assert project.rows("impact_edges", where=others) == edges
     assert (inputs_of(project, "slow"), inputs_of(project, "moved")) == (["slow"], ["new"])
