@@ -1,20 +1,36 @@
 {#
     Run an operation and print its document. Each operation has two more macros:
     `<operation>_answer(registry, **arguments)` returns its own JSON keys and its `gaps`, and
-    `<operation>_blocks(answer, format)` lays the whole answer out for a person.
+    `<operation>_blocks(answer, format)` lays the whole answer out for a person. Those that
+    answer with a graph have a third, `<operation>_picture(answer)`.
 #}
 {% macro respond(operation, format, arguments, others) %}
     {% do dbt_impact.refuse_other_arguments(operation, others, arguments | list) %}
-    {% set format = dbt_impact.choice_argument('format', format, ['text', 'json', 'markdown']) or 'text' %}
+    {% set format = dbt_impact.format_argument(operation, format) %}
     {% set answer = dbt_impact.whole_answer(operation, arguments) %}
 
     {% if format == 'json' %}
         {% do print(tojson(answer)) %}
+    {% elif format in ('mermaid', 'html') %}
+        {% do print(dbt_impact['render_' ~ format](dbt_impact[operation ~ '_picture'](answer), answer)) %}
     {% else %}
         {% set blocks = dbt_impact[operation ~ '_blocks'](answer, format) %}
         {% do print(dbt_impact['render_' ~ format](blocks | select | list)) %}
     {% endif %}
     {{ return(answer) }}
+{% endmacro %}
+
+
+{% macro format_argument(operation, format) %}
+    {% set drawn = ['impact', 'impact_trace', 'impact_incident', 'impact_alerts'] %}
+    {% set documents, pictures = ['text', 'json', 'markdown'], ['mermaid', 'html'] %}
+    {% if operation not in drawn and format | string | trim | lower in pictures %}
+        {% do dbt_impact.fail(
+            operation ~ ' has no graph to draw as ' ~ format | trim ~ '. Use one of: ' ~ documents | join(', ')
+            ~ '. These draw one: ' ~ drawn | join(', ') ~ '.'
+        ) %}
+    {% endif %}
+    {{ return(dbt_impact.choice_argument('format', format, documents + (pictures if operation in drawn else [])) or 'text') }}
 {% endmacro %}
 
 
