@@ -316,6 +316,19 @@ def test_a_log_that_ends_before_now_proves_no_no(morning):
     assert "query history ends at 09:00" in row["evidence_detail"]
 
 
+def test_a_log_that_rotated_between_refreshes_has_a_hole(morning):
+    history = "main_impact.impact_history"
+    morning.sql(f"update {history} set last_at = '{DAY} 07:00' where last_at > '{DAY} 08:59'")
+    morning.sql(f"delete from main.queries where started_at < '{DAY} 08:59'")
+    later = (f"{DAY} 12:05", "someone", "select 1", "ok")
+    morning.sql(f"insert into main.queries values {values([later])}")
+
+    row = ask(morning)["idle_panel"]
+
+    assert row["already_ran"] is None
+    assert "has a hole from 07:00 to 09:00" in row["evidence_detail"]
+
+
 def test_without_the_log_the_remembered_reads_answer(morning):
     morning.sql("alter table main.queries rename to rotated")
     rows = ask(morning)

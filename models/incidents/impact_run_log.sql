@@ -1,4 +1,4 @@
--- What the optional hooks record. It has no parent, so nothing that fails can keep it from existing.
+-- What the optional hooks record. It has no parent, so no failure keeps it from being built.
 {{ config(meta={'impact_build': 'log'}) }}
 
 {{ dbt_impact.no_rows({

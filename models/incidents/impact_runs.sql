@@ -13,6 +13,12 @@ table_reads as (
     {{ dbt_impact.remembered_reads(dbt_impact.table('impact_history')) }}
 ),
 
+ends as (
+    select true as is_first
+    union all
+    select false as is_first
+),
+
 last_due as (
     {{ dbt_impact.last_due_times(dbt_impact.table('impact_assets')) }}
 ),
@@ -47,15 +53,13 @@ runs as (
         'history' as evidence,
         {{ dbt_impact.null_as() }} as run_id,
         case when table_reads.is_failed then 'failed' else 'success' end as status,
-        case when ends.is_first then table_reads.first_at else table_reads.last_at end as started_at,
+        case
+            when ends.is_first then table_reads.first_at else table_reads.last_at
+        end as started_at,
         {{ dbt_impact.null_as('timestamp') }} as finished_at
     from table_reads
     inner join logins on lower(table_reads.user_name) = logins.login
-    cross join (
-        select true as is_first
-        union all
-        select false as is_first
-    ) as ends
+    cross join ends
     where not logins.is_shared
 
     union all
