@@ -11,7 +11,7 @@ macros:
       - {name: change, type: string, description: "values or drop, as for `impact`."}
       - {name: changed_by, type: string, description: Who made the change. They are told too.}
       - {name: open, type: boolean, description: Whether to record the incident.}
-      - {name: format, type: string, description: "text, json or markdown."}
+      - {name: format, type: string, description: "text, json, markdown, mermaid or html."}
 
   - name: impact_resolve
     description: Close an incident, or release one asset from it.

@@ -33,13 +33,11 @@
 
 {# The log as it is now, if it has times. On a laptop it is often not there, which stops no answer. #}
 {% macro live_history(warnings) %}
-    {% set name = dbt_impact.setting('impact_history_input') %}
-    {% if name and name | string | lower != 'warehouse'
-        and not adapter.get_columns_in_relation(dbt_impact.input_relation('impact_history_input')) %}
-        {% do warnings.append(name ~ ' cannot be read from this target, so query history ends at the last refresh.') %}
-        {{ return(none) }}
-    {% endif %}
-    {% set source = dbt_impact.history_source() %}
+    {% set problems = [] %}
+    {% set source = dbt_impact.history_source(problems) %}
+    {% for problem in problems %}
+        {% do warnings.append('Here query history ends at the last refresh: ' ~ problem) %}
+    {% endfor %}
     {{ return(source if source and source['has_times'] else none) }}
 {% endmacro %}
 
