@@ -79,8 +79,13 @@ def record(project, name, **fields):
     project.sql(f"update ops.assets set {changes} where name = {text(name)}")
 
 
-def refresh_on(project, number):
-    project.configure(vars={"impact_as_of": f"{day(number)} 07:40"}).refresh()
+def refresh_on(project, number, whole=False):
+    """To save time, only the first refresh builds what retirement does not read."""
+    project.configure(vars={"impact_as_of": f"{day(number)} 07:40"})
+    if whole:
+        project.refresh()
+    else:
+        project.dbt("run", "--select", "+impact_retirement,package:dbt_impact", "impact_coverage")
     columns = (
         "name",
         "usage_state",
@@ -171,7 +176,7 @@ def shop(new_project):
 
 @pytest.fixture(scope="module")
 def without_history(shop):
-    return refresh_on(shop, 0)
+    return refresh_on(shop, 0, whole=True)
 
 
 @pytest.fixture(scope="module")
