@@ -186,11 +186,11 @@ remembered as (
 ),
 
 searched_for as (
-    select distinct assets.asset_id
+    select distinct typed.asset_id
     from ({{ dbt_impact.queryable_tables('assets') }}) as queryable
-    inner join assets on queryable.asset_id = assets.asset_id
+    inner join assets as typed on queryable.asset_id = typed.asset_id
     -- A dashboard that is switched off is still judged by its views.
-    where assets.asset_type in {{ table_types }}
+    where typed.asset_type in {{ table_types }}
 ),
 
 live_log as (
