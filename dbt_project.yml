@@ -13,7 +13,7 @@ models:
   dbt_impact:
     +schema: impact
     +materialized: impact
-    +pre-hook: "{{ dbt_impact.require_own_materialization() }}"
+    +pre-hook: "{{ dbt_impact.require_own_config() }}"
     staging:
       +meta: {impact_build: work}
     graph:

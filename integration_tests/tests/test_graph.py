@@ -13,6 +13,7 @@ FILES = {
     "models/sources.yml": {
         "sources": [
             {"name": "bank", "schema": "bank", "tables": [{"name": "loans"}, {"name": "rates"}]},
+            {"name": "again", "schema": "market", "tables": [{"name": "r", "identifier": "rates"}]},
             {"name": "market", "schema": "market", "tables": [{"name": "rates"}]},
         ]
     },
@@ -60,12 +61,13 @@ FILES = {
                 "name": "west_loans",
                 "config": {"meta": {"audience": "Marketing", "owner": "Wes Tward"}},
                 "columns": [
+                    {"name": "branch", "config": {"meta": {"source_columns": ["loans.branch"]}}},
                     {
                         "name": "fee",
                         "config": {
                             "meta": {"source_columns": [{"model": "loans", "column": "fee"}]}
                         },
-                    }
+                    },
                 ],
             },
             {
@@ -206,9 +208,8 @@ def test_meta_is_read_and_a_foreign_value_is_only_a_gap(project):
         ("elementary_board", None, "executive", None),
         ("old_fees_board", None, "unclassified", None),
     } <= set(rows)
-    assert project.rows("impact_gaps", "asset_id, severity", "gap_type = 'invalid_value'") == [
-        ("model.shop.west_loans", "warning")
-    ]
+    gaps = project.rows("impact_gaps", "asset_id, severity", "gap_type = 'invalid_value'")
+    assert gaps == [("model.shop.west_loans", "warning")] * 2
 
 
 def test_exposure_lists_narrow_and_follow_the_pinned_version(project):
@@ -246,7 +247,10 @@ def test_an_unclassified_consumer_meets_any_fail_on(project):
 
 
 def test_hidden_packages_are_walked_through(project):
-    assert names(project.ask("impact", table="market.rates")["affected"]) == ["after_vendor"]
+    answer = project.ask("impact", table="market.rates")
+
+    assert names(answer["affected"]) == ["after_vendor"]
+    assert answer["rebuild_selector"] == "after_vendor vendor_step"
     assert names(project.ask("impact", table="assets")["affected"]) == ["registry_report"]
     assert project.rows("impact_assets", "count(*)", "package_name = 'dbt_impact'") == [(0,)]
 
@@ -286,7 +290,10 @@ def test_typed_names_resolve(project, typed, asset_id):
     ("arguments", "said"),
     [
         ({"table": "ledger"}, "model.shop.east_loans, model.shop.west_loans"),
-        ({"table": "rates"}, "source.shop.bank.rates, source.shop.market.rates"),
+        (
+            {"table": "rates"},
+            "source.shop.again.r, source.shop.bank.rates, source.shop.market.rates",
+        ),
         ({"table": "west_laons"}, "Did you mean west_loans"),
         ({"table": "loans", "column": "feee"}, 'has no column "feee". Did you mean fee?'),
         ({"table": "loans", "column": ["fee", "zzz"]}, "Its columns include: branch, fee, loan_id"),

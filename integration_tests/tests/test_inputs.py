@@ -67,6 +67,25 @@ def test_a_messy_file_gives_the_same_tables_as_a_clean_one(project):
     }
 
 
+def test_a_list_older_than_a_renamed_column_makes_its_answer_incomplete(project):
+    project.sql("alter table main.loans rename column days to nights")
+    project.refresh("--vars", "{impact_as_of: 2099-01-01}")
+    project.sql("alter table main.loans rename column nights to days")
+
+    def hiding(column):
+        gaps = project.ask("impact", table="loans", column=column)["gaps"]
+        return [gap["asset_id"] for gap in gaps if gap["gap_type"] == "list_predates_column"]
+
+    assert (hiding("nights"), hiding("fee")) == (["asset.statements"], [])
+
+
+def test_an_edited_seed_is_warned_of_until_it_is_loaded(project):
+    project.write({"seeds/edges.csv": EDGES + "loans,fee,board,\n"})
+    project.dbt("run", "-s", "+package:dbt_impact")
+
+    assert "(edges)" in project.ask("impact", table="loans")["warnings"][0]
+
+
 def test_header_only_files_keep_every_node(project):
     load(project, "name,owner\n", "source_asset,target_asset\n")
 
@@ -105,19 +124,21 @@ def faulty(project):
         laons,Bo Chart,internal,banner
         misspelt,Bo Chart,internal,banner
         half_listed,Bo Chart,internal,banner
+        loader,Bo Chart,internal,banner
     """
     edges = """
-        source_asset,source_column,target_asset
-        loans,fee,typo
-        loans,fee,undecided
-        loans,fee,payouts
-        loans,fee,twice
-        loans,fee,orphan
-        loans,fee,teamed
-        loans,fee,nobody
-        loans,brunch,misspelt
-        loans,fee,half_listed
-        lons,branch,half_listed
+        source_asset,source_column,target_asset,target_column,kind,complete
+        loader,score,loans,feee,copy,true
+        loans,fee,typo,,,
+        loans,fee,undecided,,,
+        loans,fee,payouts,,,
+        loans,fee,twice,,,
+        loans,fee,orphan,,,
+        loans,fee,teamed,,,
+        loans,fee,nobody,,,
+        loans,brunch,misspelt,,,
+        loans,fee,half_listed,,,
+        lons,branch,half_listed,,,
     """
     return project, load(project, assets, edges, succeeds=False)
 
@@ -125,7 +146,7 @@ def faulty(project):
 def test_each_hard_fault_fails_a_test_and_stops_no_model(faulty):
     _, refresh = faulty
 
-    assert {name: status for name, status in refresh.statuses.items() if status != "success"} == {
+    assert {n: s for n, s in refresh.statuses.items() if s not in ("success", "pass")} == {
         "impact_audiences_are_known": "fail",
         "impact_decisions_are_known": "fail",
         "impact_payment_assets_hold": "fail",
@@ -150,6 +171,7 @@ def test_every_fault_is_a_gap_on_its_asset(faulty):
         ("team_owner", "asset.teamed", "warning"),
         ("asset_without_edges", "asset.laons", "warning"),
         ("edge_on_missing_column", "asset.misspelt", "warning"),
+        ("edge_on_missing_column", "seed.shop.loans", "warning"),
         ("no_column_list", "asset.half_listed", "warning"),
     }
 
@@ -160,6 +182,7 @@ def test_a_fault_never_makes_an_asset_look_safer(faulty):
     rows = project.rows("impact_assets", "asset_id, audience, on_incident")
 
     assert effects(answer["affected"]) == {"half_listed": ["unknown"], "misspelt": ["unknown"]}
+    assert "payouts" in effects(project.ask("impact", table="loader", column="score")["affected"])
     assert {"unknown_edge_target", "unknown_edge_source"} <= {g["gap_type"] for g in answer["gaps"]}
     assert {("asset.typo", "unclassified", "hold"), ("asset.twice", "customer", "hold")} <= set(
         rows

@@ -128,9 +128,8 @@ def test_a_missing_table_drops_no_column(project):
     assert hits(project, "fee") == FEE
 
 
-def test_a_dropped_column_gives_the_full_answer_after_a_new_parse(project):
+def test_a_dropped_column_gives_the_full_answer_after_a_new_parse_before_any_rebuild(project):
     project.sql(LOANS.replace("fee int, ", ""))
-    project.dbt("run", "-s", "starred")
     project.parse()
     on_day(project, 4, "--full-refresh")
 
@@ -150,6 +149,27 @@ def test_it_still_does_once_every_reader_is_repaired(project):
     assert hits(project, "fee") == FEE_DROPPED
     upstream = project.ask("impact_trace", table="copied", column="cost")["upstream"]
     assert [row["columns"] for row in upstream] == [["days"], ["days"]]
+
+
+def test_a_model_newer_than_the_drop_is_cleared_only_if_it_has_no_star(project):
+    newer = {
+        "models/new_star.sql": "select * from {{ source('bank', 'loans') }}",
+        "models/new_list.sql": "select days from {{ source('bank', 'loans') }}",
+        "models/growing.sql": """
+            {{ config(materialized='incremental') }} select * from {{ ref('doubled') }}
+        """,
+        "models/after_growing.sql": "select loan_id from {{ ref('growing') }}",
+    }
+    project.write(newer).parse()
+    on_day(project, 5)
+
+    found = hits(project, "fee")
+    assert (found["new_star"], "new_list" in found) == (["unknown"], False)
+    assert hits(project, "twice", "doubled", change="drop") == {
+        "growing": ["copy"],
+        "after_growing": ["blocked"],
+    }
+    project.write(dict.fromkeys(newer))
 
 
 def test_memory_never_widens_the_answer_for_a_column_that_is_back(project):

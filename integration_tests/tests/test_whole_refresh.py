@@ -117,6 +117,17 @@ def test_a_dev_target_reads_productions_registry(project):
     assert answer["warnings"] == []
 
 
+def test_a_deferred_build_of_some_models_passes(project):
+    project.dbt("docs", "generate", "--empty-catalog", "-s", "first")
+    project.write({"state/manifest.json": (project.root / "target/manifest.json").read_bytes()})
+    deferred = ["--defer", "--state", str(project.root / "state"), "--target", "dev"]
+
+    built = project.dbt("build", "-s", "int_impact_assertions+", *deferred)
+
+    assert built.statuses["impact_refresh"] == "success"
+    assert project.sql("select count(*) from dev_impact.impact_assets") == [(3,)]
+
+
 def test_an_unrelated_run_issues_no_sql_of_the_package(project):
     statements = project.dbt("run", "-s", "first").statements
 
@@ -129,3 +140,9 @@ def test_a_project_wide_materialization_is_refused_with_the_fix(project):
 
     assert "dbt_impact:\n      +materialized: impact" in project.refresh(succeeds=False).log
     assert affected(project) == ["first", "second"]
+
+
+def test_so_is_a_project_wide_delimiter(project):
+    project.configure(models={"+materialized": "impact"}, seeds={"+delimiter": ";"})
+
+    assert '+delimiter: ","' in project.dbt("run", "-s", "stg_impact_nodes", succeeds=False).log

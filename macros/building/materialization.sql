@@ -95,15 +95,3 @@
 {% macro is_building() %}
     {{ return(execute and flags.WHICH in ('build', 'run', 'retry')) }}
 {% endmacro %}
-
-
-{# A project-wide `+materialized` overrides a package's own, silently. #}
-{% macro require_own_materialization() -%}
-    {%- if execute and model['config']['materialized'] != 'impact' -%}
-        {%- do dbt_impact.fail(
-            'your dbt_project.yml sets +materialized: ' ~ model['config']['materialized']
-            ~ ' for every package, which would make the registry lose its memory. Add this under'
-            ~ ' models:\n\n  dbt_impact:\n    +materialized: impact\n'
-        ) -%}
-    {%- endif -%}
-{%- endmacro %}

@@ -11,7 +11,7 @@
         {% if name %}
             {% set store = dbt_impact.store_beside(refresh, name) %}
             {% do stores.append(store) %}
-            {% do works.update({store: dbt_impact.node_relation(graph.nodes[node_id])}) %}
+            {% do works.update({store: ref('dbt_impact', graph.nodes[node_id]['name'])}) %}
         {% endif %}
     {% endfor %}
     {% do works.update({refresh: fresh}) %}
@@ -21,7 +21,7 @@
             false,
             store,
             'select ' ~ dbt_impact.null_as('bigint') ~ ' as refresh_id, work_table.*'
-            ~ ' from ' ~ work ~ ' as work_table where 1 = 0'
+            ~ ' from ' ~ work.render() ~ ' as work_table where 1 = 0'
         )) %}
     {% endfor %}
     {% if dbt_impact.is_rehearsal() %}
@@ -49,14 +49,21 @@
 {% endmacro %}
 
 
-{# Refuse to publish when a selector rebuilt one work table and left out another that reads it. #}
+{#
+    Refuse to publish when a selector rebuilt one work table and left out another that reads it.
+    Under `--defer`, those that are another target's are not checked.
+#}
 {% macro require_whole_refresh() %}
     {% set works = [] %}
     {% for node in graph.nodes.values() | selectattr('package_name', 'eq', 'dbt_impact') %}
-        {% if node['resource_type'] == 'model' and node['config']['meta'].get('impact_build') == 'work' %}
+        {% if node['resource_type'] == 'model' and node['config']['meta'].get('impact_build') == 'work'
+            and load_relation(dbt_impact.node_relation(node)) %}
             {% do works.append(node) %}
         {% endif %}
     {% endfor %}
+    {% if not works %}
+        {{ return(none) }}
+    {% endif %}
     {% set query %}
         {% for node in works %}
             select '{{ node['unique_id'] }}' as node_id, max(built_at) as built_at
@@ -70,7 +77,8 @@
     {% endfor %}
 
     {% set advice = ', so the last refresh stays in place. Run: ' ~ dbt_impact.refresh_command() %}
-    {% if 'model.dbt_impact.stg_impact_nodes' not in built and dbt_impact.project_nodes() %}
+    {% if 'model.dbt_impact.stg_impact_nodes' not in built and not invocation_args_dict.get('defer')
+        and dbt_impact.project_nodes() %}
         {% do dbt_impact.fail('stg_impact_nodes has not loaded the project' ~ advice) %}
     {% endif %}
     {% for node in works if node['unique_id'] in built %}

@@ -8,7 +8,7 @@
     {%- for side, other in [('source', 'target'), ('target', 'source')] %}
     {%- set edge = 'The edge from "{source_asset}" to "{target_asset}" ({stated_in}) ' %}
     {{ gap(
-        "case when stated_in = 'meta' then 'invalid_value' else 'unknown_edge_" ~ side ~ "' end",
+        "case when stated_in in ('meta', 'meta.source_columns') then 'invalid_value' else 'unknown_edge_" ~ side ~ "' end",
         'case when ' ~ side ~ '_tied_between is null then '
         ~ say(edge ~ 'has a ' ~ side ~ ' that is no asset. Correct the name, or register it.')
         ~ ' else '
@@ -49,6 +49,19 @@
     ) }}
     from {{ assertions }}
     where is_complete is null
+
+    union all
+    {{ gap(
+        "'list_predates_column'",
+        say('The list of {assertions.target_asset} names {gone.column_name}, which went when or before'
+            ~ ' {newer.column_name} came. If that was a rename, update the list.'),
+        'assertions.target_asset_id', 'assertions.source_asset_id', 'newer.column_name',
+    ) }}
+    from {{ assertions }} as assertions
+    inner join {{ dbt_impact.table('int_impact_columns') }} as gone
+        on assertions.source_asset_id = gone.asset_id and assertions.source_column = gone.column_name
+    inner join {{ dbt_impact.table('int_impact_columns') }} as newer on gone.asset_id = newer.asset_id
+    where gone.column_state = 'dropped' and newer.first_seen_at > gone.last_seen_at
 
     union all
     {{ gap(
@@ -99,6 +112,11 @@
         'edge_on_missing_column': {
             'found_by': 'Comparing the edges with the warehouse',
             'weakens': "Column answers for the edge's source",
+        },
+        'list_predates_column': {
+            'hides': 'readers',
+            'found_by': 'Comparing the edges with the warehouse',
+            'weakens': 'Answers for the newer column may miss the reader',
         },
         'no_column_list': {
             'found_by': 'Checking the edges',

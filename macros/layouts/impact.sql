@@ -24,7 +24,8 @@
         ),
         dbt_impact.paragraph_block([
             dbt_impact.summary_text(answer) if hits else 'It has no dependants that the registry knows of. ' ~ dbt_impact.summary_text(answer),
-            'A drop would block ' ~ blocked ~ ' more.' if answer['change'] == 'values' and answer['column'] and hits,
+            'A drop would block ' ~ blocked ~ ' more.' if answer['change'] == 'values' and answer['column']
+                and (blocked or answer['counts']['direct']),
         ] | select | map('trim') | join(' ')),
     ] + dbt_impact.warning_blocks(answer) + [
         dbt_impact.table_block(['Asset', 'Audience', 'On incident', 'Effect', 'Hops', 'Owner'], rows),

@@ -55,7 +55,10 @@
     {% set blocks = [] %}
     {% for title, test in [('Gaps that could hide an asset', 'ne'), ('Other gaps', 'eq')] %}
         {% set entries = [] %}
-        {% for gap_type, group in gaps | selectattr('hides', test, 'nothing') | groupby('gap_type') %}
+        {% set chosen = gaps | selectattr('hides', test, 'nothing') | list %}
+        {# Those of the whole estate are in every answer, so they come last. #}
+        {% for gap_type, group in chosen | rejectattr('scope', 'eq', 'estate') | groupby('gap_type')
+            + chosen | selectattr('scope', 'eq', 'estate') | groupby('gap_type') %}
             {% set most = 3 if format == 'text' and group | length > 4 else group | length %}
             {% do entries.extend(group[:most] | map(attribute='detail')) %}
             {% if group[most:] %}

@@ -23,9 +23,10 @@
 
     {% set found = dbt_impact.reach(registry, 'downstream', subjects, is_drop=change == 'drop') %}
     {% set hits = found['hit'] %}
-    {% set runs = dbt_impact.add_what_ran(registry, subjects, hits, since, change) if since else {} %}
+    {% set with_hidden = hits + found['hidden'] %}
+    {% set runs = dbt_impact.add_what_ran(registry, subjects, with_hidden, since, change) if since else {} %}
     {% set cut = dbt_impact.within_hops(hits, max_hops) %}
-    {% set rebuilt = hits | rejectattr('materialization', 'eq', 'ephemeral') | map(attribute='selector') | select %}
+    {% set rebuilt = with_hidden | rejectattr('materialization', 'eq', 'ephemeral') | map(attribute='selector') | select %}
 
     {{ return(dict(
         question,
@@ -43,7 +44,7 @@
         fail_on=fail_on,
         failing=dbt_impact.failing_hits(registry, hits, fail_on),
         complete=not dbt_impact.has_unknown(hits),
-        gaps=cut['gaps'] + dbt_impact.question_gaps(registry, 'downstream', subjects, hits),
+        gaps=cut['gaps'] + dbt_impact.question_gaps(registry, 'downstream', subjects, with_hidden),
         **cut['keys']
     )) }}
 {% endmacro %}

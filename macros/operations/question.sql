@@ -63,12 +63,13 @@
         )) %}
     {% endfor %}
 
-    {% set about_columns = ['no_column_list', 'no_parsed_lineage', 'column_not_parsed'] %}
+    {% set about_one_column = ['column_not_parsed', 'list_predates_column'] %}
+    {% set about_columns = ['no_column_list', 'no_parsed_lineage'] + about_one_column %}
     {% for gap in dbt_impact.gaps_on(registry, asset_ids) %}
         {% if not (
             (direction == 'upstream' and gap['hides'] == 'readers')
             or (direction == 'downstream' and not columns and gap['gap_type'] in about_columns)
-            or (gap['gap_type'] == 'column_not_parsed' and gap['column_name'] not in on_path)
+            or (gap['gap_type'] in about_one_column and gap['column_name'] not in on_path)
         ) %}
             {% do gaps.append(gap) %}
         {% endif %}

@@ -73,15 +73,16 @@
 {% macro source_column_edges(node) %}
     {% set edges = [] %}
     {% for column in (node['columns'] or {}).values() if column['meta'] or (column['config'] or {})['meta'] %}
-        {% set entries = dbt_impact.read_meta(column)['all']['source_columns'] or [] %}
+        {% set meta = dbt_impact.read_meta(column) %}
+        {% set entries = meta['all']['source_columns'] or [] %}
         {% for entry in ([entries] if entries is mapping or entries is not sequence or entries is string else entries) %}
-            {% set entry = entry if entry is mapping else {} %}
+            {% set entry = entry if entry is mapping else {'model': 'source_columns: ' ~ entry} %}
             {% do edges.append({
                 'source_asset': dbt_impact.parent_named(entry['model'], (node['depends_on'] or {})['nodes'] or []),
                 'source_column': dbt_impact.meta_text(entry['column']),
                 'target_column': column['name'],
                 'kind': dbt_impact.meta_text(entry['kind']),
-                'stated_in': 'source_columns',
+                'stated_in': ('meta.impact' if 'source_columns' in meta['own'] else 'meta') ~ '.source_columns',
             }) %}
         {% endfor %}
     {% endfor %}

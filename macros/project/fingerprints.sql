@@ -1,9 +1,9 @@
 {#
     A hash of what the registry takes from each of the `nodes`, and one of the whole `project`.
     Nothing that differs between targets goes in, so that a laptop's project can be held against
-    production's registry.
+    production's registry. Nodes in `kept` keep the hash that it gives them.
 #}
-{% macro fingerprints(nodes) %}
+{% macro fingerprints(nodes, kept={}) %}
     {% set fingerprints = {} %}
     {% for node in nodes %}
         {% set columns = (node['columns'] or {}).values() %}
@@ -13,6 +13,7 @@
             node['checksum']['checksum'] if node['checksum'] else none,
             (node['depends_on']['nodes'] or []) | unique | sort if node['depends_on'] else none,
             node['config']['materialized'] == 'ephemeral',
+            [node['config']['unique_key'] or none, node['config']['check_cols'] or none],
             (node['config']['meta'] or {}).items() | map('string') | sort,
             (node['meta'] or {}).items() | map('string') | sort,
             node['source_meta'] or none,
@@ -22,7 +23,30 @@
             columns | selectattr('meta') | map(attribute='meta') | list,
         ] | string)}) %}
     {% endfor %}
+    {% do fingerprints.update(kept) %}
     {{ return({'nodes': fingerprints, 'project': local_md5(fingerprints | string)}) }}
+{% endmacro %}
+
+
+{#
+    The last hashes of the input seeds that this command does not load, as under `dbt run`. Their
+    tables may still hold the old rows, so answers must go on warning of an edit.
+#}
+{% macro unloaded_seed_fingerprints() %}
+    {% set seeds = [] %}
+    {% for node_id in dbt_impact.inputs_behind('model.dbt_impact.impact_refresh')
+        if node_id.startswith('seed.') and node_id not in selected_resources %}
+        {% do seeds.append(node_id) %}
+    {% endfor %}
+    {% set kept = {} %}
+    {% set rows = dbt_impact.fetch(
+        'select * from (' ~ dbt_impact.last_published('impact_assets', {'asset_id': 'text', 'node_fingerprint': 'text'})
+        ~ ') as assets where asset_id in ' ~ dbt_impact.literal_list(seeds)
+    ) if seeds else [] %}
+    {% for row in rows %}
+        {% do kept.update({row['asset_id']: row['node_fingerprint']}) %}
+    {% endfor %}
+    {{ return(kept) }}
 {% endmacro %}
 
 

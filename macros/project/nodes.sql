@@ -18,7 +18,7 @@
 {# The rows of stg_impact_nodes. #}
 {% macro node_rows() %}
     {% set nodes = dbt_impact.project_nodes() %}
-    {% set fingerprints = dbt_impact.fingerprints(nodes) %}
+    {% set fingerprints = dbt_impact.fingerprints(nodes, dbt_impact.unloaded_seed_fingerprints()) %}
     {% set hidden = dbt_impact.setting('impact_hide_packages') %}
     {% set hidden = [hidden] if hidden is string else hidden %}
     {% set longest = dbt_impact.load_limits()['description'] %}

@@ -19,7 +19,7 @@
                 ~ " when resource_type = 'exposure' then 2 else 3 end" %}
             {%- for spelling, standing in [
                 ('asset_id', 0),
-                ('name', by_type),
+                ('name', by_type | replace("'snapshot'", "'snapshot', 'source'")),
                 ('bare_name', by_type),
                 ("package_name || '.' || name", 3),
                 ('table_name', 3),

@@ -26,7 +26,8 @@
             {{ dbt_impact.null_as() if is_link == 'true' else 'edges.clause' }} as clause,
             {{ is_link }} as is_link,
             coalesce(sources.materialization = 'ephemeral', false) as is_inlined,
-            targets.resource_type in ('model', 'snapshot', 'job') as can_fail
+            targets.resource_type in ('model', 'snapshot', 'job') as can_fail,
+            coalesce(targets.materialization = 'incremental', false) as is_incremental
         from {{ edges }} as edges
         inner join {{ assets }} as sources on edges.source_asset_id = sources.asset_id
         inner join {{ assets }} as targets on edges.target_asset_id = targets.asset_id
@@ -59,7 +60,8 @@
         end
     {% endset %}
 
-    {% set rides_a_star = "steps.kind = 'copy' and steps.clause = 'star'" %}
+    {# An incremental model inserts its table's columns by name, so its star is no shelter. #}
+    {% set rides_a_star = "steps.kind = 'copy' and steps.clause = 'star' and not steps.is_incremental" %}
     {% set effect %}
         case
             when state.effect in ('unknown', 'blocked', 'descendant') then state.effect

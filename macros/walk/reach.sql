@@ -1,7 +1,7 @@
 {#
     Ask the warehouse what one question reaches, in one statement. Returns the assets in rank order:
     `hit` ones with their effects, and those that only a drop would add (`blocked`) or that the
-    question spares (`spared`).
+    question spares (`spared`). Hits in hidden packages are apart, as `hidden`.
 #}
 {% macro reach(registry, direction, subjects, is_drop=false) %}
     {% set assets = dbt_impact.registry_table(registry, 'impact_assets') %}
@@ -82,12 +82,14 @@
         {% do names.update({row['asset_id']: row['name']}) %}
     {% endfor %}
 
-    {% set found = {'hit': [], 'blocked': [], 'spared': []} %}
+    {% set found = {'hit': [], 'hidden': [], 'blocked': [], 'spared': []} %}
     {% set stops = {} %}
-    {% for row in rows if not row['is_hidden'] %}
+    {% for row in rows %}
         {% if row['effects'] %}
-            {% do found['hit'].append(dbt_impact.explained(row, direction, names, stops, separators)) %}
-        {% else %}
+            {% do found['hidden' if row['is_hidden'] else 'hit'].append(
+                dbt_impact.explained(row, direction, names, stops, separators)
+            ) %}
+        {% elif not row['is_hidden'] %}
             {% set asset = {'asset_id': row['asset_id'], 'name': row['name'], 'asset_type': row['asset_type'], 'audience': row['audience']} %}
             {% do found['spared'].append(asset) %}
             {% if row['is_blocked'] %}

@@ -11,6 +11,7 @@ with last_refresh as (
         'last_seen_at': 'timestamp',
         'is_parsed': 'boolean',
         'was_parsed': 'boolean',
+        'is_leaving': 'boolean',
     }) }}
 ),
 
@@ -168,6 +169,14 @@ select
     checked.is_parsed,
     checked.is_parsed or coalesce(last_refresh.was_parsed, false) as was_parsed,
     coalesce(last_refresh.is_parsed, false) and not checked.is_parsed as is_newly_unparsed,
+    -- The model's SQL no longer gives the column, and its table has not been rebuilt since.
+    coalesce(
+        not checked.is_input_table
+        and not checked.is_parsed
+        and checked.is_present
+        and (last_refresh.is_parsed or last_refresh.is_leaving),
+        false
+    ) as is_leaving,
     documentation.asset_id is not null as is_documented,
     documentation.description,
     documentation.classification,

@@ -31,7 +31,7 @@ flawed_lists as (
     -- A row whose source is unknown may belong to any list of its target.
     select distinct target_asset_id
     from {{ dbt_impact.table('int_impact_assertions') }}
-    where source_asset_id is null
+    where source_asset_id is null and stated_in not like '%source_columns'
 ),
 
 project_evidence as (
@@ -95,7 +95,7 @@ project_evidence as (
         null as clause,
         false as is_pair_only,
         case
-            when assertions.stated_in = 'source_columns' then null
+            when assertions.stated_in like '%source_columns' then null
             when flawed_lists.target_asset_id is not null or assertions.kind = 'unknown' then null
             when assertions.is_complete then 'list'
             when targets.resource_type not in ('model', 'snapshot', 'seed', 'source') then 'list'
@@ -136,20 +136,24 @@ pairs as (
     group by source_asset_id, target_asset_id
 ),
 
+never_seen_columns as (
+    select
+        asset_id,
+        column_name
+    from {{ dbt_impact.table('int_impact_columns') }}
+    where column_state = 'dropped' and last_seen_at is null and not was_parsed
+),
+
 misspelt_lists as (
     -- A list that names a column the table never had may have meant any other.
     select distinct
         assertions.source_asset_id,
         assertions.target_asset_id
     from {{ dbt_impact.table('int_impact_assertions') }} as assertions
-    inner join {{ dbt_impact.table('int_impact_columns') }} as source_columns
+    inner join never_seen_columns
         on
-            assertions.source_asset_id = source_columns.asset_id
-            and assertions.source_column = source_columns.column_name
-    where
-        source_columns.column_state = 'dropped'
-        and source_columns.last_seen_at is null
-        and not source_columns.was_parsed
+            assertions.source_asset_id = never_seen_columns.asset_id
+            and assertions.source_column = never_seen_columns.column_name
 ),
 
 doubts as (
@@ -162,10 +166,7 @@ doubts as (
     from pairs
     inner join {{ dbt_impact.table('int_impact_columns') }} as source_columns
         on pairs.source_asset_id = source_columns.asset_id
-    where
-        pairs.narrowed_by = 'parse'
-        and not source_columns.is_parsed
-        and not (source_columns.column_state = 'dropped' and source_columns.was_parsed)
+    where pairs.narrowed_by = 'parse' and not source_columns.is_parsed
 
     union all
 
@@ -187,6 +188,20 @@ doubts as (
             and pairs.target_asset_id = listed.target_asset_id
             and source_columns.column_name = listed.source_column
     where pairs.narrowed_by = 'list' and listed.source_column is null
+
+    union all
+
+    -- Likewise an edge into such a column may lead into any other.
+    select
+        assertions.source_asset_id,
+        assertions.source_column,
+        assertions.target_asset_id,
+        'asserted' as derivation
+    from {{ dbt_impact.table('int_impact_assertions') }} as assertions
+    inner join never_seen_columns
+        on
+            assertions.target_asset_id = never_seen_columns.asset_id
+            and assertions.target_column = never_seen_columns.column_name
 )
 
 select

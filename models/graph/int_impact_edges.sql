@@ -21,29 +21,14 @@ fading_columns as (
         asset_id,
         column_name,
         column_state = 'dropped' as is_dropped,
+        column_state = 'dropped' or is_leaving as is_gone,
         was_parsed and not is_parsed as is_unparsed,
         is_newly_unparsed
     from {{ dbt_impact.table('int_impact_columns') }}
     where (column_state = 'dropped' and last_seen_at is not null) or (was_parsed and not is_parsed)
 ),
 
-candidates as (
-    select
-        source_asset_id,
-        source_column,
-        target_asset_id,
-        target_column,
-        kind,
-        derivation,
-        clause,
-        narrowed_by,
-        is_doubt,
-        last_seen_at,
-        false as is_remembered
-    from {{ dbt_impact.table('int_impact_current_edges') }}
-
-    union all
-
+remembered as (
     select
         last_refresh.source_asset_id,
         last_refresh.source_column,
@@ -76,7 +61,7 @@ candidates as (
 
     union all
 
-    -- A model that the last parse to know a column could not judge stays unknown for it.
+    -- When a parse loses a column, keep for each reader whether the parse before could judge it.
     select
         last_refresh.source_asset_id,
         sources.column_name as source_column,
@@ -96,7 +81,70 @@ candidates as (
         and last_refresh.derivation in ('declared', 'parsed')
         and last_refresh.source_column = '*'
         and last_refresh.kind = 'unknown'
-        and last_refresh.narrowed_by is null
+),
+
+judged as (
+    select distinct
+        source_asset_id,
+        source_column,
+        target_asset_id
+    from remembered
+    where derivation = 'parsed'
+),
+
+star_pairs as (
+    select distinct
+        source_asset_id,
+        target_asset_id
+    from {{ dbt_impact.table('int_impact_current_edges') }}
+    where clause like '%star%'
+),
+
+candidates as (
+    select * from remembered
+
+    union all
+
+    select
+        today.source_asset_id,
+        today.source_column,
+        today.target_asset_id,
+        today.target_column,
+        today.kind,
+        today.derivation,
+        today.clause,
+        today.narrowed_by,
+        today.is_doubt,
+        today.last_seen_at,
+        false as is_remembered
+    from {{ dbt_impact.table('int_impact_current_edges') }} as today
+    left join fading_columns as lost
+        on
+            today.source_asset_id = lost.asset_id
+            and today.source_column = lost.column_name
+            and lost.is_gone
+            and lost.is_unparsed
+    left join judged
+        on
+            today.source_asset_id = judged.source_asset_id
+            and today.source_column = judged.source_column
+            and today.target_asset_id = judged.target_asset_id
+    left join star_pairs
+        on
+            today.source_asset_id = star_pairs.source_asset_id
+            and today.target_asset_id = star_pairs.target_asset_id
+    left join {{ dbt_impact.table('int_impact_columns') }} as namesakes
+        on
+            today.target_asset_id = namesakes.asset_id
+            and today.source_column = namesakes.column_name
+    -- Memory settles the doubt about a lost column, except for a newer reader that would have
+    -- passed it on.
+    where
+        not (today.is_doubt and today.derivation = 'parsed' and lost.asset_id is not null)
+        or (
+            judged.source_asset_id is null
+            and coalesce(star_pairs.source_asset_id, namesakes.asset_id) is not null
+        )
 ),
 
 ranked as (
@@ -128,8 +176,10 @@ select
     ranked.last_seen_at,
     ranked.is_doubt,
     ranked.is_remembered,
-    coalesce(source_columns.column_state = 'dropped', false) as is_source_dropped,
-    coalesce(target_columns.column_state = 'dropped', false) as is_target_dropped,
+    coalesce(source_columns.column_state = 'dropped' or source_columns.is_leaving, false)
+        as is_source_dropped,
+    coalesce(target_columns.column_state = 'dropped' or target_columns.is_leaving, false)
+        as is_target_dropped,
     not ranked.is_remembered and row_number() over (
         partition by ranked.source_asset_id, ranked.target_asset_id, ranked.is_remembered
         order by

@@ -100,8 +100,8 @@ models:
       - {name: last_seen_at, description: "When the evidence was last seen, in UTC."}
       - {name: is_link, description: "True on one current row of each pair: the table-level graph."}
       - {name: is_remembered, description: Whether the row is kept only for a dropped column.}
-      - {name: is_source_dropped, description: Whether the source column is dropped.}
-      - {name: is_target_dropped, description: Whether the target column is dropped.}
+      - {name: is_source_dropped, description: "Whether the source column is dropped, or will be by the next build."}
+      - {name: is_target_dropped, description: The same for the target column.}
 
   - name: impact_gaps
     description: One row for each thing that the registry knows it does not know.

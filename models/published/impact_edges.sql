@@ -18,5 +18,5 @@ select
     is_source_dropped,
     is_target_dropped
 from published
--- The store also holds edges that will matter only if their column is dropped.
-where not is_remembered or is_source_dropped or is_target_dropped
+-- The store also holds what will matter only if a column is dropped, and who did not read it.
+where not is_remembered or (narrowed_by is null and (is_source_dropped or is_target_dropped))

@@ -1,6 +1,9 @@
 -- What each node of dbt's graph reads, by `ref` or by its meta. The build loads the rows.
 {{ config(meta={'impact_rows': 'node_edge_rows'}) }}
 
+-- Never older than the nodes, whose fingerprint vouches for both.
+-- depends_on: {{ dbt_impact.table('stg_impact_nodes') }}
+
 {{ dbt_impact.no_rows({
     'source_asset': 'text',
     'source_column': 'text',
