@@ -4,17 +4,19 @@
     {% set known = readers | selectattr('registered_as') | list %}
     {% set most = 6 if format == 'text' else 100000 %}
 
+    {% set logins = readers | map(attribute='user_name') | list %}
     {% set unknown_rows, known_rows = [], [] %}
     {% for reader in readers %}
         {% set columns = 'all' if '*' in reader['columns'] else 'not known' if not reader['has_columns']
             else dbt_impact.some_of(reader['columns'], most) or 'none' %}
-        {% set pattern = [reader['pattern'] | replace('_', ' '), reader['cadence'], reader['client']] | select | join(', ') %}
+        {% set pattern = [dbt_impact.rhythm_text(reader), reader['client']] | select | join(', ') %}
         {% set about = reader['registered_as'] | map(attribute='name') | join(', ') or (
             dbt_impact.counted(reader['days_reading'], 'day') if reader['days_reading'] else '-'
         ) %}
         {% do (known_rows if reader['registered_as'] else unknown_rows).append([
-            dbt_impact.reader_label(reader), about, pattern, reader['queries'],
-            dbt_impact.local_time(reader['last_seen'])[:16] if reader['last_seen'] else '-', columns,
+            dbt_impact.reader_label(reader) if logins.count(reader['user_name']) > 1 else reader['user_name'],
+            about, pattern, reader['queries'],
+            dbt_impact.local_time(reader['last_seen'])[:10] if reader['last_seen'] else '-', columns,
         ]) %}
     {% endfor %}
 
@@ -27,7 +29,7 @@
     {% endfor %}
     {% for reader in answer['earlier_readers'] %}
         {% do earlier.append(
-            dbt_impact.reader_label(reader) ~ ': ' ~ (reader['cadence'] or reader['pattern'] | replace('_', ' '))
+            dbt_impact.reader_label(reader) ~ ': ' ~ dbt_impact.rhythm_text(reader)
             ~ ', last at ' ~ dbt_impact.local_time(reader['last_seen']) ~ (', not registered' if not reader['registered_as'])
         ) %}
     {% endfor %}
@@ -52,6 +54,11 @@
 
 {% macro reader_label(reader) %}
     {{ return(reader['user_name'] ~ (' (' ~ reader['role_name'] ~ ')' if reader['role_name'] else '')) }}
+{% endmacro %}
+
+
+{% macro rhythm_text(reader) %}
+    {{ return(reader['cadence'] or reader['pattern'] | replace('_', ' ')) }}
 {% endmacro %}
 
 
