@@ -22,6 +22,7 @@ READS = {
     "select id from main . /* why */ orders": {"id"},
     "select id from {database}.main.orders;": {"id"},
     "select id\r\nfrom\torders": {"id"},
+    "select\u00a0id\u2009from\u00a0orders": {"id"},
     'select"id"from"orders"': {"id"},
     "select count(*) from orders": set(),
     "select count( * ), 2 * amount, sum(id) * 100 from orders": {"amount", "id"},

@@ -34,6 +34,7 @@
             '[$][a-z_]\\w*[$][^$]*[$][a-z_]\\w*[$]',
             '[=<>]\\s*-?[0-9][0-9.]*\\b|\\bin\\s*[(][0-9,\\s]+[)]',
         ] | join('|'),
+        'odd_space': '[\u00a0\u2000-\u200b\u202f\u205f\u3000\ufeff]',
         'loose_dot': '\\s+[.]\\s*|[.]\\s+',
         'keyword': '\\b(select|from|join|using|table)\\b',
         'phrase': [

@@ -12,7 +12,7 @@
     lowered as (
         select
             {{ rows }}.*,
-            lower(query_text) as lower_text,
+            {{ dbt_impact.replace_matches('lower(query_text)', patterns['odd_space'], ' ') }} as lower_text,
             {{ holds('query_text', "'/*'") }} or {{ holds('query_text', "'--'") }} as has_comment
         from {{ rows }}
     ),
