@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -57,6 +58,7 @@ def _rows(project: Project, lineage: Lineage) -> Iterator[Row]:
     for target, model in lineage.models.items():
         yield Row(
             target_asset_id=target,
+            clause=_tally(len(model.edges)),
             status="unresolved" if model.reason else "resolved",
             fingerprint=fingerprint(project.assets[target]),
             detail=model.reason or "",
@@ -72,6 +74,11 @@ def _rows(project: Project, lineage: Lineage) -> Iterator[Row]:
         for column in columns:
             if (asset, column) not in on_edges:
                 yield Row(target_asset_id=asset, target_column=cell(column), status="column")
+
+
+def _tally(edges: int) -> str:
+    """On a model's status row, so that the package can tell when the file has lost rows."""
+    return f"{edges} edges"
 
 
 def write(rows: list[Row], path: Path) -> None:
@@ -110,14 +117,23 @@ def changed_assets(old: list[Row], new: list[Row]) -> list[str]:
 
     An incremental model compiles to other SQL once its table exists, and a seed made in either
     state must pass in the other. So a column that one side only saw in an uncompiled branch is
-    compared by its copy and transform edges alone.
+    compared by its copy and transform edges alone, and a count of edges only with its own seed.
     """
     guessed = {row[:3] for row in old + new if UNCOMPILED_BRANCH in row.clause}
     guessed_columns = {key[:2] for key in guessed}
 
     def comparable(rows: list[Row]) -> set[Row]:
+        edges = Counter(row.target_asset_id for row in set(rows) if row.source_asset_id)
+
+        def timeless(row: Row) -> Row:
+            if row.status == "format":
+                return row._replace(detail="")
+            if row.status and row.clause == _tally(edges[row.target_asset_id]):
+                return row._replace(clause="all edges")
+            return row
+
         return {
-            row._replace(detail="") if row.status == "format" else row
+            timeless(row)
             for row in rows
             if not (row[:3] in guessed and row.target_column == "*")
             and not (row.status == "column" and row[2:4] in guessed_columns)

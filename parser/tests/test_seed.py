@@ -35,6 +35,16 @@ def test_columns_on_no_edge_are_listed(project):
     }
 
 
+def test_a_status_row_counts_its_edges(project):
+    project.model("m", "select fee * days as gross from @loans where days > 0 and days < 9")
+    project.model("broken", "select from from @loans where")
+    rows = project.rows()
+    assert status(rows).clause == "3 edges"
+    assert status(rows, "broken").clause == "0 edges"
+    miscounted = [row._replace(clause="4 edges") if row == status(rows) else row for row in rows]
+    assert seed.changed_assets(miscounted, rows) == ["model.shop.m"]
+
+
 def test_the_fingerprint_digests_what_the_package_can_see(project):
     config = {
         "materialized": "incremental",
