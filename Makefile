@@ -6,7 +6,7 @@ READY := $(VENV)/.ready
 export DO_NOT_TRACK := 1
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test test-engines lint lock clean
+.PHONY: demo test test-engines test-browser lint lock clean
 
 demo: $(READY)
 	@integration_tests/bellwether/demo.sh
@@ -16,6 +16,10 @@ test: $(READY)
 
 test-engines: $(READY)
 	IMPACT_TEST_ENGINE=postgres $(BIN)/pytest -n 2 --dist loadfile integration_tests/tests
+
+test-browser: $(READY)
+	integration_tests/browser/install.sh
+	$(BIN)/pytest integration_tests/browser
 
 lint: $(READY)
 	$(BIN)/ruff check .

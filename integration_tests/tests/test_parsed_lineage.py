@@ -43,6 +43,10 @@ LOANS = (
 )
 
 
+SEED = "seeds/impact_parsed_lineage.csv"
+COUNTED_EDGE = "model.shop.filtered,*,model.shop.counted,*,mention,from,,,\n"
+
+
 def hits(project, column, table="bank.loans", **arguments):
     return effects(project.ask("impact", table=table, column=column, **arguments)["affected"])
 
@@ -100,9 +104,10 @@ def test_a_column_that_nothing_reads_has_no_dependants(project):
     assert "no dependants" in project.text("impact", table="doubled", column="twice")
 
 
-def test_an_edited_model_alone_falls_back_and_a_new_column_is_unknown(project):
+def test_an_edited_or_truncated_model_alone_falls_back_and_a_new_column_is_unknown(project):
     project.write({"models/branches.sql": MODELS["branches"] + " where days > 0"})
     project.write({"models/without_ref.sql": MODELS["without_ref"] + " where fee > 0"})
+    project.write({SEED: project.read(SEED).replace(COUNTED_EDGE, "")})
     project.sql("alter table bank.loans add column promo text")
     on_day(project, 2)
 
@@ -111,16 +116,18 @@ def test_an_edited_model_alone_falls_back_and_a_new_column_is_unknown(project):
     assert effects(answer["affected"]) == FEE | stale
     assert [g["asset_id"] for g in answer["gaps"] if g["gap_type"] == "model_stale"] == [
         "model.shop.branches",
+        "model.shop.counted",
         "model.shop.without_ref",
     ]
     assert project.rows("impact_coverage", "covered, total", "measure = 'models_resolved'") == [
-        (len(MODELS) - 2, len(MODELS))
+        (len(MODELS) - 3, len(MODELS))
     ]
     assert hits(project, "promo") == {name: ["unknown"] for name in MODELS}
 
 
 def test_a_missing_table_drops_no_column(project):
     project.write({f"models/{name}.sql": MODELS[name] for name in ("branches", "without_ref")})
+    project.write({SEED: project.read(SEED) + COUNTED_EDGE})
     project.sql("drop table bank.loans")
     on_day(project, 3)
 

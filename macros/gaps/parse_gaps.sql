@@ -14,7 +14,7 @@
         "case parse_state when 'unresolved' then "
         ~ say('{name} is known at table level only: {parse_detail}')
         ~ " when 'stale' then "
-        ~ say('{name} has changed since the parse, which is stale for it. Run `dbt-impact refresh`.')
+        ~ say('{name} has changed since the parse, or lost rows in its seed, so the parse is stale for it. Run `dbt-impact refresh`.')
         ~ ' else '
         ~ say('{name} is not in the parse, which is stale for it. Run `dbt-impact refresh`.')
         ~ ' end',

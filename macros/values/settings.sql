@@ -4,6 +4,7 @@
         'impact_blast_radius_tier': 1,
         'impact_hide_packages': [],
         'impact_inventories': {},
+        'impact_inventory_days': 90,
         'impact_log_quiet_days': 3,
         'impact_timezone': 'UTC',
         'impact_unused_days': 400,

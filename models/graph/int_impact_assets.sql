@@ -50,9 +50,11 @@ parses as (
         max(status) as status,
         min(fingerprint) as fingerprint,
         count(distinct fingerprint) as versions,
+        -- A truncated or badly merged seed must not pass for a model that reads less.
+        count(source_asset_id) >= coalesce(max(edge_count), 0) as is_whole,
         max(detail) as detail
     from {{ dbt_impact.table('stg_impact_parsed') }}
-    where source_asset_id is null and status in ('resolved', 'unresolved')
+    where source_asset_id is not null or status in ('resolved', 'unresolved')
     group by target_asset_id
 ),
 
@@ -107,9 +109,9 @@ assets as (
         coalesce(nodes.is_hidden, false) as is_hidden,
         case
             when nodes.parse_fingerprint is null then null
-            when parses.asset_id is null then 'not_parsed'
-            when parses.versions = 1 and parses.fingerprint = nodes.parse_fingerprint
-                then parses.status
+            when parses.status is null then 'not_parsed'
+            when parses.versions != 1 or not parses.is_whole then 'stale'
+            when parses.fingerprint = nodes.parse_fingerprint then parses.status
             else 'stale'
         end as parse_state,
         parses.detail as parse_detail

@@ -32,5 +32,6 @@ select
     clause,
     lower(status) as status,
     fingerprint,
+    cast({{ dbt_impact.regex_group('clause', '^([0-9]+) edges?$') }} as integer) as edge_count,
     detail
 from parsed
