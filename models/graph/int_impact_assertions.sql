@@ -73,11 +73,11 @@ case_twins as (
 )
 
 select distinct
-    edges.source_asset,
+    coalesce(source_nodes.name, edges.source_asset) as source_asset,
     sources.asset_id as source_asset_id,
     sources.tied_between as source_tied_between,
     coalesce(source_twins.column_name, edges.source_column) as source_column,
-    edges.target_asset,
+    coalesce(target_nodes.name, edges.target_asset) as target_asset,
     targets.asset_id as target_asset_id,
     targets.tied_between as target_tied_between,
     coalesce(target_twins.column_name, edges.target_column) as target_column,
@@ -97,6 +97,10 @@ select distinct
 from one_column_each as edges
 left join asset_names as sources on lower(edges.source_asset) = sources.name_key
 left join asset_names as targets on lower(edges.target_asset) = targets.name_key
+left join {{ dbt_impact.table('stg_impact_nodes') }} as source_nodes
+    on edges.source_asset = source_nodes.asset_id
+left join {{ dbt_impact.table('stg_impact_nodes') }} as target_nodes
+    on edges.target_asset = target_nodes.asset_id
 left join case_twins as source_twins
     on
         sources.asset_id = source_twins.asset_id
