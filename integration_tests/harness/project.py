@@ -14,6 +14,7 @@ from dbt.cli.main import dbtRunner
 from dbt_common.tests import enable_test_caching
 
 from dbt_impact import cli
+from harness.schemas import validator
 from harness.warehouses import Rows, Warehouse
 
 PACKAGE = Path(__file__).resolve().parents[2]
@@ -126,7 +127,9 @@ class Project:
         return self.dbt("run-operation", name, "--args", typed, succeeds=succeeds)
 
     def ask(self, name: str, **arguments: Any) -> dict[str, Any]:
+        """An operation's JSON answer, which has to match its published schema."""
         answer: dict[str, Any] = json.loads(self.text(name, format="json", **arguments))
+        validator(name).validate(answer)
         return answer
 
     def text(self, name: str, **arguments: Any) -> str:
