@@ -48,7 +48,7 @@ def test_every_box_is_rendered(page, drawn, question):
 
 def test_names_stay_text(page, drawn):
     # A renderer may break a line at any space, and zero-width ones do not show.
-    boxes = [re.sub(r"[\s\u200b]", "", box) for box in render(page, drawn("odd", "mermaid"))]
+    boxes = [re.sub(r"[\s\ufeff]", "", box) for box in render(page, drawn("odd", "mermaid"))]
 
     for name in tangle.ODD_NAMES:
         assert any(box.startswith("".join(name.split()) + "xinternal") for box in boxes), boxes

@@ -15,6 +15,7 @@ ODD_NAMES = [
     "1. direction TB lifestyle:#f00 fa:fa-user www.example.test",
     "- Zoë's 売上 📈 ﬂ°°60¶ß",
     "end",
+    "*a* _b_ (__c__) d__e__f ~~g~~",
 ]
 URLS = ["javascript:window.ran=1", 'https://bi.example.test/?a=1&b="><b>']
 AUDIENCES = ["payment", "customer", "external", "executive", "unclassified", "internal"]

@@ -100,8 +100,8 @@
 {#
     Text that Mermaid shows as written. A label is read as Mermaid, Markdown and HTML in turn, so
     whatever means something to one of them becomes a character code. That includes the space in
-    "direction LR", a statement even inside quotes. Mermaid 11 looks for formulas, icons, line breaks
-    and its own code marks after it has decoded, so a zero-width space parts those.
+    "direction LR", a statement even inside quotes. Mermaid 11 looks for emphasis, formulas, icons,
+    line breaks and its own code marks after it has decoded, so a zero-width space parts those.
 #}
 {% macro mermaid_text(text) %}
     {% set ascii = ' !"#$%&\'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~' %}
@@ -112,10 +112,11 @@
         '(?<=direction) |(?<=www)[.]|(?<=[0-9])[.)](?= )',
     ] | join('|') %}
     {% set text = dbt_impact.one_line(text).split() | join(' ') %}
-    {% set text = modules.re.sub('([$](?=[$])|:(?=fa-)|\\\\(?=n)|[\ufb02\u00b6])', '\\1\u200b', text) %}
+    {% set text = modules.re.sub('([$](?=[$])|:(?=fa-)|\\\\(?=n)|[\ufb02\u00b6])', '\\1\ufeff', text) %}
+    {% set text = modules.re.sub('[*]+|(?<!\\w)_+|_+(?!\\w)', '\ufeff\\g<0>\ufeff', text) %}
     {% set parts = [] %}
     {% for part in modules.re.split('(' ~ special ~ ')', text) %}
         {% do parts.append(part if loop.index is odd else '#' ~ (ascii.index(part) + 32) ~ ';') %}
     {% endfor %}
-    {{ return(parts | join | replace('\u200b', '#8203;')) }}
+    {{ return(parts | join | replace('\ufeff', '#65279;')) }}
 {% endmacro %}

@@ -6,6 +6,7 @@ const MOST_EDGES = 400;
 const MOST_LABELS = 8;
 const SMALLEST_ZOOM = 0.82;
 const pen = document.createElement("canvas").getContext("2d");
+pen.font = `600 13px ${getComputedStyle(document.body).fontFamily}`;
 let columns = [];
 
 const hopsOf = (node) => (node.is_start ? 0 : node.hops);
@@ -43,10 +44,10 @@ function arrange() {
   });
 }
 
-// A column is as wide as its longest name, within limits.
+// A column is as wide as its longest line, within limits.
 function columnWidth({ boxes }) {
-  pen.font = `600 13px ${getComputedStyle(document.body).fontFamily}`;
-  const longest = Math.max(...boxes.map(({ node }) => pen.measureText(node?.name ?? "").width));
+  const texts = boxes.flatMap(({ node }) => (node ? [node.name, `${node.audience}  ${node.effects[0]}`] : []));
+  const longest = Math.max(...texts.map((text) => pen.measureText(text).width));
   return Math.ceil(Math.max(BOX.narrowest, Math.min(BOX.widest, longest + 30)));
 }
 
