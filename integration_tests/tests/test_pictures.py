@@ -88,6 +88,7 @@ def test_alerts_hang_on_their_root(project):
 
     assert diagram.links == {("loop", "waiting", "push"), ("loop", "waiting", "report")}
     assert diagram.boxes["nobody"] == ["late"]
+    assert diagram.boxes["report"] == ["payment", "waiting on loop"]
 
 
 def test_folding_accounts_for_every_asset_and_keeps_the_most_urgent(project):
