@@ -46,3 +46,7 @@ def test_added_keys_pass_and_listed_ones_are_strict(answer, change, is_valid):
     change(changed)
 
     assert validator("impact").is_valid(changed) == is_valid
+
+
+def test_the_guard_answers_in_its_schema(bellwether):
+    assert bellwether.ask("impact_guard", asset="crm_customer_sync")["holds"] == []
