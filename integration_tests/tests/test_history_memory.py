@@ -242,8 +242,10 @@ def test_printed_rows_are_csv_and_take_no_name_that_is_in_use(log):
 
 def test_a_late_registration_claims_reads_that_the_log_has_lost(log):
     project = log.project.write({"seeds/assets.csv": ASSETS + "tally,svc_count,\n"})
+    project.sql("update main.query_log set client = 'Census'")
     project.configure(vars={"impact_as_of": "2026-04-20 12:00"}).refresh()
 
+    assert ("svc_export", "Census") in project.rows("impact_readers", "user_name, client")
     assert project.rows("impact_readers", "reader_asset_id", "user_name = 'svc_count'") == [
         ("asset.tally",)
     ]

@@ -43,7 +43,9 @@ def test_duckdb_tells_readers_apart_by_marker_and_shape(new_project):
             client.execute(enable)
             client.execute(query)
     with path.open("a") as file:
-        file.write("\n9,CONNECTION,2")
+        row = "9,CONNECTION,2,3,4,NULL,2026-03-01 10:00:00+00,QueryLog,INFO,"
+        # Three writes were cut off: in the ids, in the text, and at the end of the file.
+        file.write(f'\n9,CONNECTION,2{row}select 1\n{row}"select 1, {row}"select 1, 2"\n{row[:14]}')
     project.refresh()
 
     answer = project.ask("impact_sweep", table="orders")
@@ -55,7 +57,7 @@ def test_duckdb_tells_readers_apart_by_marker_and_shape(new_project):
     assert sorted(found.values()) == [(1, []), (2, ["id", "region"])]
     gaps = {gap["gap_type"]: gap["detail"] for gap in answer["gaps"]}
     assert "records no user" in gaps["history_without_users"]
-    assert gaps["malformed_history_rows"].startswith("1 of the rows")
+    assert gaps["malformed_history_rows"].startswith("3 of the rows")
 
 
 def manual(opening):
@@ -130,16 +132,21 @@ def test_the_csvlog_shows_real_roles_through_rotation(shop, server):
     wait_for(lambda: files() != old)
     run("crm", "select id from orders")
     expected = {"crm": (2, ["id", "region"])}
-    assert readers(shop.ask("impact_sweep", table="orders")) == expected
+    answer = shop.ask("impact_sweep", table="orders")
+    assert readers(answer) == expected
+    assert "history_partial" not in [gap["gap_type"] for gap in answer["gaps"]]
 
     for file in old:
         file.unlink()
     shop.sql("alter role jo set log_statement = 'all'")
     shop.sql("alter role jo set log_min_duration_statement = -1")
     run("jo", "select gone_too from orders")
+    shop.sql(f"alter database {shop.warehouse.database} set log_min_duration_statement = 500")
     shop.refresh()
     answer = shop.ask("impact_sweep", table="orders")
     assert readers(answer) == expected
+    assert "history_partial" in [gap["gap_type"] for gap in answer["gaps"]]
+    assert shop.rows("impact_gaps", "hides", "gap_type = 'history_partial'") == [("readers",)]
     assert [(row["user_name"], row["attempts"]) for row in answer["attempts"]] == [("jo", 2)]
     [(is_recent,)] = shop.rows(
         "impact_readers", "timezone('UTC', now()) - last_seen < '1 hour'", "user_name = 'crm'"

@@ -27,7 +27,8 @@
         select
             {{ dbt_impact.log_time('logged_at') }} as started_at,
             {{ dbt_impact.null_as() }} as user_name,
-            message as query_text,
+            -- A row that was cut off swallows the next ones. In two parts, since this query is logged too.
+            case when not contains(message, ',QueryLog' || ',INFO,') then message end as query_text,
             connection_id || ':' || query_id as query_id,
             {{ dbt_impact.null_as() }} as role_name,
             {{ dbt_impact.null_as() }} as user_type,
@@ -44,7 +45,7 @@
                 ] %}'{{ column }}': 'varchar'{{ ', ' if not loop.last }}{% endfor -%}
             }
         )
-        where coalesce(log_type, 'QueryLog') = 'QueryLog'
+        where coalesce(log_type, 'QueryLog') = 'QueryLog' or (started_at is null and log_type != 'type')
     {% endset %}
     {{ return({'name': name, 'rows': rows, 'has_times': true, 'has_users': false}) }}
 {% endmacro %}
@@ -63,7 +64,10 @@
     {% if access %}
         {{ return(access) }}
     {% elif access is not none %}
-        {{ return({'name': name, 'rows': dbt_impact.csvlog_rows(csvlog), 'has_times': true, 'has_users': true}) }}
+        {{ return({
+            'name': name, 'rows': dbt_impact.csvlog_rows(csvlog), 'has_times': true, 'has_users': true,
+            'is_partial': not dbt_impact.logs_every_statement(),
+        }) }}
     {% elif given %}
         {{ return(dbt_impact.unreadable_log(name, 'it does not exist', fix)) }}
     {% endif %}
@@ -96,6 +100,18 @@
         where dbid = (select oid from pg_catalog.pg_database where datname = current_database())
     {% endset %}
     {{ return({'name': 'pg_stat_statements (no times)', 'rows': rows, 'has_times': false, 'has_users': true}) }}
+{% endmacro %}
+
+
+{# A setting made for dbt's own role hides the server's, and says nothing about other roles. #}
+{% macro logs_every_statement() %}
+    {% set query %}
+        select name
+        from pg_catalog.pg_settings
+        where name in ('log_min_duration_statement', 'log_statement')
+            and (setting in ('0', 'all') or source in ('user', 'database user', 'client', 'session'))
+    {% endset %}
+    {{ return(dbt_impact.fetch(query) | length > 0) }}
 {% endmacro %}
 
 

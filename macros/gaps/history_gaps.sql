@@ -101,11 +101,17 @@
     {% if not source['has_users'] %}
         {% do caveats.update(history_without_users=
             source['name'] ~ ' records no user, so readers are told apart by client marker and query shape.'
+            ~ ' It shows only the clients that turn it on.'
         ) %}
     {% endif %}
     {% if not source['has_times'] %}
         {% do caveats.update(history_without_times=
             'pg_stat_statements has no times, so there is no window, and every reader counts as scheduled.'
+        ) %}
+    {% endif %}
+    {% if source.get('is_partial') %}
+        {% do caveats.update(history_partial=
+            'The server logs only some statements to ' ~ source['name'] ~ '. Set log_min_duration_statement = 0.'
         ) %}
     {% endif %}
     {{ return(caveats) }}
@@ -214,6 +220,7 @@
         },
         'malformed_history_rows': dict(log, hides='readers', weakens='Any answer may miss a reader in those rows'),
         'history_silent': dict(log, hides='readers', weakens='Any answer may miss a new reader'),
+        'history_partial': dict(log, hides='readers', weakens='Any answer may miss a reader whose queries are quick'),
         'history_hole': dict(log, weakens='Usage figures, and calling a table unread'),
         'history_without_users': dict(log, weakens='Who a reader is: two jobs with one query are one reader'),
         'history_without_times': dict(log, weakens='What already ran, and calling a table unread'),

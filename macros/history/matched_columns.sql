@@ -39,7 +39,9 @@
     ),
 
     column_spellings as {{ dbt_impact.scanned_once() }} (
-        select asset_id, column_name, trim({{ dbt_impact.spaced_words('lower(column_name)') }}) || ' ' as spelling
+        select asset_id, column_name, trim({{ dbt_impact.spaced_words(
+            dbt_impact.replace_matches('lower(column_name)', patterns['loose_dot'], '.')
+        ) }}) || ' ' as spelling
         from {{ columns }}
         union all
         select distinct asset_id, '*' as column_name, '` ' as spelling
@@ -75,7 +77,7 @@
             when hides_aliases then true
             -- A quoted alias with punctuation in it cannot be told from another.
             else {{ dbt_impact.regex_finds(
-                "coalesce(table_alias, table_key)", patterns['punctuation']
+                "coalesce(table_alias, table_key)", '[.]|' ~ patterns['punctuation']
             ) }}
         end
     ),
@@ -114,17 +116,24 @@
     {%- set holds = dbt_impact.text_holds -%}
     case
         when {{ holds(code, "'(' || " ~ name ~ " || ')'") }} then true
-        when {{ alias }} is null then {{ holds(code, "'select' || " ~ name ~ " || 'from'") }}
+        -- Between commas, a name is more likely to be in a list of tables.
+        when {{ alias }} is null then {{ holds(code, "'select' || " ~ name ~ " || ','") }}
+            or {{ dbt_impact.opens_expression(code, name, '::|as[^(]|from|orderby') }}
         when {{ holds(code, name ~ ' || ' ~ alias ~ " || '('") }} then true
         when {{ holds(code, name ~ " || 'as' || " ~ alias ~ " || '('") }} then true
-        -- A backtick now stands for the alias and what comes before it.
-        else {{ dbt_impact.regex_finds(
-            'replace(replace(replace(' ~ code ~ ", '(' || " ~ alias ~ ", '`'), ',' || " ~ alias
-            ~ ", '`'), 'select' || " ~ alias ~ ", '`')",
-            '`(?:[,)`]|::|as|from|orderby)'
-        ) }}
+        else {{ dbt_impact.opens_expression(code, alias, '[,)`]|::|as|from|orderby') }}
     end
 {%- endmacro %}
+
+
+{# Whether an expression in the code starts with `word`, and then has the pattern `following`. #}
+{% macro opens_expression(code, word, following) %}
+    {% set calls = [] %}
+    {% for before in ['(', ',', 'select', 'distinct'] %}
+        {% do calls.append(", '" ~ before ~ "' || " ~ word ~ ", '`')") %}
+    {% endfor %}
+    {{ return(dbt_impact.regex_finds('replace(' * calls | length ~ code ~ calls | join, '`(?:' ~ following ~ ')')) }}
+{% endmacro %}
 
 
 {% macro replaced(text, replacements) %}

@@ -38,7 +38,7 @@
             phrases.phrase,
             phrases.spelling,
             case
-                when not {{ dbt_impact.regex_finds('phrases.next_word', patterns['is_no_alias']) }}
+                when not {{ dbt_impact.regex_finds('phrases.phrase', patterns['ends_in_keyword']) }}
                     then phrases.next_word
             end as table_alias,
             phrases.is_read,

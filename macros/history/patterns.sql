@@ -9,8 +9,9 @@
     {% set quoted = '"(?:[^"]|"")*"' %}
     {% set word = '(?:' ~ quoted ~ '|[^\\s!"#%-/:-@\\[-^`{-~]+)' %}
     {% set name = word ~ '(?:[.]' ~ word ~ ')*' %}
-    {% set alias = '(?:\\s*[*])?\\s+(?:as\\s+)?' %}
+    {% set alias = '(?:\\s*[*])?\\s+(?:as\\b\\s*)?' %}
     {% set list = '(?:"[^"]*"|[^`();"]|[(](?:"[^"]*"|[^`()"]|[(][^`()]*[)])*[)])*' %}
+    {% set opens_list = '(?:by|set|values|returning|drop|vacuum)' %}
     {% set brackets = '[(]' ~ '(?:[^()]|[(]' * 5 ~ '[^()]*' ~ '[)])*' * 5 ~ '[)]' %}
     {% set remark = '(?:[^*/]|[*]+[^*/]|/+[^*/])*' %}
 
@@ -31,7 +32,7 @@
             '\\be' ~ escaped_string,
             string,
             '[$][$](?:[^$]|[$][^$])*[$][$]',
-            '[$][a-z_]\\w*[$][^$]*[$][a-z_]\\w*[$]',
+            '[$][a-z_]\\w*[$](?:[^$]|[$][^a-z_$])*[$][a-z_]\\w*[$]',
             '[=<>]\\s*-?[0-9][0-9.]*\\b|\\bin\\s*[(][0-9,\\s]+[)]',
         ] | join('|'),
         'odd_space': '[\u00a0\u2000-\u200b\u202f\u205f\u3000\ufeff]',
@@ -41,18 +42,18 @@
             before_read ~ name ~ '(?:' ~ alias ~ word ~ ')?',
             '\\bcopy\\s+' ~ name ~ '\\s*(?:[(][^()]*[)]\\s*)?\\bto\\b',
             before_write ~ name ~ list,
-            '(?:`select|\\b(?:by|set|values|returning|drop|vacuum))\\b' ~ list,
+            '(?:`select|\\b' ~ opens_list ~ ')\\b' ~ list,
+            '[.]' ~ opens_list ~ '\\b',
             '(?:^|;)\\s*(?:grant|revoke)\\s[^;]*',
             '\\b(?:distinct|extract\\s*[(]\\s*\\w+)\\s+`from',
             quoted,
         ] | join('|'),
         'is_read': '^(?:' ~ before_read ~ '|copy\\s)',
-        'reads_whole': '^(?:`table|pivot|unpivot|summarize|clone)\\b',
+        'reads_whole': '^(?:`table|pivot|unpivot|summarize|clone)\\b|^copy\\s[^(]*$',
         'table': '^(?:' ~ before_read ~ '|copy\\s+|' ~ before_write ~ ')(' ~ name ~ ')',
         'alias': '^' ~ before_read ~ name ~ alias ~ '(' ~ word ~ ')$',
-        'is_no_alias': '^(?:where|on|group|order|having|limit|offset|fetch|for|window|qualify|union|except'
-            ~ '|intersect|left|right|inner|full|cross|natural|when|with|returning|tablesample|sample'
-            ~ '|pivot|unpivot|at|before)$',
+        'ends_in_keyword': '\\s(?:where|on|group|order|having|limit|offset|fetch|for|window|qualify|union|except'
+            ~ '|intersect|left|right|inner|full|cross|natural|when|with|returning|tablesample)$',
         'opens_with_ctes': '^\\s*with\\s[^;]*;?\\s*$',
         'cte': '(?:^\\s*with\\s|,)\\s*' ~ word ~ '\\s+as\\s*' ~ brackets,
         'cte_name': '^(?:\\s*with\\s|,)\\s*(' ~ word ~ ')',
@@ -60,9 +61,10 @@
         'star': [
             '(?:\\b(?:select|distinct|all|returning|top\\s+\\d+)|,)\\s*[*]',
             '[)]\\s*[*]\\s*(?:,|from\\b)',
-            '(?:^|[;(]|\\b(?:as|union|all))\\s*from\\b',
+            '(?:^|[;(]|\\b(?:as|union|except|intersect|all))\\s*from\\b',
+            '\\binsert\\s+into\\s+' ~ name ~ '\\s*(?:[(][^()]*[)]\\s*|\\bby\\s+\\w+\\s+)?\\bfrom\\b',
             '\\b(?:hash|struct|to_json|\\w+_construct\\w*)\\s*[(]\\s*[*]',
-            '\\bcolumns\\s*[(]|\\bnatural\\s',
+            '\\bcolumns\\s*[(]|\\bnatural\\s|#[0-9]',
             '\\bas\\s*' ~ brackets ~ '\\s*from\\b',
         ] | join('|'),
         'chooses_columns': '\\b(?:select|update|delete|merge)\\b|\\bcopy\\s[^()]*[(]',

@@ -35,6 +35,7 @@
             max(log_rows.started_at) as last_at,
             {{ dbt_impact.sentence(
                 '{count(*)} {sum(length(log_rows.query_text))} {max(log_rows.started_at)} {min(vocabulary.digest)}'
+                ~ ' {count(log_rows.user_type)} {count(log_rows.client)}'
             ) }} as signature
         from log_rows
         cross join vocabulary

@@ -3,6 +3,7 @@
       name       how figures and errors refer to it
       has_times  false for statistics that only count calls
       has_users  false for an engine that records no login
+      is_partial true where the server is set to log only some statements
       rows       a select of started_at (UTC), user_name, query_text, query_id, role_name,
                  user_type, client, is_failed and calls
     A log that cannot be read is an error, unless the caller passes a list to take the message.

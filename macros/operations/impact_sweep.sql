@@ -96,7 +96,9 @@
 {% macro sweep_gaps(registry, source, asset, log) %}
     {% set gaps = [] %}
     {% for gap_type, detail in dbt_impact.log_caveats(source).items() %}
-        {% do gaps.append(dbt_impact.answer_gap(gap_type, detail, hides='nothing')) %}
+        {% do gaps.append(dbt_impact.answer_gap(
+            gap_type, detail, hides=dbt_impact.history_gap_types()[gap_type].get('hides', 'nothing')
+        )) %}
     {% endfor %}
     {% if log['malformed_rows'] %}
         {% do gaps.append(dbt_impact.answer_gap(
