@@ -279,3 +279,21 @@ def test_a_table_that_only_copies_another_is_a_duplicate(shop):
     rows = shop.rows("impact_retirement", "name, duplicate_of", "finding = 'duplicate'")
 
     assert rows == [("orders_copy", "model.bellwether.orders_daily")]
+
+
+def test_a_copy_is_listed_while_its_table_has_it(shop):
+    path = "models/marts/customer_value.sql"
+    sql = shop.read(path).replace("    customers.email_address,\n", "")
+    shop.write({path: sql}).parse()
+    shop.dbt("seed", "--select", "impact_parsed_lineage")
+    shop.dbt("run", "--select", "+impact_classified_columns,package:dbt_impact")
+
+    assert shop.rows("impact_edges", "is_remembered", "target_column = 'email_address'") == [
+        (False,),
+        (True,),
+    ]
+    assert shop.rows(
+        "impact_classified_columns",
+        "column_name, certainty",
+        "name = 'customer_value' and origin_column = 'email'",
+    ) == [("email_address", "certain")]

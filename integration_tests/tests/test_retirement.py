@@ -39,17 +39,24 @@ OLD_MODELS = {
         [
             "stg_quiet", "hard_coded", "shadowed", "quarterly", "read_long_ago", "only_failed",
             "behind_view", "young_parent", "under_board", "skipper", "backwards", "comeback",
-            "unwatched_window", "vanished", "expired", "backdated", "deleted", "read_today",
+            "unwatched_window", "vanished", "backdated", "deleted", "read_today",
         ],
         ONE,
     ),
 }  # fmt: skip
-RETIRED = ("old_report", "old_view", "wanted_view", "comeback", "vanished", "expired", "backdated")
+RETIRED = ("old_report", "old_view", "wanted_view", "comeback", "vanished", "backdated")
+# Tables that dbt does not build: a row of the assets input, and a source.
+BY_HAND = ("legacy.expired", "ops.feed")
 SOURCES = """
     version: 2
     sources:
       - {name: shop, schema: main, tables: [{name: rates}]}
-      - {name: ops, schema: ops, tables: [{name: queries}, {name: assets}%s]}
+      - name: ops
+        schema: ops
+        tables: [
+          {name: queries}, {name: assets},
+          {name: feed, config: {meta: {recovery: A dump, recovery_expires: next spring}}}%s
+        ]
 """
 
 
@@ -136,7 +143,9 @@ def shop(new_project):
         "create table ops.queries"
         " (started_at timestamp, user_name text, user_type text, query_text text, status text)"
     )
-    project.sql("create table ops.late as " + ONE)
+    project.sql("create schema legacy")
+    for name in ("ops.late", "legacy.under_view", *BY_HAND):
+        project.sql(f"create table {name} as {ONE}")
     for row in csv.DictReader(project.read("seeds/registry/bellwether_assets.csv").splitlines()):
         record(project, row["name"], asset_type=row["asset_type"], audience=row["audience"])
 
@@ -145,8 +154,13 @@ def shop(new_project):
     record(project, "left_board", **board, view_count=80, last_viewed_on=day(-450))
     record(project, "busy_board", **board, view_count=900, last_viewed_on=day(-1))
     record(project, "new_board", **board, view_count=0, registered_on=day(-10))
-    record(project, "quiet_child", tier=1)
-    for name in (*RETIRED[1:], "quiet_parent", "backwards", "unwatched_window"):
+    record(project, "courier_payouts", view_count=0, registered_on=day(-600))
+    for name in ("legacy.expired", "legacy.under_view", "nowhere.ledger"):
+        record(project, name, asset_type="table", registered_on=day(-600))
+    record(project, "ops.feed", registered_on=day(-600))
+    for name in ("quiet_child", "stg_quiet", "under_board", "behind_view", "refunds_daily"):
+        record(project, name, tier=1)
+    for name in (*RETIRED[1:], *BY_HAND, "quiet_parent", "backwards", "unwatched_window"):
         record(project, name, announced_on=day(-14), announced_to="#data-users")
     record(project, "skipper", tombstoned_on=day(-2), drop_after=day(30))
     record(project, "backwards", tombstoned_on=day(-20))
@@ -171,6 +185,7 @@ def shop(new_project):
     project.dbt("build", "--exclude", "package:dbt_impact", "read_mart")
     project.dbt("run", "--select", "read_mart")
     project.sql("create schema desk; create view desk.by_hand as select * from main.behind_view")
+    project.sql("create view desk.of_legacy as select * from legacy.under_view")
     return project
 
 
@@ -182,6 +197,7 @@ def without_history(shop):
 @pytest.fixture(scope="module")
 def first_day(shop, without_history):
     shop.configure(vars={"impact_history_input": "ops.queries"})
+    shop.sql("insert into main.bellwether_edges values ('read_today', 'id', 'misspelt_board')")
     catalog = refresh_on(shop, 0)
     columns = "rank, name, column_name, verdict, is_candidate, strength"
     log(shop, (0, "select * from read_today"))
@@ -204,11 +220,10 @@ def tombstone_day(shop, first_day):
     before = plans(shop, *RETIRED[:3])
     for plan in before.values():
         shop.sql(plan["sql"]["tombstone"])
-    for name in RETIRED[3:]:
-        shop.sql(f"alter table main.{name} rename to {name}__tombstone")
+    for name in (*RETIRED[3:], *BY_HAND):
+        shop.sql(f"alter table {name} rename to {name.split('.')[-1]}__tombstone")
     return {
         "before": before,
-        "after": plans(shop, "old_report")["old_report"],
         "readable": can_read(shop, '"Old Report"') or can_read(shop, "old_view"),
     }
 
@@ -216,7 +231,7 @@ def tombstone_day(shop, first_day):
 @pytest.fixture(scope="module")
 def tenth_day(shop, tombstone_day):
     shop.write({f"models/{name}.sql": None for name in (*RETIRED, "deleted")})
-    for name in RETIRED:
+    for name in (*RETIRED, *BY_HAND):
         record(shop, name, tombstoned_on=day(1), drop_after=day(31))
     record(shop, "dead_board", announced_on=day(0), announced_to="all")
     record(shop, "dead_board", tombstoned_on=day(1), drop_after=day(31))
@@ -239,20 +254,20 @@ def tenth_day(shop, tombstone_day):
 def drop_day(shop, tenth_day):
     record(shop, "old_report", recovery="Restore ops.kept", recovery_expires=day(90))
     record(shop, "old_view", recovery="Its SQL is in git")
-    record(shop, "expired", recovery="Time travel", recovery_expires=day(31))
+    record(shop, "legacy.expired", recovery="Time travel", recovery_expires=day(31))
     backup = '/* {"app": "dbt", "node_id": "operation.dbt_impact.backup"} */'
     log(shop, (20, f'{backup} create table ops.kept as select * from "Old Report__tombstone"'))
     refresh_on(shop, 32)
-    found = plans(shop, "old_report", "old_view", "expired", "dead_board")
+    found = plans(shop, "old_report", "old_view", "dead_board", *BY_HAND)
     for name in ("old_report", "old_view"):
         shop.sql(found[name]["sql"]["drop"])
-    log(shop, (32, "select * from main.expired__tombstone"))
+    log(shop, (32, "select * from legacy.expired__tombstone"))
     return {
         "plans": found,
         "readable": can_read(shop, '"Old Report__tombstone"')
         or can_read(shop, "old_view__tombstone"),
         "gone": shop.text("impact_retirement_plan", table="main.Old Report", format="markdown"),
-        "found_by_new_name": plans(shop, "expired")["expired"],
+        "found_by_new_name": plans(shop, "legacy.expired")["legacy.expired"],
     }
 
 
@@ -285,6 +300,10 @@ def test_with_no_history_nothing_is_unread(without_history):
         ("under_board", "in_use", "is a consumer"),
         ("bellwether_edges", "in_use", "dbt_impact reads it"),
         ("behind_view", "not_measured", "the view desk.by_hand"),
+        ("legacy.expired", "unread", "No read"),
+        ("legacy.under_view", "not_measured", "the view desk.of_legacy"),
+        ("nowhere.ledger", "not_measured", "was not found"),
+        ("courier_payouts", "not_measured", "without being viewed"),
         ("dead_board", "unread", "no view"),
         ("left_board", "unread", "no view"),
         ("busy_board", "in_use", "900 view(s)"),
@@ -323,7 +342,8 @@ def test_findings_keep_both_facts(first_day):
         rows = first_day["catalog"].values()
         return {row["name"] for row in rows if finding in (row["findings"] or "")}
 
-    assert having("tier_1_without_reads") == {"quiet_child"}
+    # refunds_daily and orders_daily have consumers, and this log has no read of either.
+    assert having("tier_1_without_reads") == {"quiet_child", "refunds_daily", "orders_daily"}
     assert having("heavily_read_without_steward") == {"read_mart", "busy_board"}
 
 
@@ -333,6 +353,11 @@ def test_gate_1_needs_non_use_in_the_live_log_too(first_day):
     assert blocked(found["quarterly"], 1, "Rarely read")
     assert first_day["catalog"]["read_today"]["usage_state"] == "unread"
     assert blocked(found["read_today"], 1, f"wen read or tried to read read_today on {day(0)}")
+
+
+def test_a_gap_that_could_hide_a_reader_blocks_gate_1_and_weakens_the_row(first_day):
+    assert blocked(first_day["plans"]["read_today"], 1, "A gap could hide a reader")
+    assert [row[5] for row in first_day["retirement"] if row[1] == "read_today"] == ["moderate"]
 
 
 def test_gate_1_needs_fresh_evidence(first_day):
@@ -371,7 +396,7 @@ def test_gate_3_renames_and_wants_dbt_to_let_go(tombstone_day):
     for plan in tombstone_day["before"].values():
         assert (plan["step"], list(plan["sql"])) == (3, ["tombstone"])
     assert not tombstone_day["readable"]
-    assert blocked(tombstone_day["after"], 3, "dbt would build it again")
+    assert blocked(tombstone_day["before"]["old_report"], 3, "dbt would build it again")
 
 
 def test_gate_4_watches_a_table_whose_node_is_deleted(tenth_day):
@@ -423,8 +448,11 @@ def test_gate_5_drops_with_a_way_back(drop_day):
 
 
 def test_gate_5_refuses_a_way_back_that_has_expired(drop_day):
-    assert blocked(drop_day["plans"]["expired"], 5, f"ran out on {day(31)}")
-    assert list(drop_day["plans"]["expired"]["sql"]) == ["undo"]
+    expired, unreadable = (drop_day["plans"][name] for name in BY_HAND)
+
+    assert blocked(expired, 5, f"ran out on {day(31)}")
+    assert blocked(unreadable, 5, "next spring")
+    assert list(expired["sql"]) == list(unreadable["sql"]) == ["undo"]
 
 
 def test_a_dashboard_is_observed_through_a_new_bi_list(drop_day):

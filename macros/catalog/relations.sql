@@ -38,14 +38,24 @@
 {%- endmacro %}
 
 
-{# The project's schemas, and those that it has left but that still hold one of its tables. #}
+{#
+    The project's schemas, those that it has left but that still hold one of its tables, and those of
+    registered tables in the target's database.
+#}
 {% macro catalog_schemas() %}
     {% set schemas = dbt_impact.project_schemas() %}
     {% if dbt_impact.is_building() %}
-        {% for row in dbt_impact.fetch(
-            'select distinct database_name, lower(schema_name) as schema_name from ('
-            ~ dbt_impact.last_holdings() ~ ') as holdings where schema_name is not null'
-        ) if row['schema_name'] not in schemas.get(row['database_name'], []) %}
+        {% set database = dbt_impact.literal(target.database) %}
+        {% set query %}
+            select database_name, lower(schema_name) as schema_name
+            from ({{ dbt_impact.last_holdings() }}) as holdings
+            where schema_name is not null
+            union
+            select {{ database }}, lower(schema_name)
+            from ({{ dbt_impact.queryable_tables(dbt_impact.table('impact_assets')) }}) as named
+            where schema_name is not null and lower(coalesce(database_name, {{ database }})) = lower({{ database }})
+        {% endset %}
+        {% for row in dbt_impact.fetch(query) if row['schema_name'] not in schemas.get(row['database_name'], []) %}
             {% do schemas.setdefault(row['database_name'], []).append(row['schema_name']) %}
         {% endfor %}
     {% endif %}

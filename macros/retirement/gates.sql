@@ -45,7 +45,7 @@
     {% set entry, said = case['entry'], case['said'] %}
     {% set owners = [entry['owner'], entry['owner_email']] | select | map('lower') | join(';') %}
     {% set approvers = (said['approved_by'] or '').lower().split(';') | map('trim') | select %}
-    {% set is_approved = approvers | select('in', owners.split(';')) | list %}
+    {% set is_approved = approvers | select('in', owners.split(';') | map('trim') | list) | list %}
 
     {% set blockers = [
         'Announce it, and record the day in announced_on.' if not said['announced_on'],
@@ -131,7 +131,7 @@
         ]) }}
     {% elif end >= case['today'] %}
         {{ return(['It is observed until ' ~ end ~ '. Nobody has tried to read it so far.']) }}
-    {% elif not entry['is_searched_for'] %}
+    {% elif not entry['table_name'] %}
         {{ return([
             "Its views are only as new as the BI tool's list. Load that again, and confirm it in impact_inventories"
                 ~ ' with a day after ' ~ end ~ '.' if not case['inventories'].get('bi') or case['inventories']['bi'] <= end,
@@ -147,7 +147,13 @@
 
 {% macro dropped_blockers(case) %}
     {% set said = case['said'] %}
-    {{ return([
+    {# A date in meta that cannot be read is only a gap, and must not pass for one that never comes. #}
+    {% set unreadable = [] %}
+    {% for gap in case['gaps'] | selectattr('gap_type', 'eq', 'invalid_value')
+        if gap['asset_id'] == case['entry']['asset_id'] and 'recovery' in gap['detail'] %}
+        {% do unreadable.append(gap['detail']) %}
+    {% endfor %}
+    {{ return(unreadable + [
         'Record a way to get it back in recovery, and in recovery_expires when that stops working.'
             if not dbt_impact.is_filled(said['recovery']),
         'The way to recover it ran out on ' ~ said['recovery_expires'] ~ '. Make another, and record it.'

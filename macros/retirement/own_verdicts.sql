@@ -43,6 +43,7 @@
         select
             holdings.*,
             assets.resource_type,
+            assets.asset_type,
             assets.materialization,
             assets.audience,
             assets.view_count,
@@ -53,7 +54,9 @@
                 holdings.registration = 'registered' and holdings.node_id is not null
                 and assets.audience = 'unclassified'
             ) as is_consumer,
-            holdings.is_searched_for or coalesce(assets.materialization = 'ephemeral', false) as is_watched,
+            -- A table that was not found may be in another warehouse, or behind a view that nobody sees.
+            (holdings.is_searched_for and holdings.table_name is not null)
+                or coalesce(assets.materialization = 'ephemeral', false) as is_watched,
             coalesce(assets.view_count, 0) > 0 or assets.last_viewed_on is not null as has_views,
             {%- for count in ['reads', 'failed_reads', 'active_days', 'reads_in_30_days', 'active_days_in_30'] %}
             case
@@ -101,6 +104,8 @@
                 when table_name is not null and is_consumer then 'audience'
                 when not is_watched and view_count is null and not has_views
                     then 'unwatched'
+                when not is_watched and (audience = 'payment' or asset_type in ('export', 'job', 'ml'))
+                    then 'not_for_viewing'
                 when watched_since is null then 'no_history'
                 when is_watched and watched_since > {{ window_start }} then 'log_too_short'
                 when known_since > {{ window_start }} then 'too_new'
@@ -120,7 +125,7 @@
                 when reason = 'read' and active_days * 60 <= days_observed then 'rarely_read'
                 when reason = 'viewed' and view_count * 60 <= {{ unused_days }} then 'rarely_read'
                 when reason in ('input', 'read', 'counted', 'viewed', 'audience') then 'in_use'
-                when reason = 'unwatched' then 'not_measured'
+                when reason in ('unwatched', 'not_for_viewing') then 'not_measured'
                 when reason = 'unviewed' then 'unread'
                 else reason
             end as own_state,
@@ -142,8 +147,11 @@
         'viewed': "The BI tool's list shows {coalesce(view_count, 1)} view(s)"
             ~ "{', the last on ' || cast(last_viewed_on as " ~ dbt_impact.sql_type('text') ~ ')}.',
         'audience': 'Its audience is {audience}. To have the log judge it, make that pipeline.',
-        'unwatched': "{case when table_name is null then 'It has no table to look for in the log, and no view count.'"
-            ~ " else 'The log is not searched for it. To have it measured, declare it as a source.' end}",
+        'unwatched': "{case when table_name is not null then 'The log is not searched for it. To have it measured,"
+            ~ " declare it as a source.' when is_searched_for then 'Its table was not found, so neither are the views"
+            ~ " on it. Name it as schema.table, or declare it as a source.'"
+            ~ " else 'It has no table to look for in the log, and no view count.' end}",
+        'not_for_viewing': 'It does its work without being viewed, so its view count says nothing.',
         'no_history': 'There is no query history with times, so nothing is called unread. Set impact_history_input.',
         'log_too_short': 'No read is on record, but {log_name} covers it only since {watched_since}{log_fault}.'
             ~ ' It takes ' ~ unused_days ~ ' days to say.',

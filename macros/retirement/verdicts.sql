@@ -1,7 +1,7 @@
 {#
     An asset is only as unused as the most used thing that rests on it, so verdicts and gaps travel
     upstream. From `links` and `own_verdicts`, CTEs that give `verdicts` (where choice = 1),
-    `hiding_gaps` and `estate_gap`. The search carries the evidence in `path`.
+    `maybe_read`, `hiding_gaps` and `estate_gap`. The search carries the evidence in `path`.
 #}
 {% macro usage_verdicts() -%}
     {%- set say = dbt_impact.sentence -%}
@@ -42,6 +42,12 @@
 
         union all
 
+        select asset_id, 'was_read' as usage_state, own_evidence as evidence
+        from own_verdicts
+        where reason in ('input', 'read', 'counted', 'viewed')
+
+        union all
+
         select
             coalesce(related_asset_id, asset_id) as asset_id,
             'gap' as usage_state,
@@ -79,8 +85,15 @@
             union all
             select asset_id, usage_state, path as evidence, 1 as is_inherited
             from walk
-            where usage_state != 'gap'
+            where usage_state not in ('gap', 'was_read')
         ) as own_and_inherited
+    ),
+
+    -- A consumer keeps a table in use, and is no evidence that anybody reads it.
+    maybe_read as (
+        select asset_id from passed_up where usage_state in ('was_read', 'not_measured')
+        union
+        select asset_id from walk where usage_state in ('was_read', 'not_measured')
     ),
 
     hiding_gaps as (

@@ -29,7 +29,7 @@ models:
       - name: warehouse_state
         description: >
           present, tombstoned or missing; no_table, for an asset such as a dashboard; or
-          not_checked, for a registered table outside the project's schemas.
+          not_checked, for a registered table whose schema was not found.
       - {name: last_present_at, description: "The last refresh that saw it under its own name, in UTC."}
       - {name: owner, description: The person who answers for it.}
       - {name: owner_email, description: The owner's address.}

@@ -36,7 +36,6 @@ entries as (
         own_verdicts.*,
         verdicts.usage_state,
         verdicts.evidence as usage_evidence,
-        assets.asset_type,
         assets.tier,
         assets.steward,
         assets.certified_on,
@@ -45,6 +44,8 @@ entries as (
         assets.description,
         coalesce(assets.is_hidden, false) as is_hidden,
         coalesce(not {{ dbt_impact.is_team_alias('assets.steward') }}, false) as has_steward,
+        verdicts.usage_state in ('unread', 'too_new', 'log_too_short')
+        or (own_verdicts.reads = 0 and maybe_read.asset_id is null) as is_without_reads,
         documentation.column_count,
         documentation.undocumented_columns,
         documentation.gone_columns,
@@ -61,6 +62,7 @@ entries as (
         on own_verdicts.asset_id = assets.asset_id
     left join documentation on own_verdicts.asset_id = documentation.asset_id
     left join dependants on own_verdicts.asset_id = dependants.asset_id
+    left join maybe_read on own_verdicts.asset_id = maybe_read.asset_id
     left join hiding_gaps on own_verdicts.asset_id = hiding_gaps.asset_id
 )
 
@@ -122,11 +124,7 @@ select
             when certified_on is not null and not has_steward then ';certified_without_steward'
             else ''
         end
-        || case
-            when tier = 1 and usage_state in ('unread', 'too_new', 'log_too_short')
-                then ';tier_1_without_reads'
-            else ''
-        end
+        || case when tier = 1 and is_without_reads then ';tier_1_without_reads' else '' end
         || case
             when has_steward then ''
             when reads_in_30_days >= 100 or active_days_in_30 >= 20 or view_count >= 100

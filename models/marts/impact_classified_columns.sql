@@ -67,11 +67,13 @@ flows as (
         on
             edges.target_asset_id = into_declassified.asset_id
             and edges.target_column = into_declassified.column_name
+    left join {{ asset_columns }} as filled
+        on edges.target_asset_id = filled.asset_id and edges.target_column = filled.column_name
     where
         edges.kind not in ('inspect', 'mention')
         and edges.narrowed_by is null
-        -- A copy outlives the column that it was made from.
-        and (not edges.is_remembered or edges.is_source_dropped)
+        -- A copy outlives the column that it was made from, and the SQL that made it.
+        and (not edges.is_remembered or edges.is_source_dropped or filled.column_state = 'present')
 ),
 
 starts as (

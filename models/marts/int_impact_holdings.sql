@@ -1,6 +1,6 @@
 -- Every asset held against the warehouse, and every table there that no asset accounts for.
 -- A node that leaves the project is remembered, under its id, for as long as its table or its
--- tombstone stands or the assets input names it.
+-- tombstone stands or the assets input names it. So is the table of a row of the assets input.
 
 {% set key, tombstone = dbt_impact.relation_key, dbt_impact.tombstone_name %}
 {% set table_types = "('registered', 'table', 'view', 'model', 'seed', 'snapshot', 'source')" %}
@@ -43,9 +43,15 @@ departed as (
         last_refresh.is_in_built_schema,
         {{ key('last_refresh') }} as relation_key
     from last_refresh
-    left join assets on last_refresh.node_id = assets.asset_id
+    left join assets on coalesce(last_refresh.node_id, last_refresh.asset_id) = assets.asset_id
     left join nodes on {{ key('last_refresh') }} = nodes.relation_key
-    where last_refresh.node_id is not null and assets.asset_id is null and nodes.node_id is null
+    where
+        nodes.node_id is null
+        and last_refresh.table_name is not null
+        and (
+            (last_refresh.node_id is not null and assets.asset_id is null)
+            or (last_refresh.node_id is null and assets.resource_type = 'registered')
+        )
 ),
 
 expected as (
