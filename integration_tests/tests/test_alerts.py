@@ -39,6 +39,7 @@ def project(new_project):
     project = new_project().write(FILES)
     inputs = {"alerts": "raw.alerts", "assets": "assets", "edges": "edges"}
     project.configure(vars={f"impact_{name}_input": value for name, value in inputs.items()})
+    project.configure(vars={"impact_timezone": "Asia/Tokyo"})
     hook = 'on-run-end: "{{ dbt_impact.record_runs(results) }}"\n'
     project.write({"dbt_project.yml": project.read("dbt_project.yml") + hook})
     project.sql("""
@@ -73,12 +74,15 @@ def test_twelve_alerts_and_a_root_that_comes_last_are_one_incident(project):
         *((name, "symptom", "source.shop.raw.orders", "waiting on raw.orders") for name in MODELS),
         ("raw.orders", "root", "source.shop.raw.orders", "late"),
     ]
-    raise_alerts(project, *late(*MODELS), ("orders", "2026-03-23 08:00+01:00", None, None))
+    [(stored,)] = project.rows("impact_alert_groups", "raised_at", "role = 'root'")
+    assert str(stored) == "2026-03-23 07:00:00"
+    # Without an offset it is UTC, and is only shown in impact_timezone.
+    raise_alerts(project, *late(*MODELS), ("orders", "2026-03-23 07:00", None, None))
 
     lines = project.text("impact_alerts").splitlines()
 
     assert lines[0].startswith("13 open alerts, 1 incident.")
-    assert lines[2] == "raw.orders: late, raised 2026-03-23 07:00 UTC. Owner: Ada Quill."
+    assert lines[2] == "raw.orders: late, raised 2026-03-23 16:00 JST. Owner: Ada Quill."
     assert lines[3:15] == [f"  - {name}: waiting on raw.orders" for name in MODELS]
 
 

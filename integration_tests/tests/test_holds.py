@@ -28,6 +28,7 @@ EDGES = """
     rates,mailer
     rates,wallboard
     rates,mystery
+    rates,hidden
     stock,wallboard
     stock,mailer
 """
@@ -42,6 +43,8 @@ def shop(new_project):
             "models/payouts.sql": "select rate from {{ ref('rates') }}",
             "models/payout_totals.sql": "select sum(rate) as rate from {{ ref('payouts') }}",
             "models/rate_report.sql": "select rate from {{ ref('rates') }}",
+            "dbt_packages/vendor/dbt_project.yml": {"name": "vendor"},
+            "dbt_packages/vendor/models/hidden.sql": "select 1 as rate",
             "seeds/assets.csv": ASSETS,
             "seeds/edges.csv": EDGES,
             "dbt_project.yml": {
@@ -54,7 +57,11 @@ def shop(new_project):
                     "+pre-hook": "{{ dbt_impact.impact_guard() }}",
                     "shop": {"+materialized": "table"},
                 },
-                "vars": {"impact_assets_input": "assets", "impact_edges_input": "edges"},
+                "vars": {
+                    "impact_assets_input": "assets",
+                    "impact_edges_input": "edges",
+                    "impact_hide_packages": ["vendor"],
+                },
             },
         }
     )
@@ -132,7 +139,7 @@ def test_opening_twice_makes_one_and_the_status_needs_no_rebuild(shop):
     assert shop.rows("impact_incident_log") == entries
     assert statuses(shop) == {
         "payouts": "hold", "mailer": "hold", "wallboard": "banner", "mystery": "banner",
-        "rates": "banner", "rate_report": "banner", "payout_totals": "banner",
+        "rates": "banner", "rate_report": "banner", "payout_totals": "banner", "hidden": "banner",
     }  # fmt: skip
     assert shop.rows("impact_status", "asset_id") == shop.rows("impact_assets", "asset_id")
     [(banner,)] = shop.rows("impact_status", "banner_text", "name = 'wallboard'")
@@ -259,8 +266,8 @@ def test_incidents_opened_at_once_are_all_kept(shop):
 
     assert [process.wait() for process in processes] == [0, 0, 0]
     assert shop.rows("impact_incidents", "reason, assets_hit", "length(reason) < 9") == [
-        ("First", 7),
-        ("Second", 7),
+        ("First", 8),
+        ("Second", 8),
     ]
 
 

@@ -48,6 +48,8 @@ MODELS = {
         ["waiting", "far"], "table", [("10:00", "10:10", "success")], True, "10:00",
     ),
     "far": (["after_parent"], "view", [], True, "07:20"),
+    "after_hidden_view": (["hidden_view"], "table", [("08:00", "08:10", "success")], True, "08:00"),
+    "after_hidden_table": (["hidden_table"], "table", [("08:00", "08:10", "success")], False, None),
 }  # fmt: skip
 
 ASSETS = """
@@ -69,6 +71,8 @@ ASSETS = """
     busy_panel_too,dashboard,,svc_busy
     idle_panel,dashboard,,svc_idle
     idle_panel_too,dashboard,,svc_idle
+    repointed,sync,,svc_repointed
+    elsewhere,sync,,svc_elsewhere
 """
 EDGES = """
     source_asset,target_asset
@@ -90,6 +94,7 @@ EDGES = """
     rebuilt,misspelt_login
     root,busy_panel
     root,idle_panel
+    waiting,repointed
 """
 BUILD = (
     '/* {"app": "dbt", "node_id": "model.shop.%s"} */ create table "%s"."%s__dbt_tmp" as select 1'
@@ -146,8 +151,13 @@ def morning(new_project):
             },
             "seeds/assets.csv": ASSETS,
             "seeds/edges.csv": EDGES,
+            "dbt_packages/vendor/dbt_project.yml": {"name": "vendor"},
         }
     )
+    for materialized in ("view", "table"):
+        config = f"{{{{ config(materialized='{materialized}') }}}}"
+        model = config + " select id from {{ ref('root') }}"
+        project.write({f"dbt_packages/vendor/models/hidden_{materialized}.sql": model})
     for name, (parents, materialized, *_) in MODELS.items():
         reads = " union all ".join(f"select id from {{{{ ref('{p}') }}}}" for p in parents)
         project.write(
@@ -161,6 +171,7 @@ def morning(new_project):
             "impact_assets_input": "assets",
             "impact_edges_input": "edges",
             "impact_events_input": "raw.events",
+            "impact_hide_packages": ["vendor"],
             "impact_history_input": "raw.queries",
         }
     )
@@ -299,21 +310,49 @@ def test_a_hook_installed_after_since_proves_no_no(morning):
 
 
 def test_a_read_after_the_refresh_counts(morning):
-    read = (f"{DAY} 11:30", "svc_skipped", "select id from root", "ok")
-    morning.sql(f"insert into main.queries values {values([read])}")
-    row = ask(morning)["skipped_today"]
-    morning.sql(f"delete from main.queries where started_at = '{read[0]}'")
+    logins = ("svc_skipped", "svc_repointed", "svc_elsewhere")
+    reads = [(f"{DAY} 11:30", login, "select id from root", "ok") for login in logins]
+    morning.sql(f"insert into main.queries values {values(reads)}")
+    rows = ask(morning)
+    morning.sql(f"delete from main.queries where started_at = '{DAY} 11:30'")
 
+    row = rows["skipped_today"]
     assert (row["already_ran"], row["ran_at"]) == (True, at("11:30"))
+    # The registry knows neither of these as a reader of root.
+    assert rows["repointed"]["already_ran"] is None
+    others = [reader["user_name"] for reader in rows["answer"]["other_readers"]]
+    assert others == ["Stranger", "svc_elsewhere"]
 
 
-def test_a_log_that_ends_before_now_proves_no_no(morning):
-    morning.sql(f"delete from main.queries where started_at > '{DAY} 12:00'")
+def test_a_time_in_the_future_proves_no_no(morning):
+    events, refresh = "main_impact.stg_impact_events", "main_impact.impact_refresh"
+    morning.sql(f"""
+        insert into main.queries values ('2999-01-01', 'someone', 'select 1', 'ok');
+        insert into {events} (event_at) values ('2999-01-01');
+        update {refresh} set refreshed_at = '{DAY} 11:15'
+    """)
+    rows = ask(morning)
+    morning.sql(f"""
+        delete from main.queries where started_at = '2999-01-01';
+        delete from {events} where event_at = '2999-01-01';
+        update {refresh} set refreshed_at = '{DAY} 12:00'
+    """)
 
+    assert [rows[name]["already_ran"] for name in ("read_early", "early_export")] == [None, None]
+    assert "in the future" in rows["read_early"]["evidence_detail"]
+    assert "OpenLineage ends at 11:15" in rows["early_export"]["evidence_detail"]
+
+
+def test_a_log_that_stops_before_now_proves_no_no(morning):
+    """It starts again after a whole day without a statement."""
+    morning.sql(
+        f"update main.queries set started_at = '2026-03-25' where started_at > '{DAY} 12:00'"
+    )
     row = ask(morning)["read_early"]
+    morning.sql("delete from main.queries where started_at = '2026-03-25'")
 
     assert row["already_ran"] is None
-    assert "query history ends at 09:00" in row["evidence_detail"]
+    assert "has a hole from 09:00 to 2026-03-25 00:00" in row["evidence_detail"]
 
 
 def test_a_log_that_rotated_between_refreshes_has_a_hole(morning):
@@ -336,6 +375,7 @@ def test_without_the_log_the_remembered_reads_answer(morning):
 
     assert (rows["read_late"]["already_ran"], rows["read_late"]["ran_at"]) == (True, at("08:15"))
     assert rows["idle_panel"]["already_ran"] is None
+    assert "query history ends at 07:00" in rows["idle_panel"]["evidence_detail"]
     assert "query history ends at the last refresh" in rows["answer"]["warnings"][0]
 
 

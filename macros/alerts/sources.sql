@@ -1,6 +1,9 @@
 {# Where alerts come from. Each select gives (asset, alert_type, raised_at, resolved_at, problem, origin). #}
 
-{# A row with an unreadable time is kept, open, and says so. #}
+{#
+    A monitor stores these times, so without an offset they are UTC, as in query history. A row with
+    an unreadable time is kept, open, and says so.
+#}
 {% macro input_alerts() -%}
     {%- set relation = dbt_impact.input_relation('impact_alerts_input') -%}
     {%- set names = ['asset', 'alert_type', 'raised_at', 'resolved_at'] -%}

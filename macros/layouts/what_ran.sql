@@ -37,7 +37,7 @@
 
 {% macro other_readers_text(answer, most) %}
     {% set names = answer['other_readers'] | map(attribute='user_name') | list %}
-    {{ return('Unregistered logins that read an affected table: ' ~ dbt_impact.some_of(names, most) ~ '.' if names else none) }}
+    {{ return('Other logins that read an affected table: ' ~ dbt_impact.some_of(names, most) ~ '.' if names else none) }}
 {% endmacro %}
 
 

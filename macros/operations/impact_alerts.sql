@@ -36,7 +36,7 @@
     {% endif %}
     {% for row in rows if row['problem'] %}
         {% do warnings.append(
-            'In the alert on ' ~ row['name'] ~ ', ' ~ row['problem'] ~ '. Write times as 2026-03-23 06:40.'
+            'In the alert on ' ~ row['name'] ~ ', ' ~ row['problem'] ~ '. Write times in UTC, as 2026-03-23 06:40, or with an offset.'
         ) %}
     {% endfor %}
     {% for row in rows | rejectattr('asset_id') | unique(attribute='name') %}

@@ -19,13 +19,14 @@
     {% do answer.update(reason=reason, changed_by=changed_by) %}
     {% set hits = answer['affected'] %}
     {% set broken = dbt_impact.find_asset(registry, answer['asset_id']) %}
-    {% for asset in [broken] + hits %}
+    {% set troubled = [broken] + hits + (dbt_impact.hidden_hits(registry, answer) if open else []) %}
+    {% for asset in troubled %}
         {# Until its owner decides, the policy's suggestion stands. An affected asset is never `ok`. #}
         {% do asset.update(status=asset['on_incident'] or asset['suggested_on_incident'] or 'banner') %}
     {% endfor %}
 
-    {% set record = dbt_impact.open_incident(registry, answer, [broken] + hits) if open else {} %}
-    {% for asset in ([broken] + hits) | selectattr('asset_id', 'in', record.get('released', [])) %}
+    {% set record = dbt_impact.open_incident(registry, answer, troubled) if open else {} %}
+    {% for asset in troubled | selectattr('asset_id', 'in', record.get('released', [])) %}
         {% do asset.update(status='released') %}
     {% endfor %}
 
@@ -38,4 +39,15 @@
         no_owner=hits | rejectattr('owner') | rejectattr('audience', 'eq', 'pipeline') | list,
     ) %}
     {{ return(dict(answer, note=dbt_impact.incident_note(registry, answer) | join('\n'))) }}
+{% endmacro %}
+
+
+{# An answer leaves out the assets of hidden packages, but their status must not read `ok`. #}
+{% macro hidden_hits(registry, answer) %}
+    {% set assets = dbt_impact.registry_table(registry, 'impact_assets') %}
+    {% if not dbt_impact.fetch('select 1 as found from ' ~ assets ~ ' where is_hidden limit 1') %}
+        {{ return([]) }}
+    {% endif %}
+    {% set subjects = dbt_impact.find_question(registry, answer['asset_id'], answer['column'], none)['subjects'] %}
+    {{ return(dbt_impact.reach(registry, 'downstream', subjects, is_drop=answer['change'] == 'drop')['hidden']) }}
 {% endmacro %}

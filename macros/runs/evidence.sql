@@ -1,6 +1,6 @@
 {#
     What is known since a moment, in a fixed number of statements. `strangers` are the reads of
-    `tables` by logins that no asset has, and `assets` gives each hit its:
+    `tables` by logins not known to read them, and `assets` gives each hit its:
       runs     those that had not ended by then
       watches  the spans in which a run would have been seen, so that silence means "no"
       cron     its schedule, if it has one that can be read
@@ -56,7 +56,10 @@
 {% endmacro %}
 
 
-{# Events watch an asset from its first run to the last event that a refresh has read from any job. #}
+{#
+    Events watch an asset from its first run to the last event that a refresh has read from any job.
+    One dated after that refresh shows only a wrong clock.
+#}
 {% macro add_event_watches(registry, evidence) %}
     {% set query %}
         select runs.asset_id, min(runs.started_at) as first_run_at, max(events.last_event_at) as last_event_at
@@ -68,9 +71,8 @@
         group by runs.asset_id
     {% endset %}
     {% for row in dbt_impact.fetch(query) if row['asset_id'] in evidence %}
-        {% do evidence[row['asset_id']]['watches'].append(
-            {'evidence': 'openlineage', 'from': row['first_run_at'], 'until': row['last_event_at']}
-        ) %}
+        {% set until = [row['last_event_at'] or row['first_run_at'], registry['refreshed_at']] | min %}
+        {% do evidence[row['asset_id']]['watches'].append({'evidence': 'openlineage', 'from': row['first_run_at'], 'until': until}) %}
     {% endfor %}
 {% endmacro %}
 

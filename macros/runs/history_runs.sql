@@ -21,8 +21,9 @@
 
 
 {#
-    The hits' runs since a moment, and with no asset_id the reads of logins that no asset has. It
-    adds a watch to the hits whose every read the log would show.
+    The hits' runs since a moment, and with no asset_id the reads of other logins. A read `is_new`
+    if the registry has no edge for it, and so could not judge it. It adds a watch to the hits whose
+    every read the log would show.
 #}
 {% macro history_runs(registry, hits, tables, since, evidence, source) %}
     {% set assets = dbt_impact.registry_table(registry, 'impact_assets') %}
@@ -34,6 +35,7 @@
         select
             logins.asset_id,
             logins.is_shared,
+            known.login is null as is_new,
             reads.user_name,
             reads.asset_id as read_asset_id,
             reads.is_failed,
@@ -51,8 +53,15 @@
             group by asset_id, user_name, is_failed, {{ dbt.date_trunc('minute', 'started_at') }}
             {% endif %}
         ) as reads
-        left join ({{ dbt_impact.reading_logins(assets) }}) as logins on lower(reads.user_name) = logins.login
-        where logins.asset_id is null or logins.asset_id in {{ dbt_impact.literal_list(evidence | list) }}
+        left join ({{ dbt_impact.reading_logins(assets) }}) as logins
+            on lower(reads.user_name) = logins.login and logins.asset_id in {{ dbt_impact.literal_list(evidence | list) }}
+        left join (
+            select distinct readers.login, edges.source_asset_id
+            from ({{ dbt_impact.reading_logins(assets) }}) as readers
+            inner join {{ dbt_impact.registry_table(registry, 'impact_edges') }} as edges
+                on readers.asset_id = edges.target_asset_id
+        ) as known on lower(reads.user_name) = known.login and reads.asset_id = known.source_asset_id
+        where logins.asset_id is not null or known.login is null
         order by reads.first_at
     {% endset %}
 

@@ -16,7 +16,10 @@
         {% do seen.setdefault(row['asset_id'], []).append(row['read_asset_id']) %}
     {% endfor %}
 
-    {% set spans = dbt_impact.history_spans(history, source, live) if seen else [] %}
+    {% set spans = dbt_impact.history_spans(history, source) if seen else [] %}
+    {# A log whose clock runs ahead seems to reach now, and dates its latest reads after now. #}
+    {% set latest = [dbt_impact.now(), dbt_impact.to_utc(modules.datetime.datetime.now(modules.pytz.utc))] | max %}
+    {% set is_ahead = spans | selectattr('until', 'gt', latest + modules.datetime.timedelta(minutes=5)) | list %}
     {% for hit in hits if not hit['materialization'] and hit['resource_type'] not in ('source', 'dataset') %}
         {% set own = evidence[hit['asset_id']] %}
         {% set unseen = hit['via'] | rejectattr('asset_id', 'in', seen.get(hit['asset_id'], [])) | list %}
@@ -26,6 +29,8 @@
             {% do own.update(advice='No query history shows its login reading ' ~ unseen[0]['name'] ~ ', ever.') %}
         {% elif live['malformed_rows'] %}
             {% do own.update(advice='Query history shows no read, but some of its rows cannot be read.') %}
+        {% elif is_ahead %}
+            {% do own.update(advice='Query history shows no read, but has times in the future. Are they in UTC?') %}
         {% elif source and not source['has_users'] %}
             {% do own.update(advice='Query history shows no read, but it records no logins.') %}
         {% else %}
@@ -35,29 +40,29 @@
 {% endmacro %}
 
 
-{# The stretches that the log covers. A day without any statement is a hole. #}
-{% macro history_spans(history, source, live) %}
+{#
+    The stretches that the remembered log and the live one cover. A day without any statement is a
+    hole. The live one is not cut at now: a later statement is what shows that the log reaches it.
+#}
+{% macro history_spans(history, source) %}
+    {% set query %}
+        select false as is_live, first_at, last_at from {{ history }} where grain = 'log' and first_at is not null
+        {% if source %}
+        union all
+        select true as is_live, min(started_at) as first_at, max(started_at) as last_at
+        from ({{ source['rows'] }}) as all_rows
+        where started_at is not null
+        group by cast(started_at as date)
+        {% endif %}
+        order by 1, 2
+    {% endset %}
     {% set spans = [] %}
-    {% for day in dbt_impact.fetch(
-        'select first_at, last_at from ' ~ history ~ " where grain = 'log' and first_at is not null order by first_at"
-    ) %}
-        {% if spans and (day['first_at'].date() - spans[-1]['until'].date()).days <= 1 %}
+    {% for day in dbt_impact.fetch(query) %}
+        {% if not loop.changed(day['is_live']) and (day['first_at'].date() - spans[-1]['until'].date()).days <= 1 %}
             {% do spans[-1].update(until=[spans[-1]['until'], day['last_at']] | max) %}
         {% else %}
             {% do spans.append({'evidence': 'history', 'from': day['first_at'], 'until': day['last_at']}) %}
         {% endif %}
     {% endfor %}
-
-    {% if live['window_start'] %}
-        {# Not the window's end, which stops at now: a later statement is what shows that the log reaches it. #}
-        {% set until = dbt_impact.fetch(
-            'select max(started_at) as last_at from (' ~ source['rows'] ~ ') as all_rows'
-        )[0]['last_at'] %}
-        {% if spans and live['window_start'] <= spans[-1]['until'] %}
-            {% do spans[-1].update(until=[spans[-1]['until'], until] | max) %}
-        {% else %}
-            {% do spans.append({'evidence': 'history', 'from': live['window_start'], 'until': until}) %}
-        {% endif %}
-    {% endif %}
     {{ return(spans) }}
 {% endmacro %}

@@ -10,7 +10,9 @@
 
     {% set findings = [] %}
     {% if input['maybe'] == never %}
-        {# Whatever it ran, it ran on good data. #}
+        {# Its parents are good, so only a read that the registry does not know of can be bad. #}
+        {% set new_reads = evidence['runs'] | selectattr('is_new') | rejectattr('is_shared') %}
+        {% do findings.extend(dbt_impact.run_findings(new_reads, parents, moments, input, scene)) %}
     {% elif hit['materialization'] in ('view', 'ephemeral') or hit['asset_type'] in ('view', 'semantic_model', 'metric') %}
         {% do findings.extend(dbt_impact.passed_on(input, 'view', 'It stores nothing, so it shows what its parents hold.')) %}
     {% elif writers != parents or hit['materialization'] %}

@@ -17,7 +17,7 @@
         {% do parents.update({hit['asset_id']: steps | unique(true, 'asset_id') | list}) %}
         {% for step in parents[hit['asset_id']] %}
             {% do children.setdefault(step['asset_id'], []).append(hit) %}
-            {# An asset of a hidden package is no hit, so nothing is known of its runs. #}
+            {# Of a parent that is not among the hits, nothing is known. #}
             {% do moments.setdefault(step['asset_id'], {'maybe': since, 'likely': never, 'surely': never}) %}
         {% endfor %}
         {% do moments.update({hit['asset_id']: {'maybe': never, 'likely': never, 'surely': never}}) %}
@@ -60,7 +60,7 @@
 {% endmacro %}
 
 
-{# People, and jobs too new for the registry, that read a table when it may have been bad. #}
+{# Logins that read a table when it may have been bad, and that the registry does not know as its readers. #}
 {% macro other_readers(reads, moments) %}
     {% set readers = {} %}
     {% for read in reads | sort(attribute='finished_at')
