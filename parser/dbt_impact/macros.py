@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from dbt_impact.artifacts import PACKAGE, Json, Project
+from dbt_impact.artifacts import PACKAGE, Project
 
 _COMMENT = re.compile(r"\{#.*?#\}", re.S)
 _CALL = re.compile(r"\b(\w+)\s*\(")
@@ -30,8 +30,9 @@ class Macros:
             self._by_name.setdefault(macro["name"], []).append(macro_id)
         self._sources: dict[str, str] = {}
 
-    def used_by(self, node: Json) -> list[str]:
-        return self._closure((node.get("depends_on") or {}).get("macros") or ())
+    def named(self, name: str) -> list[str]:
+        macros = (self._macros[each] for each in self._by_name.get(name, ()))
+        return [without_comments(macro["macro_sql"]) for macro in macros]
 
     def called_in(self, template: str) -> list[str]:
         names = _CALL.findall(template)

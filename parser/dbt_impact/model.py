@@ -12,6 +12,7 @@ from dbt_impact.edges import ANY, Edge, ModelLineage
 from dbt_impact.errors import Unresolved
 from dbt_impact.hidden_edges import possible_inputs
 from dbt_impact.hooks import Hooks
+from dbt_impact.introspection import shaping_columns
 from dbt_impact.macros import Macros
 from dbt_impact.materializations import apply_config
 from dbt_impact.outputs import output_columns
@@ -92,8 +93,10 @@ class ModelTracer:
         for asset, source_column, clause in relation.rows:
             lineage.add(Edge(asset, source_column, ANY, "inspect"), clause)
         self._add_microbatch_filters(lineage)
-        self._add_hidden_sql(lineage, sql, replace(relation, fields=tuple(columns)), statement)
+        hidden = templates.hidden_sql(model.node.get("raw_code") or "", self.around.macros, sql)
+        self._add_hidden_sql(lineage, hidden, replace(relation, fields=tuple(columns)), statement)
         self._add_mentions(lineage, statement)
+        self._add_unread_parents(lineage, hidden, sql)
         self._add_pairs(lineage)
         return lineage, columns
 
@@ -131,11 +134,13 @@ class ModelTracer:
                     lineage.add(Edge(parent.id, column.lower(), ANY, "inspect"), "event_time")
 
     def _add_hidden_sql(
-        self, lineage: ModelLineage, sql: str, output: Relation, statement: Statement
+        self,
+        lineage: ModelLineage,
+        hidden: templates.Hidden,
+        output: Relation,
+        statement: Statement,
     ) -> None:
         model = self.model
-        template = model.node.get("raw_code") or ""
-        hidden = templates.hidden_sql(template, self.around.macros, sql)
         for clause, texts in {
             UNCOMPILED_BRANCH: hidden.branches,
             JINJA_QUERY: hidden.queries,
@@ -162,13 +167,28 @@ class ModelTracer:
         for asset, column in statement.named.difference(explained):
             lineage.add(Edge(asset, column, ANY, "mention"), "named")
 
+    def _add_unread_parents(
+        self, lineage: ModelLineage, hidden: templates.Hidden, sql: str
+    ) -> None:
+        around = self.around
+        hooked = around.hooks.read.get(self.model.id, set())
+        for parent in self._parents():
+            if parent.id in self._read:
+                continue
+            shaping = None
+            relation = around.relation_of(parent)
+            if hidden.is_static and parent.id not in hooked and not relation.unlisted:
+                names = list(stored_names(each.name for each in relation.fields).values())
+                shaping = shaping_columns(self.model, parent, names, around.macros, sql)
+            if shaping is None:
+                lineage.distrust(parent.id, "not_in_compiled_sql")
+            for column in shaping or ():
+                lineage.add(Edge(parent.id, column, ANY, "inspect"), "introspection")
+
     def _add_pairs(self, lineage: ModelLineage) -> None:
         """Account for every table: one read for its rows alone, or used where we cannot see."""
         for asset_id in self._read - {edge.source for edge in lineage.edges}:
             lineage.add(Edge(asset_id, ANY, ANY, "mention"), "from")
-        for parent in self._parents():
-            if parent.id not in self._read:
-                lineage.distrust(parent.id, "not_in_compiled_sql")
         for asset_id in self.around.project.read_by_functions(self.model):
             lineage.distrust(asset_id, "function")
         for asset_id in self.around.hooks.read.get(self.model.id, set()) - {self.model.id}:

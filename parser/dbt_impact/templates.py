@@ -40,6 +40,7 @@ _STAR = re.compile(r"(\bselect|\bdistinct|,|\.)\s*\*|\bnatural\s|\bcolumns\s*\("
 _WHOLE_ROW = re.compile(
     r"\b(distinct|except|intersect|minus|union(?!\s+all)|by\s+(\d+|all))\b", re.I
 )
+_GLUE = re.compile(r"(\W|\b(where|and|or|not|in|is|null|on|having|qualify|union|all)\b)*", re.I)
 _WORD = re.compile(r'(?:\b(\w+)\.)?(?:["`]([^"`\n]+)["`]|\b(\w[\w$]*))')
 
 
@@ -49,14 +50,16 @@ class Hidden:
 
     branches: list[str] = field(default_factory=list)
     queries: list[str] = field(default_factory=list)
+    #: Whether there is no query and no such branch at all, compiled or not.
+    is_static: bool = False
 
 
 def hidden_sql(template: str, macros: Macros, compiled: str) -> Hidden:
     template = _CONFIG.sub("", without_comments(template))
-    hidden = Hidden()
     sources = [template, *macros.called_in(template)]
     if not any(_runs_query(source) or _stateful_branches(source) for source in sources):
-        return hidden
+        return Hidden(is_static=True)
+    hidden = Hidden()
     compiled = _flat(compiled)
     statements = _TAG.findall(template) + _CAPTURE.findall(template)
 
@@ -90,9 +93,52 @@ def sql_in(texts: list[str]) -> str:
 
     def strings(tag: re.Match[str]) -> str:
         this = "{{ this }}" if re.search(r"\bthis\b", tag[0]) else ""
-        return " ".join(["", this, *(each[1:-1] for each in _STRING.findall(tag[0])), ""])
+        return " ".join(["", this, *strings_in(tag[0]), ""])
 
     return "\n".join(_SQL_COMMENT.sub("", _TAG.sub(strings, text)) for text in dict.fromkeys(texts))
+
+
+def code_in(template: str) -> str:
+    return " ".join(_TAG.findall(template))
+
+
+def strings_in(code: str) -> list[str]:
+    return [each[1:-1] for each in _STRING.findall(code)]
+
+
+def code_behind(tag: str, template: str) -> str:
+    """The tag, and the statements of the template that could give its variables a value."""
+    return " ".join(_with_definitions(tag, _TAG.findall(template) + _CAPTURE.findall(template)))
+
+
+def possible_output(call: re.Pattern[str], template: str, compiled: str) -> str:
+    """The compiled SQL without the parts that the call cannot have written.
+
+    Those are the template's own text, and all between two landmarks with no trace of the call
+    between them. A landmark is a piece of that text which occurs once in the template and in SQL.
+    """
+    compiled, written = _flat(compiled), _flat(_TAG.sub("\0", template))
+    # The call could as well have written a single name with its comma.
+    pieces = [
+        _flat(each) if len(re.findall(r"\w+|[()]", each)) > 1 else ""
+        for each in _TAG.split(template)
+    ]
+    kept = list(compiled)
+    last: int | None = 0
+    for piece, tag in zip(pieces, [*_TAG.findall(template), ""], strict=True):
+        if piece and compiled.count(piece) == written.count(piece) == 1:
+            start = compiled.index(piece)
+            since = start if last is None else min(start, last)
+            last = start + len(piece)
+            kept[since:last] = " " * (last - since)
+        if re.search(r"\b(end)?(set|call|filter)\b", tag) or call.search(
+            code_behind(tag, template)
+        ):
+            last = None
+    text = "".join(kept)
+    for piece in sorted(filter(None, pieces), key=len, reverse=True):
+        text = text.replace(piece, " ", 1)
+    return text
 
 
 def names_in(text: str) -> set[tuple[str, str]]:
@@ -123,7 +169,7 @@ def _with_definitions(text: str, statements: list[str]) -> list[str]:
     variables = {name for each in statements for name in _defined_by(each)}
     texts = [text]
     for each in texts:
-        used = variables & _variables_in(" ".join(_TAG.findall(each)))
+        used = variables & _variables_in(code_in(each))
         variables -= used
         texts += [statement for statement in statements if used & _defined_by(statement)]
     return texts
@@ -133,9 +179,10 @@ def _variables_in(code: str) -> set[str]:
     return set(re.findall(r"(?<![.\w])\w+", code))
 
 
-def _defined_by(statement: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def _defined_by(statement: str) -> frozenset[str]:
     names = " ".join(name for groups in _DEFINITION.findall(statement) for name in groups)
-    return set(re.findall(r"\w+", names))
+    return frozenset(re.findall(r"\w+", names))
 
 
 def _flat(text: str) -> str:
@@ -176,7 +223,7 @@ def _branches(source: str) -> Iterator[str]:
 def _was_compiled(branch: str, source: str, compiled: str) -> bool:
     """Whether the branch's own text is in the compiled SQL as often as it is in the source."""
     pieces = [piece for piece in map(_flat, _TAG.split(branch)) if piece]
-    if not pieces:
-        return not branch.strip()
+    if all(_GLUE.fullmatch(piece) for piece in pieces) and _TAG.search(branch):
+        return False  # Any macro could have written as much.
     source = _flat(_TAG.sub("\0", source))
     return all(compiled.count(piece) >= source.count(piece) for piece in pieces)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from testkit.project import FakeProject, edge_set
+from testkit.project import FakeProject, edge_set, status
 
 CASES = [
     (
@@ -140,3 +140,18 @@ def test_edges(tmp_path, adapter, sql, expected):
     project.source("events", columns.upper() if adapter == "snowflake" else columns)
     project.model("m", sql)
     assert project.edges() == edge_set(expected)
+
+
+@pytest.mark.parametrize(
+    ("adapter", "item"),
+    [
+        ("snowflake", "identifier('fee')"),
+        ("databricks", "identifier('fee')"),
+        ("databricks", "`(id)?+.+`"),
+    ],
+)
+def test_a_column_that_text_or_a_pattern_names_is_a_gap(tmp_path, adapter, item):
+    project = FakeProject(tmp_path, adapter)
+    project.source("tariffs", "id fee")
+    project.model("m", f"select {item} from @tariffs")
+    assert status(project.rows()).status == "unresolved"

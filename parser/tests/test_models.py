@@ -119,6 +119,60 @@ def test_a_declared_parent_that_the_sql_does_not_read_stays_unknown(project):
     assert project.edges() == edge_set("fee = loans.fee; unknown : returns.*")
 
 
+EXTRAS = (
+    "{% set prefix = var('prefix', 'x_') %}"
+    "{% set listed = adapter.get_columns_in_relation(argument) %}"
+    "{% if listed | length == 0 %}{{ return('') }}{% endif %}"
+    "{% for each in listed %}"
+    "{% if each.name.lower().startswith(prefix) %}, {{ each.name }}{% endif %}"
+    "{% endfor %}"
+)
+
+
+def introspecting(project, macro=EXTRAS, after="", written="", **fields):
+    """The edges from `layout`, whose column names tell a macro which columns of `loans` to add."""
+    project.source("layout", "fee days branch x_note")
+    project.macro("extras", macro)
+    project.macro("quoted", "{{ argument }}")
+    template = (
+        "{% set more %}{{ extras(source('shop', 'layout')) }}{% endset %}"
+        "select fee, ({{ quoted('days') }}) as age {{ more }} from {{ source('shop', 'loans') }}"
+    )
+    sql = f"select fee, (days) as age {written} from @loans"
+    project.model("m", sql, raw_code=template + after, parents=["layout"], **fields)
+    return {edge for edge in project.edges() if "layout" in edge}
+
+
+def test_a_parent_that_only_lends_its_column_names_is_narrowed(project):
+    assert introspecting(project) == edge_set("introspection : layout.x_note")
+
+
+def test_a_column_that_a_vars_prefix_picked_keeps_its_edge(project):
+    edges = introspecting(project, written=", branch")
+    assert edges == edge_set("introspection : layout.x_note layout.branch")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"macro": EXTRAS + "{% do run_query('select 1') %}"},
+        {"macro": EXTRAS + "{% if var('x') %} from {{ argument }} {% endif %}"},
+        {"macro": EXTRAS + "{% if listed | length > 3 %}, 1 as wide{% endif %}"},
+        {"macro": EXTRAS.replace("}}{% endif %}{% endfor", "}}{% else %}, 1{% endif %}{% endfor")},
+        {"macro": EXTRAS.replace("{% endfor", ", null{% endfor")},
+        {"macro": EXTRAS.replace("if each", "if not each")},
+        {"macro": EXTRAS.replace("{{ each.name }}", "{{ each.name[2:] }}")},
+        {"after": "{% if is_incremental() %} where true {% endif %}"},
+        {"after": "{% if var('x') %}, {{ source('shop', 'layout') }}{% endif %}"},
+        {"after": "{% if var('x') %}, {{ ref(var('x')) }}{% endif %}"},
+        {"after": "{% if var('x') %}, main.layout{% endif %}"},
+        {"config": {"pre-hook": [{"sql": "select fee from {{ source('shop', 'layout') }}"}]}},
+    ],
+)
+def test_any_other_use_of_such_a_parent_is_unknown(project, options):
+    assert introspecting(project, **options) == {"unknown : layout.*"}
+
+
 def test_named_columns_resolve_without_a_catalog_entry(project):
     project.source("a", None)
     project.source("b", None)
@@ -267,6 +321,15 @@ def test_a_macros_branch_is_not_mistaken_for_the_models_own_text(project):
     project.macro("newer", "{% if is_incremental() %} and {{ argument }} > 1 {% endif %}")
     sql = "select fee from @loans where true and fee > 1"
     project.model("m", sql, raw_code=sql + " {{ newer('days') }}", config=INCREMENTAL)
+    assert "uncompiled_branch : loans.days" in project.edges()
+
+
+def test_a_keyword_that_another_macro_wrote_does_not_show_a_branch_as_compiled(project):
+    project.macro("positive", "and fee > 0")
+    project.macro("recent", "days > 1")
+    sql = "select fee from @loans where true "
+    template = sql + "{{ positive() }}{% if is_incremental() %} and {{ recent() }}{% endif %}"
+    project.model("m", sql + "and fee > 0", raw_code=template, config=INCREMENTAL)
     assert "uncompiled_branch : loans.days" in project.edges()
 
 

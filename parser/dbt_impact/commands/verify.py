@@ -91,3 +91,5 @@ def _report(result: Audit) -> None:
     if result.unread:
         reported = common.fraction(result.unread_reported, result.unread)
         print(f"Columns of declared parents that the SQL does not read, reported: {reported}")
+        both = len(result.needless) + result.unread_reported, result.unrelated + result.unread
+        print(f"Unrelated but reported, counting those too: {common.fraction(*both, 2)}")

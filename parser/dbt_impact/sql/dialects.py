@@ -43,6 +43,8 @@ class Engine:
         self.aliases_everywhere = name == "clickhouse"
         #: A CTE can read itself only after the keyword RECURSIVE.
         self.needs_recursive_keyword = name in {"bigquery", "duckdb", "postgres", "redshift"}
+        #: A quoted name in a select list can be a regular expression.
+        self.has_column_patterns = name in {"databricks", "hive", "spark"}
         #: A subquery's second `id` becomes `id_1`.
         self.numbers_duplicates = name == "duckdb"
 

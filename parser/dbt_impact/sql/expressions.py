@@ -188,7 +188,7 @@ class _Walk:
         if is_star(node):
             if not (isinstance(node, exp.Star) and isinstance(node.parent, exp.Count)):
                 self.found |= expand_star(node, self.scope).whole_row("a star")
-        elif isinstance(node, exp.Column):
+        elif isinstance(node, exp.Column) or _is_named_by_text(node):
             raise Unresolved("a column's name is computed or positional")
         elif isinstance(node, QUERIES):
             relation = self.scope.query(node)
@@ -304,6 +304,13 @@ def _may_be_keyword(node: exp.Column) -> bool:
     if isinstance(parent, exp.Anonymous):
         return bool(re.search("date|time", parent.name, re.I))
     return node.arg_key == "unit"
+
+
+def _is_named_by_text(node: exp.Expr) -> bool:
+    """Snowflake's and Spark's `identifier('fee')`."""
+    return isinstance(node, exp.DynamicIdentifier) or (
+        isinstance(node, exp.Anonymous) and node.name.lower() == "identifier"
+    )
 
 
 def _is_windowed(node: exp.Expr) -> bool:

@@ -237,6 +237,8 @@ class Scope:
         column = name[length].name.lower()
         if column in _PSEUDO_COLUMNS or "$" in column or name[-1].name.lower() == "nextval":
             return NOTHING
+        if self.statement.engine.has_column_patterns and set(column) & set("*+?|"):
+            raise Unresolved("columns are picked by a pattern")
         if relation is not None:
             owners = relation.owners
         else:
