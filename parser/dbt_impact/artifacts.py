@@ -155,7 +155,7 @@ def seed_header(asset: Asset, project_dir: Path) -> list[str] | None:
 
 def _read(path: Path, kind: str) -> Json:
     try:
-        document = json.loads(path.read_text(encoding="utf-8-sig"))
+        document = json.loads(path.read_text(encoding="utf-8-sig"), object_hook=_slim)
     except FileNotFoundError:
         raise UserError(f"no {kind} at {path}; {_GENERATE}") from None
     except OSError as error:
@@ -165,6 +165,17 @@ def _read(path: Path, kind: str) -> Json:
     if _schema_version(document, kind) is None or not isinstance(document.get("nodes"), dict):
         raise UserError(f"{path} is not a dbt {kind}; {_GENERATE}")
     return dict(document)
+
+
+def _slim(entry: Json) -> Json:
+    """Drop tests and documentation as they are read. They are most of a manifest's memory."""
+    kind = entry.get("resource_type")
+    if kind in ("test", "unit_test"):
+        return {"resource_type": kind}
+    if isinstance(kind, str):
+        for key in ("columns", "description", "unrendered_config", "refs"):
+            entry.pop(key, None)
+    return entry
 
 
 def _schema_version(document: Any, kind: str) -> int | None:

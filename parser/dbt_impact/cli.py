@@ -28,8 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if others and "dbt_args" not in args:
         parser.error(f"unrecognized arguments: {' '.join(others)}")
     args.dbt_args = others
-    # By default the collector spends a fifth of the run revisiting the manifest's objects.
-    gc.set_threshold(100_000, 50, 1000)
+    # Collect each model's syntax tree while it is young, and all but never revisit the manifest.
+    gc.set_threshold(10_000, 10, 10_000)
     try:
         return int(_COMMANDS[args.command].run(args))
     except UserError as error:

@@ -27,6 +27,8 @@ _INLINE_CONDITION = re.compile(r"\sif\s(.*?)(?:\selse\s|$)", re.S)
 _CONFIG = re.compile(r"\{\{-?\s*config\s*\(.*?\)\s*-?\}\}", re.S)
 _STATEFUL = re.compile(
     r"\b(is_incremental|should_full_refresh|full_refresh|this|target\.(profile_)?name)\b"
+    r"|\b(run_started_at|flags\.which)\b"
+    r"|\btarget\s*\[\s*.(?!type)\w"
     r"|\btarget\.(?!type)\w+\s*([=!]=|in\b|not\b|[.|])|([=!]=|\bin)\s*target\.(?!type)",
     re.I,
 )

@@ -296,6 +296,8 @@ def test_a_compiled_branch_is_parsed(project):
         },
         {"branch": "where {{ cursor }} > 1", "before": "{% set cursor = 'age' %}"},
         {"branch": "where age > 1", "condition": "'prod' in target.schema"},
+        {"branch": "where age > 1", "condition": "target['name'] == 'prod'"},
+        {"branch": "where age > 1", "condition": "run_started_at.weekday() == 6"},
         {"branch": "{{ recent() }}"},
         {
             "branch": "{% for key in keys %} and {{ key.fee }} > 1 {% endfor %}",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import sys
 from argparse import ArgumentParser, Namespace
@@ -36,9 +37,12 @@ def add_artifact_options(parser: ArgumentParser) -> None:
 def load_project(args: Namespace, settings: Settings, seed_name: str) -> Project:
     manifest = args.manifest or settings.target_dir / "manifest.json"
     beside = manifest.with_name("catalog.json") if manifest.name else manifest
-    project = artifacts.load(
-        manifest, args.catalog or (beside if beside.exists() else None), seed_name
-    )
+    catalog = args.catalog or (beside if beside.exists() else None)
+    gc.disable()  # JSON has no cycles to collect.
+    try:
+        project = artifacts.load(manifest, catalog, seed_name)
+    finally:
+        gc.enable()
     for warning in project.warnings:
         warn(warning)
     return project
