@@ -27,10 +27,13 @@ _INLINE_CONDITION = re.compile(r"\sif\s(.*?)(?:\selse\s|$)", re.S)
 _CONFIG = re.compile(r"\{\{-?\s*config\s*\(.*?\)\s*-?\}\}", re.S)
 _STATEFUL = re.compile(
     r"\b(is_incremental|should_full_refresh|full_refresh|this|target\.(profile_)?name)\b"
-    r"|\b(run_started_at|flags\.which)\b"
-    r"|\btarget\s*\[\s*.(?!type)\w"
+    r"|\brun_started_at\b|\btarget\s*\[\s*.(?!type)\w"
     r"|\btarget\.(?!type)\w+\s*([=!]=|in\b|not\b|[.|])|([=!]=|\bin)\s*target\.(?!type)",
     re.I,
+)
+# Common macros test these to decide whether to raise an error, so they count in a model only.
+_STATEFUL_IN_MODEL = re.compile(
+    _STATEFUL.pattern + r"|\b(flags\.which|load_relation|get_relation|run_query)\b", re.I
 )
 _PLAIN_TAG = re.compile(
     r"\{\{-?\s*(this|(ref|source|var)\s*\([^()]*\))\s*-?\}\}|\{%[-+]?\s*(if|elif|else|endif)\b.*",
@@ -59,7 +62,11 @@ class Hidden:
 def hidden_sql(template: str, macros: Macros, compiled: str) -> Hidden:
     template = _CONFIG.sub("", without_comments(template))
     sources = [template, *macros.called_in(template)]
-    if not any(_runs_query(source) or _stateful_branches(source) for source in sources):
+
+    def stateful_branches(source: str) -> tuple[str, ...]:
+        return _stateful_branches(source, _STATEFUL_IN_MODEL if source is template else _STATEFUL)
+
+    if not any(_runs_query(source) or stateful_branches(source) for source in sources):
         return Hidden(is_static=True)
     hidden = Hidden()
     compiled = _flat(compiled)
@@ -67,7 +74,7 @@ def hidden_sql(template: str, macros: Macros, compiled: str) -> Hidden:
 
     def uncompiled(source: str) -> list[str]:
         written = template if source is template else template + source
-        branches = _stateful_branches(source)
+        branches = stateful_branches(source)
         return [each for each in branches if not _was_compiled(each, written, compiled)]
 
     def with_inputs(text: str) -> list[str]:
@@ -192,16 +199,16 @@ def _flat(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _stateful_branches(source: str) -> tuple[str, ...]:
-    return tuple(_branches(source)) if _STATEFUL.search(source) else ()
+def _stateful_branches(source: str, state: re.Pattern[str]) -> tuple[str, ...]:
+    return tuple(_branches(source, state)) if state.search(source) else ()
 
 
-def _branches(source: str) -> Iterator[str]:
+def _branches(source: str, state: re.Pattern[str]) -> Iterator[str]:
     """The body of every branch of each `if` that may go another way on another run."""
     variables: set[str] = set()
 
     def stateful(condition: str) -> bool:
-        return bool(_STATEFUL.search(condition) or variables & _variables_in(condition))
+        return bool(state.search(condition) or variables & _variables_in(condition))
 
     for name, expression in _ASSIGNMENT.findall(source):
         if stateful(expression):

@@ -298,6 +298,8 @@ def test_a_compiled_branch_is_parsed(project):
         {"branch": "where age > 1", "condition": "'prod' in target.schema"},
         {"branch": "where age > 1", "condition": "target['name'] == 'prod'"},
         {"branch": "where age > 1", "condition": "run_started_at.weekday() == 6"},
+        {"branch": "where age > 1", "condition": "load_relation(ref('closed')) is not none"},
+        {"branch": "where age > 1", "condition": "flags.WHICH in ('run', 'build')"},
         {"branch": "{{ recent() }}"},
         {
             "branch": "{% for key in keys %} and {{ key.fee }} > 1 {% endfor %}",
