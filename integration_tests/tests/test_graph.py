@@ -7,12 +7,18 @@ from harness.project import effects, names
 ODD = "D'Arcy\\'s \"desk\" | {{ 1 }} <b>*x*</b> 100% 🐑 D:\\shelf\\"
 FILES = {
     "seeds/branches.csv": "branch\neast",
+    "seeds/offices.csv": "city\nOslo",
     "macros/schemas.sql": """
         {% macro generate_schema_name(custom, node) %}{{ custom or target.schema }}{% endmacro %}
     """,
     "models/sources.yml": {
         "sources": [
             {"name": "bank", "schema": "bank", "tables": [{"name": "loans"}, {"name": "rates"}]},
+            {
+                "name": "seeded",
+                "schema": "main",
+                "tables": [{"name": "o", "identifier": "offices"}],
+            },
             {"name": "again", "schema": "market", "tables": [{"name": "r", "identifier": "rates"}]},
             {"name": "market", "schema": "market", "tables": [{"name": "rates"}]},
         ]
@@ -242,6 +248,12 @@ def test_a_round_trip_comes_back_through_the_source(project):
     assert "fees.v2" not in hits
 
 
+def test_a_source_on_a_seeds_table_is_downstream_of_the_seed(project):
+    [hit] = project.ask("impact", table="offices", column="city")["affected"]
+
+    assert (hit["name"], hit["effects"], hit["columns"]) == ("seeded.o", ["copy"], ["city"])
+
+
 def test_an_unclassified_consumer_meets_any_fail_on(project):
     assert "old_fees_board" in project.error("impact", table="fees.v1", fail_on="payment")
 
@@ -251,6 +263,7 @@ def test_hidden_packages_are_walked_through(project):
 
     assert names(answer["affected"]) == ["after_vendor"]
     assert answer["rebuild_selector"] == "after_vendor vendor_step"
+    assert "source_declared_twice" in [gap["gap_type"] for gap in answer["gaps"]]
     assert names(project.ask("impact", table="assets")["affected"]) == ["registry_report"]
     assert project.rows("impact_assets", "count(*)", "package_name = 'dbt_impact'") == [(0,)]
 

@@ -124,7 +124,7 @@ def faulty(project):
         laons,Bo Chart,internal,banner
         misspelt,Bo Chart,internal,banner
         half_listed,Bo Chart,internal,banner
-        loader,Bo Chart,internal,banner
+        loader,n/a,internal,banner
     """
     edges = """
         source_asset,source_column,target_asset,target_column,kind,complete
@@ -169,6 +169,7 @@ def test_every_fault_is_a_gap_on_its_asset(faulty):
         ("no_decision", "asset.undecided", "warning"),
         ("no_owner", "asset.orphan", "warning"),
         ("team_owner", "asset.teamed", "warning"),
+        ("team_owner", "asset.loader", "warning"),
         ("asset_without_edges", "asset.laons", "warning"),
         ("edge_on_missing_column", "asset.misspelt", "warning"),
         ("edge_on_missing_column", "seed.shop.loans", "warning"),

@@ -77,6 +77,15 @@
 
     union all
     {{ gap(
+        "'source_declared_twice'",
+        say('{source_name} is the same table as {other_name}, which has readers of its own. Ask about both.'),
+        'source_id',
+    ) }}
+    from ({{ dbt_impact.shared_tables() }}) as shared_tables
+    where not is_built
+
+    union all
+    {{ gap(
         "'asset_without_edges'",
         say('{assets.name} is in the assets input, but matches no dbt node and has no edge.'
             ~ ' Correct its name, or say what it reads.'),
@@ -117,6 +126,11 @@
             'hides': 'readers',
             'found_by': 'Comparing the edges with the warehouse',
             'weakens': 'Answers for the newer column may miss the reader',
+        },
+        'source_declared_twice': {
+            'hides': 'readers',
+            'found_by': 'Comparing the relations of sources',
+            'weakens': 'Answers for one source miss the readers of the other',
         },
         'no_column_list': {
             'found_by': 'Checking the edges',

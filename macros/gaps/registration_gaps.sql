@@ -81,7 +81,7 @@
     where owner is null and (is_consumer or tier = 1 or is_in_input)
 
     union all
-    {{ gap("'team_owner'", say('{name} is owned by "{owner}", which reads as a team. Name a person.'), 'asset_id') }}
+    {{ gap("'team_owner'", say('{name} is owned by "{owner}", which reads as a team or a placeholder. Name a person.'), 'asset_id') }}
     from {{ assets }}
     where (is_consumer or tier = 1 or is_in_input)
         and ({{ dbt_impact.is_team_alias('owner') }} or lower(owner) = lower(group_name))

@@ -27,6 +27,10 @@ parsed as (
     where parsed.source_asset_id is not null
 ),
 
+shared_tables as (
+    {{ dbt_impact.shared_tables() }}
+),
+
 flawed_lists as (
     -- A row whose source is unknown may belong to any list of its target.
     select distinct target_asset_id
@@ -46,6 +50,24 @@ project_evidence as (
         true as is_pair_only,
         case when is_parsed then 'parse' end as narrows
     from declared
+
+    union all
+
+    -- A source on a table that the project builds is that table, column for column.
+    select
+        shared_tables.other_id as source_asset_id,
+        coalesce(built_columns.column_name, '*') as source_column,
+        shared_tables.source_id as target_asset_id,
+        coalesce(built_columns.column_name, '*') as target_column,
+        case when built_columns.column_name is null then 'unknown' else 'copy' end as kind,
+        'declared' as derivation,
+        'star' as clause,
+        false as is_pair_only,
+        'same_table' as narrows
+    from shared_tables
+    left join {{ dbt_impact.table('int_impact_columns') }} as built_columns
+        on shared_tables.other_id = built_columns.asset_id
+    where shared_tables.is_built
 
     union all
 
