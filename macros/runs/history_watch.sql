@@ -33,6 +33,8 @@
             {% do own.update(advice='Query history shows no read, but has times in the future. Are they in UTC?') %}
         {% elif source and not source['has_users'] %}
             {% do own.update(advice='Query history shows no read, but it records no logins.') %}
+        {% elif source and source.get('is_partial') %}
+            {% do own.update(advice='Query history shows no read, but the server logs only some statements.') %}
         {% else %}
             {% do own['watches'].extend(spans) %}
         {% endif %}
