@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -6,6 +7,8 @@ from harness.project import Project
 from harness.warehouses import DuckDB, Postgres, PostgresServer
 
 os.environ["DO_NOT_TRACK"] = "1"
+# dbt makes many short-lived objects, and the default would rescan its manifests each time.
+gc.set_threshold(100_000, 20, 50)
 ENGINE = os.environ.get("IMPACT_TEST_ENGINE", "duckdb")
 
 

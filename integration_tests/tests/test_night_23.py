@@ -1,10 +1,12 @@
 """The night that Bellwether's orders_daily loses ship_region, as `make demo` replays it."""
 
 import json
+import re
+import shlex
 
 import pytest
 
-from harness.project import names
+from harness.project import PACKAGE, names
 
 NIGHT_23 = ("--vars", "{night: 23}")
 INCIDENT = """{table: orders_daily, column: ship_region, since: "2026-03-23 02:00",
@@ -23,6 +25,13 @@ def night_23(new_project):
 def incident(project, format):
     arguments = ("--args", INCIDENT % format, *NIGHT_23)
     return project.dbt("run-operation", "impact_incident", *arguments).printed
+
+
+def test_the_readme_shows_the_real_note(night_23):
+    readme = (PACKAGE / "README.md").read_text(encoding="utf-8")
+    command, *sample = re.search(r"(?s)```console\n\$ dbt (.*?)\n```", readme)[1].splitlines()
+
+    assert night_23.dbt(*shlex.split(command), *NIGHT_23).printed.splitlines()[:5] == sample
 
 
 def test_the_note_answers_the_four_questions(night_23):
