@@ -23,6 +23,8 @@ class ModelLineage:
     reason: str | None = None
     #: The (asset, column) pairs that its SQL names and that are gone.
     missing: set[tuple[str, str]] = field(default_factory=set)
+    #: What it reads or calls that dbt does not know, each as the seed's (status, detail).
+    outside: set[tuple[str, str]] = field(default_factory=set)
 
     def add(self, edge: Edge, clause: str) -> None:
         self.edges.setdefault(edge, set()).add(clause)
@@ -35,3 +37,5 @@ class ModelLineage:
 class Lineage:
     models: dict[str, ModelLineage]
     columns: dict[str, list[str]]
+    #: For each asset that a hook exports, the hooks that do.
+    exports: dict[str, set[str]] = field(default_factory=dict)

@@ -35,6 +35,8 @@ class Hooks:
     written: dict[str, set[str]] = field(default_factory=dict)
     #: For each model, the assets that its hooks refer to.
     read: dict[str, set[str]] = field(default_factory=dict)
+    #: For each asset that a hook copies out of the warehouse, the hooks that do.
+    exports: dict[str, set[str]] = field(default_factory=dict)
 
 
 def scan_hooks(project: Project, macros: Macros, tables: TableIndex) -> Hooks:
