@@ -32,8 +32,8 @@
         select distinct
             emitter_key, run_id, dataset_key, column_name, older_type,
             {{ dbt_impact.json_kind('input_fields') }} = 'array' and {{ item('sources') }} is null as is_constant,
-            {{ text(item('sources'), 'namespace') }} as source_namespace,
-            {{ text(item('sources'), 'name') }} as source_name,
+            {{ dbt_impact.without_credentials(text(item('sources'), 'namespace')) }} as source_namespace,
+            {{ dbt_impact.without_credentials(text(item('sources'), 'name'), is_name=true) }} as source_name,
             {{ dbt_impact.event_column(text(item('sources'), 'field')) }} as source_column,
             upper({{ text(item('steps'), 'type') }}) as directness,
             upper({{ text(item('steps'), 'subtype') }}) as subtype,

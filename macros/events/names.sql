@@ -7,10 +7,16 @@
             '^(file|s3[an]?|gs|hdfs|dbfs|abfss?|wasbs?|s?ftp|https?|kafka|pubsub|mysql|mongodb|cassandra)(:|$)'
         )) }}
     {% endif %}
-    {% set names = [given] if given is string else given %}
+    {# Cleaned here, as in the events, so that no statement carries a password. #}
+    {% set names = ([given] if given is string else given) | map('string') | list %}
+    {% for pattern, replacement in dbt_impact.credential_patterns() %}
+        {% for _ in range(names | length) %}
+            {% do names.append(modules.re.sub(pattern, replacement, names.pop(0))) %}
+        {% endfor %}
+    {% endfor %}
     {{ return(
         'lower(' ~ dbt_impact.trim_characters(namespace, '/') ~ ') in '
-        ~ dbt_impact.literal_list(names | map('string') | map('trim') | map('trim', '/') | map('lower') | list)
+        ~ dbt_impact.literal_list(names | map('trim') | map('trim', '/') | map('lower') | list)
     ) }}
 {% endmacro %}
 

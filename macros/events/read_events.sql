@@ -3,6 +3,7 @@
     {%- set text, at, kind = dbt_impact.json_text, dbt_impact.json_at, dbt_impact.json_kind -%}
     {%- set item = dbt_impact.joined_json -%}
     {%- set items, fact, key = dbt_impact.join_json_items, dbt_impact.select_event_fact, dbt_impact.event_key -%}
+    {%- set clean = dbt_impact.without_credentials -%}
     {%- set latest = [dbt_impact.now(), dbt_impact.to_utc(run_started_at)] | max + modules.datetime.timedelta(days=1) -%}
 
     with hashed as (
@@ -48,8 +49,8 @@
         select
             event_hash,
             side,
-            {{ text('listed_datasets.dataset', 'namespace') }} as namespace,
-            {{ text('listed_datasets.dataset', 'name') }} as name,
+            {{ clean(text('listed_datasets.dataset', 'namespace')) }} as namespace,
+            {{ clean(text('listed_datasets.dataset', 'name'), is_name=true) }} as name,
             {{ at('listed_datasets.dataset', 'facets') }} as facets
         from listed_datasets
     ),
@@ -65,8 +66,11 @@
                 when {{ kind('parts.run') }} = 'null' and event_type is null then 'JOB'
                 else coalesce(event_type, 'OTHER')
             end as event_type,
-            coalesce({{ text('parts.job', 'namespace') }}, {{ text('parts.dataset', 'namespace') }}) as namespace,
-            coalesce({{ text('parts.job', 'name') }}, {{ text('parts.dataset', 'name') }}) as name,
+            {%- for part in ['namespace', 'name'] %}
+            {{ clean(
+                'coalesce(' ~ text('parts.job', part) ~ ', ' ~ text('parts.dataset', part) ~ ')', is_name=part == 'name'
+            ) }} as {{ part }},
+            {%- endfor %}
             {{ text('parts.run', 'runId') }} as run_id,
             {{ text('parts.run', 'facets.parent.run.runId') }} as parent_run_id,
             lower({{ text('parts.job', 'facets.jobType.jobType') }}) as job_type,
@@ -127,13 +131,23 @@
 
     lineage as (
         {{ dbt_impact.read_column_lineage('datasets') }}
+    ),
+
+    table_links as (
+        select
+            dataset_key,
+            {{ clean(text(item('links'), 'namespace')) }} as source_namespace,
+            {{ clean(text(item('links'), 'name'), is_name=true) }} as source_name
+        from datasets
+        {{ items(at('datasets.facets', 'symlinks.identifiers'), 'links') }}
+        where upper({{ text(item('links'), 'type') }}) = 'TABLE'
     )
 
     {%- set said = {} %}
     {%- for source in ['events', 'datasets'] %}
         {%- do said.update({source: {
             'owner': text(item('owners'), 'name'),
-            'description': 'substring(' ~ text(source ~ '.facets', 'documentation.description') ~ ', 1, 2000)',
+            'description': 'substring(' ~ clean(text(source ~ '.facets', 'documentation.description')) ~ ', 1, 2000)',
         }}) %}
     {%- endfor %}
     {%- set of_dataset = ['emitter_key', 'run_id', 'dataset_key'] %}
@@ -162,15 +176,12 @@
     ]) }}
     from lineage
 
-    {%- set namespace, name = text(item('links'), 'namespace'), text(item('links'), 'name') %}
-
     union all
-    {{ fact("'alias'", ['dataset_key'], {
-        'source_namespace': namespace, 'source_name': name, 'source_key': key('dataset', namespace, name),
+    {{ fact("'alias'", ['dataset_key', 'source_namespace', 'source_name'], {
+        'source_key': key('dataset', 'source_namespace', 'source_name'),
     }) }}
-    from datasets
-    {{ items(at('datasets.facets', 'symlinks.identifiers'), 'links') }}
-    where upper({{ text(item('links'), 'type') }}) = 'TABLE' and {{ namespace }} || {{ name }} is not null
+    from table_links
+    where source_namespace || source_name is not null
 
     union all
     {{ fact("'malformed'", ['problem'], {'events': 'sum(copies)'}) }}
@@ -181,5 +192,6 @@
 
 
 {% macro prepare_events() %}
+    {% do dbt_impact.remove_stored_credentials() %}
     {{ return(dbt_impact.prepare_json() if dbt_impact.setting('impact_events_input') is not none else '') }}
 {% endmacro %}

@@ -57,9 +57,16 @@
 {% macro open_incident(registry, incident, assets) %}
     {% set columns = dbt_impact.column_argument(incident['column']) | sort %}
     {% set key = local_md5(tojson([incident['asset_id'], columns, (incident['reason'] | lower).split()])) %}
-    {% set earlier = dbt_impact.find_incidents(registry, 'incident_key = ' ~ dbt_impact.literal(key)) %}
-    {% set incident_id = 'inc-' ~ local_md5(key ~ earlier | selectattr('resolved_at') | list | length)[:8] %}
-    {% set existing = earlier | selectattr('incident_id', 'eq', incident_id) | first | default(none) %}
+    {# Not by the stored key, which is of another id if credentials have been taken out of the asset's. #}
+    {% set earlier = [] %}
+    {% for other in dbt_impact.find_incidents(
+        registry,
+        'asset_id = ' ~ dbt_impact.literal(incident['asset_id']) ~ " and coalesce(column_names, '') = " ~ dbt_impact.literal(columns | join(';'))
+    ) if (other['reason'] | lower).split() == (incident['reason'] | lower).split() %}
+        {% do earlier.append(other) %}
+    {% endfor %}
+    {% set existing = earlier | rejectattr('resolved_at') | first | default(none) %}
+    {% set incident_id = existing['incident_id'] if existing else 'inc-' ~ local_md5(key ~ earlier | length)[:8] %}
 
     {% set recorded, released = {}, [] %}
     {% for row in dbt_impact.find_incident_assets(

@@ -1,0 +1,155 @@
+{# Producers put connection strings and signed URLs into namespaces and names. The registry keeps no credential of theirs. #}
+
+{# The SQL `text` without credentials. `is_name` spares what looks like a login only in an address, as in a job `deploy:web@prod`. #}
+{% macro without_credentials(text, is_name=false) %}
+    {% set cleaned = namespace(sql=text) %}
+    {% for pattern, replacement in dbt_impact.credential_patterns(is_name) %}
+        {% set cleaned.sql = dbt_impact.replace_matches(cleaned.sql, pattern, replacement) %}
+    {% endfor %}
+    {{ return(cleaned.sql) }}
+{% endmacro %}
+
+
+{#
+    Each pattern with its replacement, in order. A user name goes with its password, so that two
+    logins to one database name one dataset. A value may hold any character but its own separator.
+#}
+{% macro credential_patterns(is_name=false) %}
+    {% set words = {
+        'anywhere': 'passw|passphrase|secret|token|signature|credential',
+        'at_end': 'pass|passcode|pwd|key|keyid|auth|authorization|jwt',
+        'whole': 'sig|sas|code|user|username|uid|odbc_connect',
+        'password': 'password|passwd|pwd|secret|accountkey',
+    } %}
+    {# Not every engine has a flag to ignore case. #}
+    {% for name, word in words.items() %}
+        {% set letters = [] %}
+        {% for letter in word %}
+            {% do letters.append('[' ~ letter ~ letter | upper ~ ']' if letter.isalpha() else letter) %}
+        {% endfor %}
+        {% do words.update({name: letters | join}) %}
+    {% endfor %}
+    {% set part = '[a-zA-Z0-9_. -]*' %}
+    {% set key = '(?:' ~ part ~ '(?:(?:' ~ words['anywhere'] ~ ')' ~ part ~ '|' ~ words['at_end'] ~ ')|' ~ words['whole'] ~ ') *=' %}
+    {% set password = '(?:^|[,:/ ])[a-zA-Z_]*(?:' ~ words['password'] ~ ') *=' %}
+
+    {{ return([
+        ('&' ~ key ~ '[^&]*', ''),
+        ('[?#]' ~ key ~ '[^&]*$', ''),
+        ('([?#])' ~ key ~ '[^&]*&', '\\1'),
+        ('(?:; *' ~ key ~ '|' ~ password ~ ') *(?:[{](?:[^}]|[}][}])*[}]|"[^"]*"|\'[^\']*\')?[^;]*', ''),
+        ('((?:abfss?|wasbs?|oci)://[^/:@]*@|://)(?:[^/:;?\\s]*:(?:[^0-9\\s]|[0-9]+[^0-9/;?\\s])[^\\s]*@|[^/;?\\s]*@)?', '\\1'),
+        ('(:(?:thin|oci8?):)[^@\\s][^\\s]*@', '\\1@'),
+    ] + ([] if is_name else [('^([^/:@\\s]+):[^/:\\s]+@', '\\1@')])) }}
+{% endmacro %}
+
+
+{#
+    Release 0.1 stored namespaces and names as they came. This rewrites each table that remembers them,
+    before the refresh reads it. The events go last: they alone say where, in an old id, a password
+    ends and the name begins. Rows that turn out to be about one asset are merged, and no other is lost.
+#}
+{% macro remove_stored_credentials() %}
+    {% set events = dbt_impact.existing_table('stg_impact_events') %}
+    {% if not events or not events.is_table or not dbt_impact.is_building() or dbt_impact.is_rehearsal() %}
+        {{ return(none) }}
+    {% endif %}
+    {% set log = dbt_impact.existing_table('impact_incident_log') %}
+    {% set stores = {} %}
+    {% for name in ['edges', 'columns', 'assets'] %}
+        {% do stores.update({name: load_relation(dbt_impact.store_beside(dbt_impact.own_relation('impact_refresh'), 'impact_' ~ name))}) %}
+    {% endfor %}
+
+    {% set search %}
+        select 1 as found
+        from (
+            {%- for column in ['emitter_key', 'dataset_key', 'source_key', 'description'] %}
+            {{ 'union distinct' if not loop.first }} select {{ column }} as stored_text from {{ events }}
+            {%- endfor %}
+            {%- for relation in [log, stores['assets']] if relation %}
+            union distinct select asset_id from {{ relation }} where {{ dbt_impact.is_event_id('asset_id') }}
+            {%- endfor %}
+        ) as texts
+        where stored_text != {{ dbt_impact.without_credentials('stored_text') }}
+        limit 1
+    {% endset %}
+    {% if not dbt_impact.fetch(search) %}
+        {{ return(none) }}
+    {% endif %}
+
+    {% for relation, ids, texts, unique_by in [
+        (stores['edges'], ['source_asset_id', 'target_asset_id'], ['source_column', 'target_column'], none),
+        (stores['columns'], ['asset_id'], ['column_name'], 'refresh_id, asset_id, column_name'),
+        (stores['assets'], ['asset_id'], ['name', 'description'], 'refresh_id, asset_id'),
+        (log, ['asset_id'], ['name', 'column_names'], none),
+        (events, ['emitter_key', 'dataset_key', 'source_key'], ['namespace', 'name', 'source_namespace', 'source_name', 'description'], none),
+    ] if relation and relation.is_table %}
+        {% set fresh = relation.incorporate(path={'identifier': relation.identifier ~ '__cleaned'}) %}
+        {% do drop_relation_if_exists(load_relation(fresh)) %}
+        {% do dbt_impact.create_table(fresh, dbt_impact.rows_without_credentials(relation, ids, texts, unique_by, events)) %}
+        {% do dbt_impact.replace_rows(relation, fresh) %}
+        {% do adapter.drop_relation(fresh) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# The rows of `relation`. Those about a job or a dataset get its new id in `ids`, and `texts` cleaned. #}
+{% macro rows_without_credentials(relation, ids, texts, unique_by, events) -%}
+    {%- set clean = dbt_impact.without_credentials -%}
+    {%- set columns = adapter.get_columns_in_relation(relation) | map(attribute='name') | map('lower') | list -%}
+    {%- set is_from_events = dbt_impact.is_event_id('coalesce(old_rows.' ~ ids | join(', old_rows.') ~ ", '')")
+        ~ ' or ' ~ dbt_impact.is_event_id('old_rows.' ~ ids[-1]) -%}
+    with spellings as (
+        select old_id, {{ clean('namespace') }} as namespace, {{ clean('name', is_name=true) }} as name
+        from (
+            select coalesce(dataset_key, emitter_key) as old_id, namespace, name from {{ events }}
+            union distinct
+            select source_key as old_id, source_namespace as namespace, source_name as name from {{ events }}
+        ) as named
+    ),
+
+    new_ids as (
+        select
+            old_id,
+            min(case
+                when old_id like 'job.%' then {{ dbt_impact.event_key('job', 'namespace', 'name') }}
+                else {{ dbt_impact.event_key('dataset', 'namespace', 'name') }}
+            end) as new_id
+        from spellings
+        group by old_id
+    ),
+
+    cleaned as (
+        select
+        {%- for column in columns %}
+            {% if column in ids -%}
+                case when {{ dbt_impact.is_event_id('old_rows.' ~ column) }}
+                    then coalesce({{ column }}_map.new_id, {{ clean('old_rows.' ~ column) }}) else old_rows.{{ column }} end
+            {%- elif column in texts -%}
+                case when {{ is_from_events }}
+                    then {{ clean('old_rows.' ~ column, is_name=relation == events and column.endswith('name')) }} else old_rows.{{ column }} end
+            {%- else -%}
+                old_rows.{{ column }}
+            {%- endif %} as {{ column }}{{ ',' if not loop.last }}
+        {%- endfor %}
+        from {{ relation }} as old_rows
+        {%- for column in ids %}
+        left join new_ids as {{ column }}_map on old_rows.{{ column }} = {{ column }}_map.old_id
+        {%- endfor %}
+    )
+
+    select {{ columns | join(', ') }}
+    {% if unique_by -%}
+    from (
+        select cleaned.*, row_number() over (partition by {{ unique_by }} order by asset_id) as twin_number from cleaned
+    ) as numbered
+    where twin_number = 1
+    {%- else -%}
+    from cleaned
+    {%- endif %}
+{%- endmacro %}
+
+
+{% macro is_event_id(id) %}
+    {{ return('(' ~ id ~ " like 'job.%' or " ~ id ~ " like 'dataset.%')") }}
+{% endmacro %}
