@@ -14,20 +14,29 @@
         {% do dbt_impact.fail("table is required, as in --args '{table: ...}', or else a glossary term, as in '{term: ...}'.") %}
     {% endif %}
 
-    {% set asset = dbt_impact.find_asset(registry, table) %}
+    {% set present = dbt_impact.asset_named(dbt_impact.registry_table(registry, 'impact_assets'), table) %}
+    {% set departed = dbt_impact.departed_asset_named(registry, table)
+        if not present or present['resource_type'] == 'registered' else none %}
+    {% set asset = departed or present or dbt_impact.fail_on_unknown_name(registry, table) %}
     {% set subjects = dbt_impact.find_subjects(registry, asset, column) %}
+    {# Once a model is deleted, its row in the assets input registers a namesake, which gets its edges. #}
+    {% for subject in (subjects | list if departed and present else []) %}
+        {% do subjects.append(dict(subject, asset_id=present['asset_id'], asset=present, has_left=false)) %}
+    {% endfor %}
     {{ return({'subjects': subjects, 'keys': dbt_impact.question_keys(asset, subjects, column)}) }}
 {% endmacro %}
 
 
 {% macro question_keys(asset, subjects, typed_column) %}
-    {% set columns = subjects | map(attribute='column') | reject('eq', '*') | list %}
+    {% set columns = subjects | map(attribute='column') | reject('eq', '*') | unique(case_sensitive=true) | list %}
     {% set states = subjects | map(attribute='column_state') | select | list %}
     {% set dropped = subjects | selectattr('column_state', 'eq', 'dropped') | list %}
     {{ return({
         'term': none,
         'table': asset['name'],
         'asset_id': asset['asset_id'],
+        'asset_state': 'departed' if asset['has_left'] else 'present',
+        'asset_last_seen_at': dbt_impact.iso_time(asset['last_seen_at']) if asset['has_left'] else none,
         'column': none if not columns else columns[0] if typed_column is string and columns | length == 1 else columns,
         'column_state': ['dropped', 'unverified', 'present'] | select('in', states) | first | default(none),
         'column_last_seen_at': dropped | map(attribute='last_seen_at') | select | max | default(none),

@@ -1,30 +1,44 @@
 {# The row of impact_assets that a typed name means. Anything else is an error, never no answer. #}
 {% macro find_asset(registry, typed, argument='table') %}
-    {% set assets = dbt_impact.registry_table(registry, 'impact_assets') %}
     {% set name = dbt_impact.text_argument(argument, typed, required=true) %}
+    {{ return(
+        registry.get('departed', {}).get(name)
+        or dbt_impact.asset_named(dbt_impact.registry_table(registry, 'impact_assets'), name)
+        or dbt_impact.fail_on_unknown_name(registry, name)
+    ) }}
+{% endmacro %}
+
+
+{# The row of `assets` that has the name and meets the `condition`, or none. A tie is an error. #}
+{% macro asset_named(assets, name, condition='1 = 1') %}
     {% set unquoted = modules.re.sub('(^|[.])["`]|["`]($|(?=[.]))', '\\1', name) %}
     {% set query %}
         select assets.*, names.name_key = lower({{ dbt_impact.literal(name) }}) as is_as_typed
         from ({{ dbt_impact.asset_names(assets) }}) as names
         inner join {{ assets }} as assets on names.asset_id = assets.asset_id
         where names.name_key in (lower({{ dbt_impact.literals([name, unquoted]) | join('), lower(') }}))
+            and {{ condition }}
         order by assets.asset_id
     {% endset %}
     {% set rows = dbt_impact.fetch(query) %}
     {% set matches = rows | selectattr('is_as_typed') | list or rows %}
-
     {% if matches | length > 1 %}
         {% do dbt_impact.fail(
             '"' ~ name ~ '" is ambiguous. Give one of: ' ~ matches | map(attribute='asset_id') | join(', ')
         ) %}
-    {% elif not matches %}
-        {% do dbt_impact.fail(
-            'no table or asset is named "' ~ name ~ '" in ' ~ registry['name'] ~ '.'
-            ~ dbt_impact.did_you_mean(name.split('.')[-1], 'select name from ' ~ assets)
-            ~ dbt_impact.if_it_is_new(registry)
-        ) %}
     {% endif %}
-    {{ return(matches[0]) }}
+    {{ return(matches[0] if matches else none) }}
+{% endmacro %}
+
+
+{% macro fail_on_unknown_name(registry, name) %}
+    {% do dbt_impact.fail(
+        'no table or asset is named "' ~ name ~ '" in ' ~ registry['name'] ~ '.'
+        ~ dbt_impact.did_you_mean(
+            name.split('.')[-1], 'select name from ' ~ dbt_impact.registry_table(registry, 'impact_assets')
+        )
+        ~ dbt_impact.if_it_is_new(registry)
+    ) %}
 {% endmacro %}
 
 
@@ -33,29 +47,42 @@
     A column is unverified when the registry has never seen the asset's columns.
 #}
 {% macro find_subjects(registry, asset, typed) %}
-    {% set subject = {'asset_id': asset['asset_id'], 'name': asset['name'], 'asset': asset, 'is_unverified': false} %}
+    {% set subject = {
+        'asset_id': asset['asset_id'], 'name': asset['name'], 'asset': asset,
+        'has_left': asset.get('has_left', false), 'is_unverified': false,
+    } %}
     {% set names = dbt_impact.column_argument(typed) %}
     {% if not names %}
         {{ return([dict(subject, column='*')]) }}
     {% endif %}
 
-    {% set source = dbt_impact.registry_table(registry, 'impact_columns')
+    {% set source = dbt_impact.registry_table(registry, 'impact_departed_columns' if asset['has_left'] else 'impact_columns')
         ~ ' where asset_id = ' ~ dbt_impact.literal(asset['asset_id']) %}
-    {% set columns = dbt_impact.fetch(
-        'select column_name, column_state, last_seen_at, is_parsed from ' ~ source ~ ' order by column_name'
-    ) %}
+    {# The warehouse put the stored names in lower case, and Python would spell some letters otherwise. #}
+    {% set query %}
+        select
+            {% for name in names -%}
+            lower(column_name) in (lower({{ dbt_impact.literals([name, name | trim('"`')]) | join('), lower(') }}))
+                as is_typed_{{ loop.index }},
+            {% endfor -%}
+            column_name, column_state, last_seen_at, is_parsed
+        from {{ source }}
+        order by column_name
+    {% endset %}
+    {% set columns = dbt_impact.fetch(query) %}
     {% set subjects = [] %}
     {% for name in names %}
-        {% set matches = [] %}
-        {% for column in columns if column['column_name'] | lower in (name | lower, name | lower | trim('"`')) %}
+        {% set matches, is_typed = [], 'is_typed_' ~ loop.index %}
+        {% for column in columns if column[is_typed] or column['column_name'].casefold() == (name | trim('"`')).casefold() %}
             {% do matches.append(column) %}
         {% endfor %}
-        {# Of two columns that differ by case alone, the exact spelling picks one. #}
+        {# A spelling that the warehouse showed comes first. Of two that differ by case alone, the exact one does. #}
+        {% set matches = matches | selectattr('last_seen_at') | list or matches %}
         {% for column in matches | selectattr('column_name', 'eq', name | trim('"`')) | list or matches %}
             {% do subjects.append(dict(
                 subject,
                 column=column['column_name'],
-                column_state=column['column_state'],
+                column_state='dropped' if asset['has_left'] else column['column_state'],
                 last_seen_at=dbt_impact.iso_time(column['last_seen_at']),
                 is_parsed=column['is_parsed'],
             )) %}

@@ -48,27 +48,38 @@
 {% endmacro %}
 
 
-{# What differs between this project and the one that the registry was built from, or none. #}
-{% macro project_change(registry) %}
+{# The id and name of each node that differs between this project and the one that the registry was built from. #}
+{% macro changed_nodes(registry) %}
+    {% if 'changed_nodes' in registry %}
+        {{ return(registry['changed_nodes']) }}
+    {% endif %}
     {% set nodes = dbt_impact.project_nodes() %}
     {% set here = dbt_impact.fingerprints(nodes) %}
-    {% if here['project'] == registry['project_fingerprint'] or not (nodes or registry['project_fingerprint']) %}
-        {{ return(none) }}
+    {% set there, changed = {}, {} %}
+    {% if here['project'] != registry['project_fingerprint'] %}
+        {% for row in dbt_impact.fetch(
+            'select asset_id, name, node_fingerprint from ' ~ dbt_impact.registry_table(registry, 'impact_assets')
+            ~ ' where node_fingerprint is not null order by asset_id'
+        ) %}
+            {% do there.update({row['asset_id']: true}) %}
+            {% if row['node_fingerprint'] != here['nodes'].get(row['asset_id']) %}
+                {% do changed.update({row['asset_id']: row['name']}) %}
+            {% endif %}
+        {% endfor %}
+        {% for node in nodes | rejectattr('unique_id', 'in', there) %}
+            {% do changed.update({node['unique_id']: node['name']}) %}
+        {% endfor %}
     {% endif %}
+    {% do registry.update(changed_nodes=changed) %}
+    {{ return(changed) }}
+{% endmacro %}
 
-    {% set there, changed = {}, [] %}
-    {% for row in dbt_impact.fetch(
-        'select asset_id, name, node_fingerprint from ' ~ dbt_impact.registry_table(registry, 'impact_assets')
-        ~ ' where node_fingerprint is not null order by asset_id'
-    ) %}
-        {% do there.update({row['asset_id']: true}) %}
-        {% if row['node_fingerprint'] != here['nodes'].get(row['asset_id']) %}
-            {% do changed.append(row['name']) %}
-        {% endif %}
-    {% endfor %}
-    {% do changed.extend(nodes | rejectattr('unique_id', 'in', there) | map(attribute='name')) %}
+
+{# The same as a warning, or none. #}
+{% macro project_change(registry) %}
+    {% set names = dbt_impact.changed_nodes(registry).values() | list %}
     {{ return(
-        'The project has changed since the last refresh (' ~ dbt_impact.some_of(changed, 5)
-        ~ '), so this answer may be stale. Run: ' ~ dbt_impact.refresh_command()
+        'The project has changed since the last refresh (' ~ dbt_impact.some_of(names, 5)
+        ~ '), so this answer may be stale. Run: ' ~ dbt_impact.refresh_command() if names else none
     ) }}
 {% endmacro %}

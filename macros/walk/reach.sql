@@ -4,7 +4,11 @@
     question spares (`spared`). Hits in hidden packages are apart, as `hidden`.
 #}
 {% macro reach(registry, direction, subjects, is_drop=false) %}
-    {% set assets = dbt_impact.registry_table(registry, 'impact_assets') %}
+    {% set known = dbt_impact.graph_with_departed(registry, direction) if subjects | selectattr('has_left') | list else {
+        'assets': dbt_impact.registry_table(registry, 'impact_assets'),
+        'edges': dbt_impact.registry_table(registry, 'impact_edges'),
+    } %}
+    {% set assets = known['assets'] %}
     {% set separators = dbt_impact.separators() %}
     {% set subject_ids = subjects | map(attribute='asset_id') | unique(case_sensitive=true) | list %}
     {% set query %}
@@ -12,9 +16,7 @@
             {{ dbt_impact.question_rows(subjects) }}
         ),
 
-        {{ dbt_impact.walk(
-            direction, 'questions', assets, dbt_impact.registry_table(registry, 'impact_edges'), explain=true
-        ) }},
+        {{ dbt_impact.walk(direction, 'questions', assets, known['edges'], explain=true) }},
 
         hits as (
             select *

@@ -1,18 +1,15 @@
 -- Every column that anything knows of, now or in an earlier refresh, and whether it still exists.
 {{ config(meta={'impact_store': 'impact_columns'}) }}
 
-with last_refresh as (
-    {{ dbt_impact.last_published('impact_columns', {
-        'asset_id': 'text',
-        'column_name': 'text',
-        'data_type': 'text',
-        'column_state': 'text',
-        'first_seen_at': 'timestamp',
-        'last_seen_at': 'timestamp',
-        'is_parsed': 'boolean',
-        'was_parsed': 'boolean',
-        'is_leaving': 'boolean',
-    }) }}
+with published as (
+    {{ dbt_impact.last_published('impact_columns', dbt_impact.remembered_column_fields()) }}
+),
+
+last_refresh as (
+    select * from published
+    -- An asset that is back has the columns that it left with.
+    union distinct
+    select * from {{ dbt_impact.table('impact_departed_columns') }}
 ),
 
 emitted as (

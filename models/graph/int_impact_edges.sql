@@ -1,19 +1,30 @@
 -- Today's edges, and those remembered for columns that today's evidence no longer shows.
 {{ config(meta={'impact_store': 'impact_edges'}) }}
 
-with last_refresh as (
-    {{ dbt_impact.last_published('impact_edges', {
-        'source_asset_id': 'text',
-        'source_column': 'text',
-        'target_asset_id': 'text',
-        'target_column': 'text',
-        'kind': 'text',
-        'derivation': 'text',
-        'clause': 'text',
-        'narrowed_by': 'text',
-        'is_doubt': 'boolean',
-        'last_seen_at': 'timestamp',
-    }) }}
+with published as (
+    {{ dbt_impact.last_published('impact_edges', dbt_impact.remembered_edge_fields()) }}
+),
+
+todays_evidence as (
+    select distinct
+        source_asset_id,
+        target_asset_id,
+        derivation
+    from {{ dbt_impact.table('int_impact_current_edges') }}
+),
+
+last_refresh as (
+    select * from published
+    union all
+    -- Evidence that is back, after a refresh without it, carries on from where it left.
+    select departed.{{ dbt_impact.remembered_edge_fields() | join(', departed.') }}
+    from {{ dbt_impact.table('impact_departed_edges') }} as departed
+    left join todays_evidence
+        on
+            departed.source_asset_id = todays_evidence.source_asset_id
+            and departed.target_asset_id = todays_evidence.target_asset_id
+            and departed.derivation = todays_evidence.derivation
+    where departed.is_remembered or todays_evidence.derivation is not null
 ),
 
 fading_columns as (

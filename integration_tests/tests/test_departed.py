@@ -1,0 +1,127 @@
+"""What leaves the project or an input is remembered, and can still be asked about."""
+
+import pytest
+
+from harness.project import effects, names
+
+MODELS = {
+    "models/loans.sql": "select 1 as loan_id, 2 as fee, 3 as days, 4 as branch",
+    "models/fees.sql": "select loan_id, fee, branch from {{ ref('loans') }}",
+    "models/doubled.sql": "select fee * 2 as twice from {{ ref('fees') }}",
+    "models/counted.sql": "select count(*) as loans from {{ ref('fees') }}",
+    "models/branches.sql": "select branch from {{ ref('fees') }}",
+    "models/early.sql": "select fee from {{ ref('fees') }}",
+}
+ASSETS = "name,audience\npayout,payment\nboard,internal\nmap,internal\nfees,\n"
+EDGES = """
+    source_asset,source_column,target_asset
+    loans,fee;days,payout
+    doubled,twice,board
+    branches,branch,map
+"""
+INPUTS = {"impact_assets_input": "assets", "impact_edges_input": "edges"}
+
+
+def on_day(project, day, *flags, **variables):
+    project.configure(vars={"impact_as_of": f"2026-03-{day:02}", **variables})
+    project.refresh("--exclude-resource-type", "test", *flags)
+
+
+def rebuild(project):
+    project.dbt("run", "-s", "package:shop")
+    project.parse()
+
+
+def hits(project, table, **arguments):
+    return effects(project.ask("impact", table=table, **arguments)["affected"])
+
+
+@pytest.fixture(scope="module")
+def project(new_project):
+    """The tests below are one story, in order."""
+    project = new_project().write({**MODELS, "seeds/assets.csv": ASSETS, "seeds/edges.csv": EDGES})
+    project.configure(models={"shop": {"+materialized": "table"}})
+    rebuild(project)
+    on_day(project, 1, **INPUTS)
+    return project
+
+
+def test_a_column_that_went_while_its_reader_was_unregistered_still_hits_it(project):
+    on_day(project, 2, **dict.fromkeys(INPUTS))
+    assert project.rows("impact_assets", "name", "resource_type = 'registered'") == []
+
+    project.write({"models/loans.sql": "select 1 as loan_id, 2 as fee, 4 as branch"})
+    project.write({"models/early.sql": "select fee from {{ ref('loans') }}"})
+    project.write({"seeds/edges.csv": EDGES.replace("fee;days", "fee")})
+    rebuild(project)
+    on_day(project, 3, **INPUTS)
+
+    assert hits(project, "loans", column="days") == {"payout": ["read"]}
+
+
+def test_a_row_deleted_for_two_refreshes_erases_no_edge(project):
+    project.write({"seeds/assets.csv": ASSETS.replace("payout,payment\n", "")})
+    on_day(project, 4)
+    on_day(project, 5, "--full-refresh")
+    assert hits(project, "loans", column="days") == {}
+
+    project.write({"seeds/assets.csv": ASSETS})
+    on_day(project, 6)
+
+    assert hits(project, "loans", column="days") == {"payout": ["read"]}
+
+
+def test_a_renamed_model_is_answered_from_memory(project):
+    """`fees` becomes `charges`, and `branches` goes with it. `early` stopped reading it before."""
+    renamed = {name: MODELS[name].replace("'fees'", "'charges'") for name in MODELS}
+    project.write({name: renamed[name] for name in ("models/doubled.sql", "models/counted.sql")})
+    project.write({"models/charges.sql": MODELS["models/fees.sql"]})
+    project.write({"models/fees.sql": None, "models/branches.sql": None})
+    rebuild(project)
+    on_day(project, 7)
+    on_day(project, 8)
+
+    recursive, levels = project.ask_by_each_walk("impact", table="fees")
+
+    assert set(names(recursive["affected"])) == {"doubled", "counted", "board", "map"}
+    assert (recursive["asset_id"], recursive["asset_state"]) == ("model.shop.fees", "departed")
+    assert (recursive["asset_last_seen_at"], recursive["change"]) == (
+        "2026-03-06T00:00:00Z",
+        "drop",
+    )
+    assert recursive["rebuild_selector"] == "counted doubled"
+    assert levels == recursive
+
+
+def test_so_are_its_columns_and_its_parents(project):
+    answer = project.ask("impact", table="main.fees", column="fee")
+    upstream = project.ask("impact_trace", table="branches", column="branch")["upstream"]
+
+    assert effects(answer["affected"]) == {"doubled": ["transform"], "board": ["read", "blocked"]}
+    assert set(names(answer["unaffected"])) == {"counted", "map"}
+    assert effects(upstream) == {"fees": ["copy"], "loans": ["copy"]}
+    assert "fees has left the project" in project.text("impact", table="fees")
+
+
+def test_memory_adds_nothing_to_the_answer_about_a_model_that_is_there(project):
+    assert set(hits(project, "loans")) == {
+        "charges", "doubled", "counted", "early", "payout", "board",
+    }  # fmt: skip
+
+
+def test_an_incident_on_a_deleted_model_holds_its_readers(project):
+    project.ask("impact_incident", table="branches", since="3h", reason="Deleted", open=True)
+
+    assert project.rows("impact_status", "name", "status = 'banner' and name = 'map'") == [("map",)]
+
+
+def test_a_model_that_is_back_has_its_age(project):
+    project.write({"models/fees.sql": MODELS["models/fees.sql"]})
+    on_day(project, 9)
+
+    first_seen = "distinct cast(cast(first_seen_at as date) as text)"
+    assert project.rows("impact_columns", first_seen, "asset_id = 'model.shop.fees'") == [
+        ("2026-03-01",)
+    ]
+    answer = project.ask("impact", table="fees")
+    assert (answer["asset_state"], answer["affected"]) == ("present", [])
