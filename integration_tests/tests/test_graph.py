@@ -254,6 +254,12 @@ def test_a_source_on_a_seeds_table_is_downstream_of_the_seed(project):
     assert (hit["name"], hit["effects"], hit["columns"]) == ("seeded.o", ["copy"], ["city"])
 
 
+def test_a_source_declared_twice_has_the_readers_of_both(project):
+    answer = project.ask("impact", table="again.r", column="rate")
+
+    assert effects(answer["affected"]) == {"market.rates": ["copy"], "after_vendor": ["unknown"]}
+
+
 def test_an_unclassified_consumer_meets_any_fail_on(project):
     assert "old_fees_board" in project.error("impact", table="fees.v1", fail_on="payment")
 
@@ -261,9 +267,8 @@ def test_an_unclassified_consumer_meets_any_fail_on(project):
 def test_hidden_packages_are_walked_through(project):
     answer = project.ask("impact", table="market.rates")
 
-    assert names(answer["affected"]) == ["after_vendor"]
+    assert names(answer["affected"]) == ["again.r", "after_vendor"]
     assert answer["rebuild_selector"] == "after_vendor vendor_step"
-    assert "source_declared_twice" in [gap["gap_type"] for gap in answer["gaps"]]
     assert names(project.ask("impact", table="assets")["affected"]) == ["registry_report"]
     assert project.rows("impact_assets", "count(*)", "package_name = 'dbt_impact'") == [(0,)]
 

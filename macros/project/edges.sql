@@ -1,8 +1,9 @@
 {# The rows of stg_impact_node_edges: what each node refs, and what its meta says that it reads. #}
 {% macro node_edge_rows() %}
-    {% set rows = [] %}
+    {% set rows, joins = [], dbt_impact.semantic_joins() %}
     {% for node in dbt_impact.project_nodes() %}
-        {% set parents = ((node['depends_on'] or {})['nodes'] or []) | unique(case_sensitive=true) | list %}
+        {% set parents = (((node['depends_on'] or {})['nodes'] or []) + joins.get(node['unique_id'], []))
+            | unique(case_sensitive=true) | list %}
         {% for parent in parents %}
             {% set is_own = parent.split('.')[1] == 'dbt_impact' %}
             {% for source_id in (dbt_impact.inputs_behind(parent) if is_own else [parent]) %}

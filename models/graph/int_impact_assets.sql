@@ -84,6 +84,7 @@ assets as (
             when stated.audience is not null then stated.audience
             when identities.resource_type in ('model', 'snapshot', 'function') then 'pipeline'
             when identities.resource_type in ('source', 'seed', 'dataset') then 'pipeline'
+            when identities.resource_type in ('view', 'routine') then 'pipeline'
             when identities.resource_type != 'registered' then 'unclassified'
             when said.asset_type in ('table', 'view') then 'pipeline'
             -- The row of a retired model outlives its node.

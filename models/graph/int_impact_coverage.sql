@@ -33,6 +33,7 @@ assets as (
     from {{ dbt_impact.table('int_impact_assets') }} as assets
     left join inputs_known on assets.asset_id = inputs_known.asset_id
     left join tables_seen on assets.asset_id = tables_seen.asset_id
+    where assets.resource_type not in ('view', 'routine')
 ),
 
 items as (

@@ -53,21 +53,20 @@ project_evidence as (
 
     union all
 
-    -- A source on a table that the project builds is that table, column for column.
+    -- A source on another node's table is that table, column for column.
     select
         shared_tables.other_id as source_asset_id,
-        coalesce(built_columns.column_name, '*') as source_column,
+        coalesce(shared_columns.column_name, '*') as source_column,
         shared_tables.source_id as target_asset_id,
-        coalesce(built_columns.column_name, '*') as target_column,
-        case when built_columns.column_name is null then 'unknown' else 'copy' end as kind,
+        coalesce(shared_columns.column_name, '*') as target_column,
+        case when shared_columns.column_name is null then 'unknown' else 'copy' end as kind,
         'declared' as derivation,
         'star' as clause,
         false as is_pair_only,
         'same_table' as narrows
     from shared_tables
-    left join {{ dbt_impact.table('int_impact_columns') }} as built_columns
-        on shared_tables.other_id = built_columns.asset_id
-    where shared_tables.is_built
+    left join {{ dbt_impact.table('int_impact_columns') }} as shared_columns
+        on shared_tables.other_id = shared_columns.asset_id
 
     union all
 

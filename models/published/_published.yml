@@ -16,9 +16,10 @@ models:
       - name: asset_id
         description: >
           The key: dbt's `unique_id`, `asset.<name>` if registered, `reader.<user>` if only seen in
-          history, `job.<...>` or `dataset.<...>` if only seen in events.
+          history, `job.<...>` or `dataset.<...>` if only seen in events, `view.<...>` or `routine.<...>` if
+          only seen in the warehouse's catalog.
       - {name: name, description: "The name to show: `source_name.table` for a source, `name.v2` for a version."}
-      - {name: resource_type, description: "dbt's resource type, or registered, reader, job or dataset."}
+      - {name: resource_type, description: "dbt's resource type, or registered, reader, job, dataset, view or routine."}
       - {name: asset_type, description: "What people call it, such as dashboard or sync; else `resource_type`."}
       - {name: audience, description: "Who sees it: a value of `impact_audiences`."}
       - {name: audience_rank, description: "1 for payment, down to 7 for pipeline."}
@@ -96,7 +97,8 @@ models:
       - name: narrowed_by
         description: >
           On a table-level row, what replaces "any column" with the pair's column rows: parse, list,
-          event, history, or same_table for a source on a table that the project builds.
+          event, history, definition for a view that dbt does not know, or same_table for a source on
+          another node's table.
       - {name: last_seen_at, description: "When the evidence was last seen, in UTC."}
       - {name: is_link, description: "True on one current row of each pair: the table-level graph."}
       - {name: is_remembered, description: Whether the row is kept only for a dropped column.}
