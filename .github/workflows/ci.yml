@@ -11,9 +11,11 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 40
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The upgrade test installs the first release from the history.
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"

@@ -14,6 +14,12 @@
     {% for class, number in answer['counts'].items() if number or class != 'blocked' %}
         {% do counts.append(number ~ ' ' ~ class) %}
     {% endfor %}
+    {# A row counts once, under what is known of it, so say how many of those rows show `unknown` too. #}
+    {% set also_unknown = (answer['affected'] or answer['upstream'] or []) | map(attribute='effects') | map('last')
+        | select('eq', 'unknown') | list | length - answer['counts']['unknown'] %}
+    {% if also_unknown %}
+        {% do counts.append('and ' ~ also_unknown ~ ' of the others ' ~ ('is' if also_unknown == 1 else 'are') ~ ' partly unknown') %}
+    {% endif %}
     {% set total = answer['counts'].values() | sum %}
     {% set sentences = [counts | join(', ') ~ '.'] if total else [] %}
     {% if total and total == answer['counts']['inherited'] and answer['direction'] == 'downstream'
@@ -23,7 +29,13 @@
     {% if answer['term'] %}
         {% do sentences.append(dbt_impact.term_text(answer)) %}
     {% endif %}
-    {% if answer['column_state'] == 'dropped' %}
+    {% if answer['asset_state'] == 'departed' %}
+        {% do sentences.append(
+            answer['table'] ~ ' has left the project, so this answer is from memory. It was last seen '
+            ~ dbt_impact.local_time(answer['asset_last_seen_at']) ~ '.'
+            ~ (' For the readers of its other columns, leave out column.' if answer['column'] and answer['direction'] == 'downstream' else '')
+        ) %}
+    {% elif answer['column_state'] == 'dropped' %}
         {% set seen = answer['column_last_seen_at'] %}
         {% do sentences.append(('One of its columns' if answer['term'] else 'The column') ~ ' is dropped; ' ~ (
             'it was last seen ' ~ dbt_impact.local_time(seen) if seen else 'no refresh ever saw it'

@@ -37,6 +37,7 @@
             dbt_impact.some_of(tests, 10 if format == 'text' else tests | length) or 'none'
         ) ~ '.'),
         dbt_impact.rebuild_block(answer['rebuild_selector'], format),
+        dbt_impact.kept_rows_block(answer['keeps_bad_rows'], format),
     ] + dbt_impact.trust_blocks(answer, format)) }}
 {% endmacro %}
 
@@ -52,4 +53,23 @@
         )) }}
     {% endif %}
     {{ return(dbt_impact.code_block('Rebuild the affected models', lines)) }}
+{% endmacro %}
+
+
+{% macro kept_rows_block(keeping, format) %}
+    {% set entries = [] %}
+    {% for repair, advice in [
+        ('full_refresh', 'add --full-refresh to the command. That builds each table anew from what its parents hold now, so'
+            ~ ' it loses the rows, and the earlier values, that they no longer have. To keep those, delete or correct'
+            ~ ' the bad rows and load that period again.'),
+        ('by_hand', '--full-refresh passes over a snapshot, and over a model with full_refresh: false. Delete or correct'
+            ~ ' the bad rows with SQL before the command; in a snapshot, also reopen the versions that they closed.'
+            ~ ' Dropping the table instead loses all of its history.'),
+    ] %}
+        {% set names = keeping | selectattr('repair', 'eq', repair) | map(attribute='name') | list %}
+        {% if names %}
+            {% do entries.append(dbt_impact.some_of(names, 10 if format == 'text' else names | length) ~ ': ' ~ advice) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(dbt_impact.list_block('That alone leaves the bad rows in these, and in what is built from them', entries)) }}
 {% endmacro %}

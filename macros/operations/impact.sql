@@ -4,11 +4,7 @@
         'max_hops': max_hops, 'fail_on': fail_on,
     }, kwargs) %}
     {% if answer['failing'] %}
-        {% do dbt_impact.fail(
-            'fail_on: ' ~ answer['fail_on'] ~ ' is met by '
-            ~ dbt_impact.some_of(answer['failing'] | map(attribute='name') | list, 10)
-            ~ '. Agree the change with the owners, or register an unclassified consumer with its audience.'
-        ) %}
+        {% do dbt_impact.fail(dbt_impact.fail_on_message(answer)) %}
     {% endif %}
 {% endmacro %}
 
@@ -21,7 +17,7 @@
     {% set asked = dbt_impact.find_question(registry, table, column, term) %}
     {% set subjects, question = asked['subjects'], asked['keys'] %}
     {% set change = dbt_impact.choice_argument('change', change, ['values', 'drop', 'rename'])
-        or ('drop' if question['column_state'] == 'dropped' else 'values') %}
+        or ('drop' if question['column_state'] == 'dropped' or question['asset_state'] == 'departed' else 'values') %}
     {% set change = 'drop' if change == 'rename' else change %}
 
     {% set found = dbt_impact.reach(registry, 'downstream', subjects, is_drop=change == 'drop') %}
@@ -32,6 +28,7 @@
     {% set cut = dbt_impact.within_hops(hits, max_hops) %}
     {% set rebuilt = with_hidden | rejectattr('materialization', 'eq', 'ephemeral') | map(attribute='selector') | select %}
 
+    {% set gaps = dbt_impact.question_gaps(registry, 'downstream', subjects, with_hidden) %}
     {{ return(dict(
         question,
         direction='downstream',
@@ -45,27 +42,11 @@
         blocked_by_drop=found['blocked'],
         tests=dbt_impact.tests_touching(subjects, hits),
         rebuild_selector=rebuilt | sort | join(' ') or none,
+        keeps_bad_rows=dbt_impact.keeping_bad_rows(with_hidden),
         fail_on=fail_on,
-        failing=dbt_impact.failing_hits(registry, hits, fail_on),
+        failing=dbt_impact.failing_assets(registry, subjects, found, gaps, fail_on),
         complete=not dbt_impact.has_unknown(hits),
-        gaps=cut['gaps'] + dbt_impact.question_gaps(registry, 'downstream', subjects, with_hidden),
+        gaps=cut['gaps'] + gaps,
         **cut['keys']
     )) }}
-{% endmacro %}
-
-
-{# An unclassified consumer may have any audience, so it meets every `fail_on`. #}
-{% macro failing_hits(registry, hits, fail_on) %}
-    {% if fail_on is none %}
-        {{ return([]) }}
-    {% endif %}
-    {% set audiences = dbt_impact.fetch(
-        'select audience from ' ~ dbt_impact.registry_table(registry, 'impact_audiences') ~ ' order by audience_rank'
-    ) | map(attribute='audience') | list %}
-    {% set lowest = dbt_impact.choice_argument('fail_on', fail_on, audiences) %}
-    {% set failing = [] %}
-    {% for hit in hits | selectattr('audience', 'in', audiences[:audiences.index(lowest) + 1] + ['unclassified']) %}
-        {% do failing.append({'asset_id': hit['asset_id'], 'name': hit['name'], 'audience': hit['audience']}) %}
-    {% endfor %}
-    {{ return(failing) }}
 {% endmacro %}

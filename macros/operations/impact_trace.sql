@@ -34,7 +34,7 @@
         relations_to_scan=dbt_impact.traced_assets(subjects, cut['shown']).values() | selectattr('has_table') | list | length,
         checked=found['checked'],
         suspects=found['suspects'],
-        complete=not (subjects[0]['column'] != '*' and dbt_impact.has_unknown(hits)),
+        complete=not dbt_impact.has_unknown(hits),
         gaps=found['gaps'] + cut['gaps'] + dbt_impact.question_gaps(registry, 'upstream', subjects, hits),
         **cut['keys']
     )) }}

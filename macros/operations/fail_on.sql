@@ -1,0 +1,112 @@
+{#
+    The assets that meet `fail_on`: those that are hit, and those that the registry cannot clear.
+    An unclassified consumer may have any audience, so it meets every `fail_on`.
+#}
+{% macro failing_assets(registry, subjects, found, gaps, fail_on) %}
+    {% if fail_on is none %}
+        {{ return([]) }}
+    {% endif %}
+    {% set audiences = dbt_impact.fetch(
+        'select audience from ' ~ dbt_impact.registry_table(registry, 'impact_audiences') ~ ' order by audience_rank'
+    ) | map(attribute='audience') | list %}
+    {% set lowest = dbt_impact.choice_argument('fail_on', fail_on, audiences) %}
+    {% set passing = audiences[audiences.index(lowest) + 1:] | reject('eq', 'unclassified') | list %}
+
+    {% set failing = {} %}
+    {% for asset in found['hit'] + dbt_impact.uncleared_assets(registry, subjects, found['hit'] + found['hidden'], gaps)
+        if asset['audience'] not in passing %}
+        {% do failing.setdefault((asset['asset_id'], asset['name']), {
+            'asset_id': asset['asset_id'],
+            'name': asset['name'],
+            'audience': asset['audience'] if asset['audience'] in audiences else 'unclassified',
+            'reason': asset.get('reason', 'affected'),
+        }) %}
+    {% endfor %}
+    {{ return(failing.values() | list) }}
+{% endmacro %}
+
+
+{#
+    What could be hit although the walk did not find it, each with its `reason`:
+      not_refreshed  it is, or comes after, a node that reads an affected asset and has changed since the refresh
+      not_resolved   it is, or comes after, a registration whose names the refresh could not resolve
+#}
+{% macro uncleared_assets(registry, subjects, hits, gaps) %}
+    {% set changed = dbt_impact.changed_nodes(registry) %}
+    {% set nodes = dbt_impact.project_nodes() %}
+    {% set nodes = dict(zip(nodes | map(attribute='unique_id'), nodes)) %}
+    {% set children, joins = {}, dbt_impact.semantic_joins() %}
+    {% for node_id, node in nodes.items() if changed %}
+        {% for parent in ((node['depends_on'] or {})['nodes'] or []) + joins.get(node_id, []) %}
+            {% do children.setdefault(parent, []).append(node_id) %}
+        {% endfor %}
+    {% endfor %}
+
+    {% set reasons, found = {}, [] %}
+    {% set asked_ids = subjects | map(attribute='asset_id') | list %}
+    {% for parent in asked_ids + hits | map(attribute='asset_id') | list %}
+        {% for child in children.get(parent, []) if child in changed and child not in asked_ids %}
+            {% do reasons.setdefault(child, 'not_refreshed') %}
+        {% endfor %}
+    {% endfor %}
+    {% for gap in gaps if gap['gap_type'] in ('unknown_edge_source', 'unknown_edge_target', 'asset_without_edges', 'unusable_asset_row') %}
+        {% if gap['asset_id'] and gap['gap_type'] != 'unknown_edge_target' %}
+            {% do reasons.setdefault(gap['asset_id'], 'not_resolved') %}
+        {% else %}
+            {% do found.append({'asset_id': gap['asset_id'] or '', 'name': gap['detail'], 'audience': none, 'reason': 'not_resolved'}) %}
+        {% endif %}
+    {% endfor %}
+    {# Jinja cannot read a seed's file, so an edited one may register anybody. #}
+    {% for node_id in changed if node_id.startswith('seed.') and node_id in nodes and nodes[node_id]['name'] in [
+        dbt_impact.setting('impact_assets_input'), dbt_impact.setting('impact_edges_input')
+    ] %}
+        {% do found.append({'asset_id': node_id, 'name': changed[node_id], 'audience': none, 'reason': 'not_refreshed'}) %}
+    {% endfor %}
+
+    {# The project's graph leads on to what is new, and the registry's to what is outside dbt. #}
+    {% set queue = reasons | list %}
+    {% for parent in queue %}
+        {% for child in children.get(parent, []) if child not in reasons %}
+            {% do reasons.update({child: reasons[parent]}) %}
+            {% do queue.append(child) %}
+        {% endfor %}
+    {% endfor %}
+    {% for node_id in queue if node_id in changed and node_id in nodes %}
+        {% set node = nodes[node_id] %}
+        {% set meta = dbt_impact.read_meta(node) %}
+        {% do found.append({
+            'asset_id': node_id, 'name': node['name'], 'reason': reasons[node_id],
+            'audience': meta['all']['audience'] | string | trim | lower if meta['all']['audience']
+                else 'pipeline' if node['resource_type'] in ('model', 'snapshot', 'function') else 'unclassified',
+        }) %}
+    {% endfor %}
+    {% set starts = dbt_impact.fetch(
+        'select asset_id, name, audience from ' ~ dbt_impact.registry_table(registry, 'impact_assets')
+        ~ ' where asset_id in ' ~ dbt_impact.literal_list(queue) ~ ' order by asset_id'
+    ) if queue else [] %}
+    {% for start in starts %}
+        {% do start.update(column='*', is_unverified=false, reason=reasons[start['asset_id']]) %}
+    {% endfor %}
+    {% for hit in (dbt_impact.reach(registry, 'downstream', starts)['hit'] if starts else []) %}
+        {% do found.append(dict(hit, reason=reasons[hit['path'][0]['asset_id']])) %}
+    {% endfor %}
+    {{ return(starts + found) }}
+{% endmacro %}
+
+
+{% macro fail_on_message(answer) %}
+    {% set sentences = [] %}
+    {% for reason, opening, advice in [
+        ('affected', 'is met by', 'Agree the change with the owners, or register an unclassified consumer with its audience.'),
+        ('not_refreshed', 'may be met by', 'The project has changed there since the refresh, so the registry cannot clear that. Refresh it.'),
+        ('not_resolved', 'may be met by', 'A registration did not resolve, so the registry cannot clear that. Correct it, and refresh.'),
+    ] %}
+        {% set names = answer['failing'] | selectattr('reason', 'eq', reason) | map(attribute='name') | list %}
+        {% if names %}
+            {% do sentences.append(
+                'fail_on: ' ~ answer['fail_on'] ~ ' ' ~ opening ~ ' ' ~ dbt_impact.some_of(names, 10).rstrip('.') ~ '. ' ~ advice
+            ) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(sentences | join(' ')) }}
+{% endmacro %}
