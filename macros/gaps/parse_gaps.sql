@@ -45,6 +45,22 @@
     from {{ edges }} as edges
     inner join {{ assets }} as sources on edges.source_asset_id = sources.asset_id
     where edges.is_doubt and edges.derivation = 'parsed' and not edges.is_source_dropped
+
+    union all
+    {{ gap(
+        "'export_not_registered'",
+        say('{exported.name} is exported by {exports.detail}. Register what receives it, with asset_type export.'),
+        'exported.asset_id',
+    ) }}
+    from {{ dbt_impact.table('stg_impact_parsed') }} as exports
+    inner join {{ assets }} as exported on exports.target_asset_id = exported.asset_id
+    left join (
+        select distinct edges.source_asset_id
+        from {{ edges }} as edges
+        inner join {{ assets }} as readers on edges.target_asset_id = readers.asset_id
+        where readers.asset_type = 'export' and edges.is_link
+    ) as registered on exported.asset_id = registered.source_asset_id
+    where exports.status = 'export' and registered.source_asset_id is null
 {%- endmacro %}
 
 
@@ -68,6 +84,11 @@
         'column_not_parsed': {
             'found_by': 'Comparing the parse with the warehouse',
             'weakens': 'Answers for that column report every reader as unknown',
+        },
+        'export_not_registered': {
+            'hides': 'readers',
+            'found_by': 'dbt-impact parse',
+            'weakens': 'Answers that reach the asset miss whoever receives the export',
         },
     }) }}
 {% endmacro %}

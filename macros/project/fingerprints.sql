@@ -22,7 +22,11 @@
             node['latest_version'] or none,
             groups | selectattr('name', 'eq', node['group']) | map(attribute='owner') | list if node['group'] else none,
             node['columns'].values() | map(attribute='meta') | select | list or none if node['columns'] else none,
-        ] | string)}) %}
+        ] | string ~ (
+            [node['filter'] or none, node['type_params'] or none, node['query_params'] or none,
+                node['entities'] or none, node['dimensions'] or none]
+            if node['resource_type'] in ('metric', 'saved_query', 'semantic_model') else ''
+        ))}) %}
     {% endfor %}
     {% do fingerprints.update(kept) %}
     {{ return({'nodes': fingerprints, 'project': local_md5(fingerprints | string)}) }}

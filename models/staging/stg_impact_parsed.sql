@@ -16,22 +16,71 @@ with parsed as (
         },
         required=['source_asset_id', 'source_column', 'target_asset_id', 'target_column', 'kind'],
     ) }}
+),
+
+unquoted as (
+    select
+        source_asset_id,
+        -- The parser quotes the names that dbt's seed loader would change, such as null and 007.
+        {% for side in ['source_column', 'target_column'] -%}
+            case
+                when {{ side }} like '"%"' then substring({{ side }}, 2, length({{ side }}) - 2)
+                else coalesce({{ side }}, '*')
+            end as {{ side }},
+        {% endfor -%}
+        target_asset_id,
+        lower(kind) as kind,
+        clause,
+        lower(status) as status,
+        fingerprint,
+        detail
+    from parsed
+),
+
+spellings as (
+    select
+        source_asset_id as asset_id,
+        source_column as column_name
+    from unquoted
+    union distinct
+    select
+        target_asset_id as asset_id,
+        target_column as column_name
+    from unquoted
+),
+
+-- Python and each engine lower-case some letters differently, so those are folded here, as the
+-- warehouse's own names are. Columns of one asset that only case tells apart keep their case.
+case_twins as (
+    select
+        asset_id,
+        lower(column_name) as folded_name
+    from spellings
+    group by asset_id, lower(column_name)
+    having count(*) > 1
 )
 
 select
-    source_asset_id,
-    -- The parser quotes the names that dbt's seed loader would change, such as null and 007.
-    {% for side in ['source_column', 'target_column'] -%}
+    unquoted.source_asset_id,
+    {% for side in ['source', 'target'] -%}
         case
-            when {{ side }} like '"%"' then substring({{ side }}, 2, length({{ side }}) - 2)
-            else coalesce({{ side }}, '*')
-        end as {{ side }},
+            when {{ side }}_twins.asset_id is null then lower(unquoted.{{ side }}_column)
+            else unquoted.{{ side }}_column
+        end as {{ side }}_column,
     {% endfor -%}
-    target_asset_id,
-    lower(kind) as kind,
-    clause,
-    lower(status) as status,
-    fingerprint,
-    cast({{ dbt_impact.regex_group('clause', '^([0-9]+) edges?$') }} as integer) as edge_count,
-    detail
-from parsed
+    unquoted.target_asset_id,
+    unquoted.kind,
+    unquoted.clause,
+    unquoted.status,
+    unquoted.fingerprint,
+    cast({{ dbt_impact.regex_group('unquoted.clause', '^([0-9]+) edges?$') }} as integer) as edge_count,
+    unquoted.detail
+from unquoted
+left join case_twins as source_twins
+    on
+        unquoted.source_asset_id = source_twins.asset_id
+        and lower(unquoted.source_column) = source_twins.folded_name
+left join case_twins as target_twins
+    on
+        unquoted.target_asset_id = target_twins.asset_id
+        and lower(unquoted.target_column) = target_twins.folded_name

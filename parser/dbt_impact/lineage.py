@@ -15,6 +15,7 @@ from dbt_impact.sql.dialects import Engine
 from dbt_impact.sql.relation import Field, Relation, asset_relation, stored_names
 from dbt_impact.sql.syntax import MAX_NESTING
 from dbt_impact.tables import TableIndex
+from dbt_impact.uncatalogued import with_inferred_columns
 
 
 def trace_project(
@@ -25,7 +26,7 @@ def trace_project(
 ) -> Lineage:
     # Uncompiled sqlglot takes some 25 frames for each level of nesting that we allow.
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 40 * MAX_NESTING))
-    return _ProjectTracer(project, engine, project_dir).run(progress)
+    return _ProjectTracer(with_inferred_columns(project, engine), engine, project_dir).run(progress)
 
 
 class _TraceFirst(BaseException):
@@ -99,4 +100,4 @@ class _ProjectTracer:
             for asset in assets.values()
             if not asset.internal
         }
-        return Lineage(self.models, columns)
+        return Lineage(self.models, columns, self.around.hooks.exports)

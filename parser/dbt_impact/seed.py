@@ -63,11 +63,15 @@ def _rows(project: Project, lineage: Lineage) -> Iterator[Row]:
             fingerprint=fingerprint(project.assets[target]),
             detail=model.reason or "",
         )
+        for status, name in model.outside:
+            yield Row(target_asset_id=target, status=status, detail=name)
         missing |= model.missing
         for (source, source_column, target_column, kind), clauses in model.edges.items():
             on_edges.update([(source, source_column), (target, target_column)])
             clause = ";".join(sorted(clauses))
             yield Row(source, cell(source_column), target, cell(target_column), kind, clause)
+    for asset, hooks in lineage.exports.items():
+        yield Row(target_asset_id=asset, status="export", detail=", ".join(sorted(hooks)))
     for asset, column in missing:
         yield Row(target_asset_id=asset, target_column=cell(column), status="missing_column")
     for asset, columns in lineage.columns.items():
@@ -81,14 +85,15 @@ def _tally(edges: int) -> str:
     return f"{edges} edges"
 
 
-def write(rows: list[Row], path: Path) -> None:
+def write(rows: list[Row], path: Path, delimiter: str = ",") -> None:
     """Replace the seed in one step, so that a failure leaves the previous one as it was."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("w", encoding="utf-8", newline="") as file:
-                csv.writer(file, lineterminator="\n").writerows([Row._fields, *rows])
+                writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
+                writer.writerows([Row._fields, *rows])
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
@@ -102,7 +107,9 @@ def read(path: Path) -> list[Row]:
     remedy = "run `dbt-impact parse` and commit the seed"
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            header, *rows = filter(None, csv.reader(file))
+            delimiter = file.readline().removeprefix(Row._fields[0])[:1]
+            file.seek(0)
+            header, *rows = filter(None, csv.reader(file, delimiter=delimiter))
         if tuple(header) != Row._fields:
             raise ValueError(header)
         return [Row._make(row) for row in rows]

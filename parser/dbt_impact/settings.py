@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from dbt_impact.artifacts import PACKAGE, SEED_NAME
+from dbt_impact.artifacts import PACKAGE, SEED_NAME, Project
 from dbt_impact.errors import UserError
 
 VAR = "impact_parsed_input"
@@ -37,8 +37,7 @@ def read_settings(project_dir: Path, target_path: str | None = None) -> Settings
     parsed_input = (scoped.get(VAR) if isinstance(scoped, dict) else None) or variables.get(VAR)
 
     target = target_path or dbt_environment("TARGET_PATH") or config.get("target-path") or "target"
-    seed_paths = config.get("seed-paths")
-    seed_dirs = [project_dir / _render(each) for each in seed_paths or ["seeds"]]
+    seed_dirs = _seed_dirs(config, project_dir)
     # A seed that was moved to a subfolder is rewritten there: dbt rejects two of one name.
     existing = (path for each in seed_dirs for path in sorted(each.rglob(f"{SEED_NAME}.csv")))
     return Settings(
@@ -49,8 +48,35 @@ def read_settings(project_dir: Path, target_path: str | None = None) -> Settings
     )
 
 
+def seed_delimiter(project: Project, project_dir: Path, seed: Path) -> str:
+    """The delimiter that dbt will load the seed with, since one set for all seeds applies to it."""
+    for asset in project.assets.values():
+        if asset.node["resource_type"] == "seed" and asset.node["name"] == seed.stem:
+            return str(asset.config.get("delimiter") or ",")
+
+    # dbt has not seen the file yet. The most specific setting on its path will win.
+    config = _read_yaml(project_dir / "dbt_project.yml")
+    folder = seed.resolve().parent
+    homes = (each.resolve() for each in _seed_dirs(config, project_dir))
+    below = next((folder.relative_to(h).parts for h in homes if folder.is_relative_to(h)), ())
+    level: Any = config
+    delimiter = ","
+    for key in ("seeds", config.get("name"), *below, seed.stem):
+        level = level.get(key)
+        if not isinstance(level, dict):
+            break
+        setting = level.get("+delimiter", level.get("delimiter"))
+        if isinstance(setting, str) and len(_render(setting)) == 1:
+            delimiter = _render(setting)
+    return delimiter
+
+
 def dbt_environment(name: str) -> str | None:
     return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
+
+
+def _seed_dirs(config: dict[str, Any], project_dir: Path) -> list[Path]:
+    return [project_dir / _render(each) for each in config.get("seed-paths") or ["seeds"]]
 
 
 def _render(value: Any) -> str:

@@ -51,6 +51,29 @@ def test_parse_follows_the_projects_settings(root, capsys):
     assert "impact_parsed_input" not in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("seeds", "delimiter"),
+    [
+        ("{+delimiter: ';'}", ";"),
+        ('{+delimiter: ";", shop: {delimiter: "\\t", raw: {+delimiter: "|"}}}', "\t"),
+        ("{+delimiter: ';', shop: {impact_parsed_lineage: {+delimiter: ','}}}", ","),
+    ],
+)
+def test_a_new_seed_has_the_delimiter_that_dbt_will_expect(root, seeds, delimiter):
+    (root / "dbt_project.yml").write_text(f"name: shop\nseeds: {seeds}")
+    assert run(root, "parse") == 0
+    assert (root / SEED).read_text().startswith(f"source_asset_id{delimiter}source_column")
+    assert run(root, "parse", "--check") == 0
+
+
+def test_a_seed_that_dbt_knows_has_the_delimiter_of_its_config(project):
+    project.model("m", "select fee from @loans")
+    project.model("impact_parsed_lineage", "", resource_type="seed", config={"delimiter": "|"})
+    root = project.write()
+    assert run(root, "parse") == 0
+    assert (root / SEED).read_text().startswith("source_asset_id|source_column")
+
+
 def test_no_catalog_is_a_warning(root, capsys):
     (root / "target/catalog.json").unlink()
     assert run(root, "parse") == 0

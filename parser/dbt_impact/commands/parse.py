@@ -9,7 +9,7 @@ from dbt_impact import seed
 from dbt_impact.commands import common
 from dbt_impact.edges import Lineage
 from dbt_impact.errors import UserError
-from dbt_impact.settings import VAR, read_settings
+from dbt_impact.settings import VAR, read_settings, seed_delimiter
 
 _MAX_LISTED = 20
 
@@ -35,7 +35,7 @@ def run(args: Namespace) -> int:
     if committed is not None:
         return _check(path, committed, rows)
 
-    seed.write(rows, path)
+    seed.write(rows, path, seed_delimiter(project, args.project_dir, path))
     print(f"Wrote {sum(bool(row.source_asset_id) for row in rows):,} edges to {path}")
     _report(lineage)
     if settings.parsed_input != path.stem:
@@ -68,3 +68,8 @@ def _report(lineage: Lineage) -> None:
     pairs = sum(edge.kind == "unknown" for _, model in models for edge in model.edges)
     if pairs:
         print(f"Parents known only at table level (kind `unknown` in the seed): {pairs:,}")
+    for asset_id, hooks in sorted(lineage.exports.items()):
+        common.warn(
+            f"{asset_id} is exported by {', '.join(sorted(hooks))}; "
+            "register what receives it, with asset_type export"
+        )
