@@ -13,9 +13,9 @@ SCHEMAS = Path(__file__).resolve().parents[2] / "schemas"
 
 
 @cache
-def validator(operation: str) -> Draft202012Validator:
+def validator(operation: str, folder: Path = SCHEMAS) -> Draft202012Validator:
     common, own = (
-        json.loads((SCHEMAS / f"{name}.json").read_text(encoding="utf-8"))
+        json.loads((folder / f"{name}.json").read_text(encoding="utf-8"))
         for name in ("common", operation)
     )
     registry = Registry().with_resource("common.json", Resource.from_contents(common))

@@ -79,7 +79,7 @@ FILES = {
     "models/towns.sql": "select 4 as town, 'Kent' as county",
     "models/days.sql": "select cast('2026-01-01' as date) as date_day",
     "models/semantics.yml": SEMANTICS,
-    "models/streets.sql": 'select 1 as "ΟΔΟΣ", 2 as "İL", 3 as other',  # noqa: RUF001
+    "models/streets.sql": 'select 1 as "ΟΔΟΣ", 2 as "İL", 3 as other',
     "models/routes.sql": """select "ΟΔΟΣ" as route from {{ ref('streets') }}""",
     "seeds/assets.csv": "name\nlabels",
     "seeds/edges.csv": "source_asset,source_column,target_asset\nstreets,ΟΔΟΣ;İL,labels",
@@ -139,7 +139,7 @@ def test_a_trace_with_unknown_rows_is_not_complete_and_its_headline_counts_them(
     assert (len(unknown), answer["counts"]["unknown"], answer["complete"]) == (4, 4, False)
 
 
-@pytest.mark.parametrize("typed", ["ΟΔΟΣ", "οδος", "οδοσ"])  # noqa: RUF001
+@pytest.mark.parametrize("typed", ["ΟΔΟΣ", "οδος", "οδοσ"])
 def test_a_name_that_python_and_sql_lower_differently(project, typed):
     answer = project.ask("impact", table="streets", column=typed)
 
