@@ -39,3 +39,5 @@ class Lineage:
     columns: dict[str, list[str]]
     #: For each asset that a hook exports, the hooks that do.
     exports: dict[str, set[str]] = field(default_factory=dict)
+    #: For each seed or source that a hook writes to, the assets which that hook reads.
+    filled: dict[str, set[str]] = field(default_factory=dict)

@@ -31,7 +31,7 @@ def possible_inputs(
         fields = [each for each in relation.fields if whole_rows or each.name.lower() in called]
         for columns in relation.unlisted:
             known = {column for asset, column in statement.named if asset == columns.asset}
-            fields += [columns.field(name) for name in known if whole_rows or name in called]
+            fields += [columns.field(n) for n in known if whole_rows or n.lower() in called]
             found |= columns.inputs
         found |= inputs_of(fields)
         if source.alias in words:  # A CTE that only this text reads brings its filters along.

@@ -33,8 +33,12 @@ _REFERENCE = re.compile(r"\b(ref|source)\s*\(([^()]*)\)")
 class Hooks:
     #: For each model that a hook writes to, the other assets which that hook seems to read.
     written: dict[str, set[str]] = field(default_factory=dict)
+    #: The same for each seed and source.
+    filled: dict[str, set[str]] = field(default_factory=dict)
     #: For each model, the assets that its hooks refer to.
     read: dict[str, set[str]] = field(default_factory=dict)
+    #: For each model, the views and functions in its hooks that dbt does not know.
+    outside: dict[str, set[tuple[str, str]]] = field(default_factory=dict)
     #: For each asset that a hook copies out of the warehouse, the hooks that do.
     exports: dict[str, set[str]] = field(default_factory=dict)
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from dbt_impact import templates
+from dbt_impact import outside, templates
 from dbt_impact.artifacts import Asset, Project
 from dbt_impact.edges import ANY, Edge, ModelLineage
 from dbt_impact.errors import Unresolved
@@ -16,6 +16,7 @@ from dbt_impact.introspection import shaping_columns
 from dbt_impact.macros import Macros
 from dbt_impact.materializations import apply_config
 from dbt_impact.outputs import output_columns
+from dbt_impact.sql.calls import path_of
 from dbt_impact.sql.dialects import Engine
 from dbt_impact.sql.query import trace
 from dbt_impact.sql.relation import (
@@ -25,6 +26,7 @@ from dbt_impact.sql.relation import (
     Relation,
     asset_relation,
     inputs_of,
+    stored_name,
     stored_names,
 )
 from dbt_impact.sql.scope import Statement
@@ -79,7 +81,10 @@ class ModelTracer:
             raise Unresolved("its sql_header runs a query")
 
         sql = self._own_sql(model.compiled_sql)
-        relation, statement = trace(sql, self.around.engine, self._find_table)
+        # dbt's own functions return one value, and dbt knows what they read.
+        functions = self.around.project.functions.keys() & model.parents
+        scalars = frozenset(each.rpartition(".")[2].lower() for each in functions)
+        relation, statement = trace(sql, self.around.engine, self._find_table, scalars)
         relation = apply_config(model, relation, statement)
         columns = output_columns(model, relation)
 
@@ -98,6 +103,9 @@ class ModelTracer:
         self._add_mentions(lineage, statement)
         self._add_unread_parents(lineage, hidden, sql)
         self._add_pairs(lineage)
+        self._add_unknown_names(lineage, statement, hidden)
+        if not statement.keeps_rows:
+            self._mark_partial_copy(lineage)
         return lineage, columns
 
     def _header(self) -> str:
@@ -131,7 +139,7 @@ class ModelTracer:
         if self.model.config.get("incremental_strategy") == "microbatch":
             for parent in self._parents():
                 if column := parent.config.get("event_time"):
-                    lineage.add(Edge(parent.id, column.lower(), ANY, "inspect"), "event_time")
+                    lineage.add(Edge(parent.id, stored_name(column), ANY, "inspect"), "event_time")
 
     def _add_hidden_sql(
         self,
@@ -195,6 +203,38 @@ class ModelTracer:
             if asset_id in self._read:
                 lineage.distrust(asset_id, "hook")
 
+    def _mark_partial_copy(self, lineage: ModelLineage) -> None:
+        """A bare LIMIT changes the rows through no column. That must not pass for a duplicate."""
+        if len(self._read) == 1 and all(edge.kind == "copy" for edge in lineage.edges):
+            (parent,) = self._read
+            columns = self.around.relation_of(self.around.project.assets[parent]).fields
+            if len({edge.source_column for edge in lineage.edges}) >= len(columns):
+                lineage.add(Edge(parent, ANY, ANY, "mention"), "rows")
+
+    def _add_unknown_names(
+        self, lineage: ModelLineage, statement: Statement, hidden: templates.Hidden
+    ) -> None:
+        around = self.around
+        calls = statement.unknown_calls
+        for asset_id in outside.named_in_arguments(calls, around.engine, around.tables):
+            if asset_id != self.model.id:
+                lineage.distrust(asset_id, "function")
+        used = {(outside.RELATION, path) for path in statement.unknown_tables}
+        paths = (path_of(call, around.engine) for call in calls)
+        used |= {(outside.FUNCTION, p) for p in paths if p[-1].lower() not in statement.scalars}
+        # A branch that was not compiled may read a CTE of the SQL that was.
+        ctes = {(source.alias,) for source in statement.sources}
+        text = templates.sql_in(hidden.branches + hidden.queries)
+        used |= {each for each in outside.used_in_text(text, around.tables) if each[1] not in ctes}
+        self._add_outside(lineage, used)
+
+    def _add_outside(self, lineage: ModelLineage, used: set[tuple[str, outside.Path]]) -> None:
+        if used:
+            code = self.model.node.get("raw_code") or ""
+            template = " ".join([code, *self.around.macros.called_in(code)])
+            lineage.outside |= {(kind, outside.seed_name(path, template)) for kind, path in used}
+        lineage.outside |= self.around.hooks.outside.get(self.model.id, set())
+
     def _parents(self) -> list[Asset]:
         assets = self.around.project.assets
         return [assets[parent] for parent in self.model.parents if parent in assets]
@@ -213,6 +253,11 @@ class ModelTracer:
         read |= self.around.project.read_by_functions(model)
         for asset_id in read - {model.id, *model.parents}:
             lineage.distrust(asset_id, "read_without_ref")
+        used = outside.used_in_text(self._header(), self.around.tables)
+        if not model.is_python:
+            sql = model.compiled_sql or ""
+            used |= outside.used_in_sql(sql, self.around.engine, self.around.tables)
+        self._add_outside(lineage, used)
         return lineage
 
 

@@ -8,7 +8,7 @@ from dbt_impact.artifacts import Asset, Project
 from dbt_impact.materializations import apply_config
 from dbt_impact.sql.dialects import Engine
 from dbt_impact.sql.query import trace
-from dbt_impact.sql.relation import NOTHING, Field, Relation, asset_relation, inputs_of
+from dbt_impact.sql.relation import NOTHING, Field, Relation, asset_relation, inputs_of, stored_name
 from dbt_impact.tables import TableIndex
 
 
@@ -67,7 +67,7 @@ def _through_star(
     ):
         return []
     named = {column for asset, column in statement.named if asset == source.id}
-    left_out = named - {name.lower() for name in copied} - set(copied)
+    left_out = named - {stored_name(name) for name in copied} - set(copied)
     used = {column for asset, column, _ in inputs_of(relation.fields) if asset == source.id}
     # The place of a column that the star leaves out is not known, and other SQL may count on it.
     if left_out and (readers > 1 or left_out & used):

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from string import ascii_lowercase, ascii_uppercase
+
 from sqlglot import exp
 from sqlglot.dialects.dialect import Dialect, NormalizationStrategy
 
+from dbt_impact.sql.builtins import HARMLESS
 from dbt_impact.sql.dropped import keep_dropped_arguments
 
 _DIALECT_OF_ADAPTER = {
@@ -24,6 +27,13 @@ _CASE_SENSITIVE = {
     NormalizationStrategy.UPPERCASE,
     NormalizationStrategy.CASE_SENSITIVE,
 }
+_ALIASES_ONLY_AFTERWARDS = {
+    *("athena", "bigquery", "databricks", "duckdb", "hive", "mysql", "oracle", "postgres"),
+    *("presto", "spark", "trino", "tsql"),
+}
+# Engines agree on the case of these letters only.
+_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
+_UPPER = str.maketrans(ascii_lowercase, ascii_uppercase)
 
 
 class Engine:
@@ -41,6 +51,12 @@ class Engine:
         self.groups_by_column = name in {"duckdb", "postgres", "redshift", "snowflake"}
         #: An alias can be used before it is defined, and can hide a table's column.
         self.aliases_everywhere = name == "clickhouse"
+        #: An alias is not known to be out of reach in FROM, and earlier in its select list.
+        self.aliases_ahead = name not in _ALIASES_ONLY_AFTERWARDS
+        #: None where only built-in functions can make rows in a select list.
+        self.harmless_functions = HARMLESS.get(name)
+        #: `name.upper()` is `upper(name)`.
+        self.has_method_calls = name == "duckdb"
         #: A CTE can read itself only after the keyword RECURSIVE.
         self.needs_recursive_keyword = name in {"bigquery", "duckdb", "postgres", "redshift"}
         #: A quoted name in a select list can be a regular expression.
@@ -55,5 +71,5 @@ class Engine:
             return name
         strategy = self.dialect.normalization_strategy
         if strategy is NormalizationStrategy.LOWERCASE:
-            return name.lower()
-        return name.upper() if strategy is NormalizationStrategy.UPPERCASE else name
+            return name.translate(_LOWER)
+        return name.translate(_UPPER) if strategy is NormalizationStrategy.UPPERCASE else name

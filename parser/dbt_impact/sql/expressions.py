@@ -10,6 +10,7 @@ from itertools import takewhile
 from sqlglot import exp
 
 from dbt_impact.errors import Unresolved
+from dbt_impact.sql.calls import is_unknown, reads_text
 from dbt_impact.sql.dropped import DROPPED
 from dbt_impact.sql.relation import (
     NOTHING,
@@ -186,7 +187,7 @@ class _Walk:
     def _visit(self, node: exp.Expr) -> Iterable[exp.Expr]:
         """Take in what the node itself reads, and return the children left to visit."""
         if is_star(node):
-            if not (isinstance(node, exp.Star) and isinstance(node.parent, exp.Count)):
+            if not _counts_rows(node):
                 self.found |= expand_star(node, self.scope).whole_row("a star")
         elif isinstance(node, exp.Column) or _is_named_by_text(node):
             raise Unresolved("a column's name is computed or positional")
@@ -194,6 +195,8 @@ class _Walk:
             relation = self.scope.query(node)
             self.found |= relation.rows | relation.order
             self.found |= self.scope.statement.name(relation.whole_row("a subquery"))
+        elif isinstance(node, exp.Table):
+            raise Unresolved("a table is passed to a function")
         elif isinstance(node, exp.Func):
             return self._function(node)
         elif isinstance(node, exp.Window):
@@ -217,10 +220,14 @@ class _Walk:
     def _column(self, node: exp.Column) -> None:
         name = node.parts
         lower = node.name.lower()
-        if isinstance(node.parent, exp.In) and node.arg_key == "field" and lower in self.scope.ctes:
-            self.found |= values(
-                [exp.select("*").from_(exp.Table(this=node.this.copy()))], self.scope
-            )
+        if (
+            isinstance(node.parent, exp.In)
+            and node.arg_key == "field"
+            and (self.scope.is_table(name))
+        ):
+            parts = zip(("this", "db", "catalog"), reversed(name), strict=False)
+            table = exp.Table(**{key: part.copy() for key, part in parts})
+            self.found |= values([exp.select("*").from_(table)], self.scope)
         elif len(name) == 1 and _may_be_keyword(node) and _DATE_PART.fullmatch(lower):
             self._if_column(name)
         else:
@@ -233,6 +240,11 @@ class _Walk:
         if isinstance(node, exp.Columns):
             self.found |= expand_columns(node, self.scope).whole_row("COLUMNS()")
             return ()
+        if isinstance(node, exp.Anonymous):
+            if reads_text(node):
+                raise Unresolved(f"{node.name.lower()}() reads tables that the SQL does not show")
+            if is_unknown(node, self.scope.statement.engine):
+                self.scope.statement.unknown_calls.append(node)
         if isinstance(node, exp.AggFunc) and self.skip_aggregates and not _is_windowed(node):
             return ()
         if isinstance(node, (exp.AggFunc, exp.Anonymous)) and not isinstance(node, _ORDER_BLIND):
@@ -272,6 +284,12 @@ class _Walk:
                 self.found |= self.scope.existing(parts, self.prefer) or NOTHING
             elif parts:
                 self._if_column(parts[:1])
+            elif isinstance(node.expression, (exp.Func, exp.Window)):
+                # In `(fee + 1).round()`, it takes every column before the dot for a schema.
+                if node.this.find(exp.Query):
+                    raise Unresolved("a function is called on a subquery with a dot")
+                for each in node.this.find_all(exp.Identifier):
+                    self._if_column([each])
         elif isinstance(node, exp.Placeholder) and node.this:
             # `tags[:last]`, which looks like a parameter.
             self._if_column([exp.to_identifier(node.name)])
@@ -296,6 +314,13 @@ class _Walk:
         parts = list(name)
         if len(parts) > 1 or self.scope.has_column(parts[0].name.lower()):
             self.found |= self.scope.existing(parts, self.prefer) or NOTHING
+
+
+def _counts_rows(star: exp.Expr) -> bool:
+    """Whether it is a plain `count(*)`. With any other star, COUNT skips rows that hold a null."""
+    call = star.parent
+    is_plain = isinstance(star, exp.Star) and not any(star.args.values())
+    return is_plain and isinstance(call, exp.Count) and not call.expressions
 
 
 def _may_be_keyword(node: exp.Column) -> bool:

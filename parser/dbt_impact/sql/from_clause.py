@@ -23,16 +23,8 @@ from dbt_impact.sql.relation import (
 )
 from dbt_impact.sql.scope import Scope, Tables
 
-_RUNS_SQL_TEXT = {
-    "external_query",
-    "identifier",
-    "openquery",
-    "query",
-    "query_table",
-    "result_scan",
-}
-_RUNS_SQL_TEXT |= {"crosstab", "dblink"}
 _FILE_OR_SYSTEM_TABLE = re.compile(r"dual|(pg|duckdb|sqlite|stl|stv|svl|svv)_\w+|.*[./].*")
+_SYSTEM_SCHEMAS = {"information_schema", "pg_catalog", "account_usage", "sys"}
 _FLATTEN_COLUMNS = ["SEQ", "KEY", "PATH", "INDEX", "VALUE", "THIS"]
 
 
@@ -51,13 +43,42 @@ def bind_item(node: exp.Expr, scope: Scope) -> Tables:
     elif isinstance(node, exp.Table) and isinstance(node.this, (exp.Identifier, exp.Dot)):
         path = tuple(part.name for part in node.parts)
         tables = _source(node, path, _table(node, path, scope), scope)
+    elif isinstance(node, exp.AtIndex):
+        # Redshift's `from orders o, o.items as item at place`.
+        tables = _function(node.this, scope, node.expression)
     elif isinstance(node, QUERIES):
         tables = _source(node, (), scope.query(node), scope)
     elif isinstance(node, (exp.Lateral, exp.Table)) and isinstance(node.this, QUERIES):
-        tables = _source(node if node.alias else node.this, (), scope.query(node.this), scope)
+        relation = scope.with_aliases_ahead().query(node.this)
+        tables = _source(node if node.alias else node.this, (), relation, scope)
+    elif isinstance(node, (exp.Table, exp.UDTF, exp.Func, exp.Alias, exp.Column)):
+        tables = _function(node, scope, node.args.get("offset"))
     else:
-        tables = _function(node, scope)
+        raise Unresolved("a FROM clause holds something that is not traced")
+    if isinstance(node, (exp.Table, exp.TableFromRows)):
+        tables.rows |= _rows_read(node, tables, scope)
     return tables if isinstance(node, exp.Select) else _extend(tables, node, scope)
+
+
+def _rows_read(node: exp.Expr, tables: Tables, scope: Scope) -> Inputs:
+    """What picks a sample of a table, or its state at some time."""
+    options = arguments(node, "sample", "version", "when", "system_time")
+    inputs = values(options, scope.inner(tables))
+    for sample in arguments(node, "sample"):
+        for key in arguments(sample, "bucket_field"):
+            inputs |= (
+                scope.inner(tables).column([key]) if isinstance(key, exp.Identifier) else NOTHING
+            )
+    if node.args.get("changes"):
+        inputs |= tables.relation().whole_row("CHANGES")
+    return as_role(inputs, "where")
+
+
+def is_outside_table(path: tuple[str, ...]) -> bool:
+    """Whether a name that the project lacks could be a view over the project's tables."""
+    lower = [part.lower() for part in path]
+    is_file = "/" in lower[-1] or (len(path) == 1 and _FILE_OR_SYSTEM_TABLE.fullmatch(lower[0]))
+    return not is_file and not _SYSTEM_SCHEMAS.intersection(lower[:-1])
 
 
 def rename(relation: Relation, alias: exp.Expr | None, scope: Scope) -> Relation:
@@ -123,12 +144,14 @@ def _table(node: exp.Table, path: tuple[str, ...], scope: Scope) -> Relation:
         return cte
     if (relation := statement.find_table(path)) is not None:
         return relation
-    if len(path) > 1 and scope.sources_called(node.parts[:1]):
+    if any(scope.sources_called(node.parts[:length]) for length in range(1, len(path))):
         # Redshift's `from orders o, o.items i` walks an array.
         items = computed(scope.column(node.parts))
         return Relation(unlisted=(Unlisted(lower, inputs=items),)).filtered(items, "unnest")
     if len(path) == 1 and not _FILE_OR_SYSTEM_TABLE.fullmatch(lower):
         raise Unresolved(f"{lower} is neither a CTE nor a table that dbt knows")
+    if is_outside_table(path):
+        statement.unknown_tables.add(path)
     return Relation(unlisted=(Unlisted("a table that dbt does not know"),))
 
 
@@ -137,19 +160,19 @@ def cte_key(identifier: exp.Expr, scope: Scope) -> str:
     return engine.fold(identifier) if engine.case_sensitive else identifier.name.lower()
 
 
-def _function(node: exp.Expr, scope: Scope) -> Tables:
+def _function(node: exp.Expr, scope: Scope, offset: exp.Expr | bool | None) -> Tables:
     """UNNEST, FLATTEN and the like: the arguments decide both the values and the rows."""
     calls = arguments(node, "this", "expressions", "rows_from")
     calls = [node] if isinstance(node, (exp.Column, exp.Func)) and not node.alias else calls
     for call in calls:
-        if isinstance(call, (exp.DynamicIdentifier, exp.Literal, exp.Parameter)):
-            if not isinstance(node, exp.Unnest):
-                raise Unresolved("a table's name is computed")
-        elif isinstance(call, exp.Anonymous) and call.name.lower() in _RUNS_SQL_TEXT:
-            raise Unresolved(f"{call.name.lower()}() reads tables that the SQL does not show")
-        if any(isinstance(each.this, exp.Identifier) for each in _tables_in(call)):
+        is_name = isinstance(call, (exp.DynamicIdentifier, exp.Literal, exp.Parameter))
+        if is_name and not isinstance(node, exp.Unnest):
+            raise Unresolved("a table's name is computed")
+        if any(_is_table_argument(each, scope) for each in call.walk(prune=_is_query)):
             raise Unresolved("a table is passed to a function")
-    inputs = values(calls, scope)
+    # ROWS FROM wraps each of its calls in a table.
+    bare = [call.this if isinstance(call, exp.Table) else call for call in calls]
+    inputs = values(bare, scope.with_aliases_ahead())
 
     fold = scope.statement.engine.fold
     holder = node if node.args.get("alias") or not calls else calls[0]
@@ -163,7 +186,7 @@ def _function(node: exp.Expr, scope: Scope) -> Tables:
     # The members of an unnested struct can be named directly.
     loose = not isinstance(holder, (exp.Alias, exp.Column))
     fields = [Field(name, inputs, loose) for name in names]
-    if offset := node.args.get("offset"):
+    if offset:
         name = fold(offset) if isinstance(offset, exp.Expr) else "ordinality"
         fields.append(Field(name, inputs))
     unlisted = () if names else (Unlisted("a table function", inputs=inputs),)
@@ -174,9 +197,14 @@ def _function(node: exp.Expr, scope: Scope) -> Tables:
     return tables
 
 
-def _tables_in(call: exp.Expr) -> list[exp.Table]:
-    nodes = call.walk(prune=lambda each: isinstance(each, QUERIES))
-    return [each for each in nodes if isinstance(each, exp.Table)]
+def _is_query(node: exp.Expr) -> bool:
+    return isinstance(node, QUERIES)
+
+
+def _is_table_argument(node: exp.Expr, scope: Scope) -> bool:
+    if isinstance(node, exp.Column) and isinstance(node.parent, (exp.Anonymous, exp.Kwarg)):
+        return scope.is_table(node.parts)
+    return isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier)
 
 
 def _function_name(node: exp.Expr, calls: list[exp.Expr]) -> str:
@@ -221,7 +249,8 @@ def _join(left: Tables, join: exp.Expr, scope: Scope) -> Tables:
     both = _side_by_side(left, right)
     method, kind = join.text("method").upper(), join.text("kind").upper()
 
-    keys = values(arguments(join, "on", "match_condition", "nearest"), scope.inner(both))
+    conditions = arguments(join, "on", "match_condition", "nearest")
+    keys = values(conditions, scope.inner(both).with_aliases_ahead())
     if method == "POSITIONAL":
         keys |= both.order
     using = [

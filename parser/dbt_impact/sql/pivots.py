@@ -17,7 +17,7 @@ def pivot(node: exp.Expr, scope: Scope) -> Relation:
 def _pivot(node: exp.Expr, scope: Scope) -> Relation:
     source = scope.tables.relation()
     used = arguments(node, "expressions", "fields", "using")
-    cells = values(used, scope)
+    cells = values(used + arguments(node, "default_on_null"), scope)
     if group := node.args.get("group"):
         kept = tuple(Field(key.name, scope.column(key.parts)) for key in group.expressions)
     else:

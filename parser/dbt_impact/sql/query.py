@@ -14,9 +14,10 @@ from dbt_impact.sql.from_clause import bind_from, bind_item, cte_key, rename
 from dbt_impact.sql.pivots import pivot
 from dbt_impact.sql.relation import NOTHING, Field, Inputs, Relation, as_role, computed, inputs_of
 from dbt_impact.sql.scope import Prefer, Scope, Source, Statement, Tables
-from dbt_impact.sql.select_list import project
+from dbt_impact.sql.select_list import project, rows_made
 from dbt_impact.sql.set_operations import combine
 from dbt_impact.sql.syntax import parse
+from dbt_impact.sql.understood import require_understood
 
 # A subquery is bound again in each round of a recursive CTE, so nesting multiplies the work.
 MAX_BINDINGS = 50_000
@@ -32,20 +33,35 @@ _GROUPINGS = (exp.Group, exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple, exp.
 
 
 def trace(
-    sql: str, engine: Engine, find_table: Callable[[tuple[str, ...]], Relation | None]
+    sql: str,
+    engine: Engine,
+    find_table: Callable[[tuple[str, ...]], Relation | None],
+    scalars: frozenset[str] = frozenset(),
 ) -> tuple[Relation, Statement]:
     """The relation that a statement returns, and what binding it found out on the way."""
-    statement = Statement(engine, find_table, _query)
+    tree = parse(sql, engine)
+    require_understood(tree)
+    statement = Statement(engine, find_table, _query, value, scalars)
     scope = Scope(statement)
-    return rename(_query(parse(sql, engine), scope), None, scope), statement
+    relation = rename(_query(tree, scope), None, scope)
+    statement.keeps_rows = _keeps_rows(tree)
+    return relation, statement
+
+
+def _keeps_rows(tree: exp.Expr) -> bool:
+    """Whether a query that only passes columns on would return each row of its table once."""
+    changing = (exp.SetOperation, exp.Join, exp.Lateral, exp.Pivot, exp.Func, exp.TableSample)
+    return not any(
+        isinstance(node, changing)
+        or node.arg_key in (*_FILTERS, "limit", "offset", "version", "when", "partition", "only")
+        for node in tree.walk()
+    )
 
 
 def _query(node: exp.Expr, outer: Scope) -> Relation:
     outer.statement.bindings += 1
     if outer.statement.bindings > MAX_BINDINGS:
         raise Unresolved(f"the SQL takes more than {MAX_BINDINGS:,} subqueries to trace")
-    if node.args.get("match"):
-        raise Unresolved("MATCH_RECOGNIZE is not traced")
     if node.args.get("with_"):
         outer = _with(node.args["with_"], outer)
     if isinstance(node, exp.Select):
@@ -154,6 +170,8 @@ def _values(node: exp.Expr, scope: Scope) -> Relation:
 
 
 def _select(node: exp.Select, outer: Scope) -> Relation:
+    outer = outer.inner()
+    outer.select = node
     scope = outer.inner(bind_from(node, outer))
     scope.windows = {window.name.lower(): window for window in arguments(node, "windows")}
     relation = _filtered(node, project(node, scope), scope)
@@ -165,7 +183,13 @@ def _select(node: exp.Select, outer: Scope) -> Relation:
         on = distinct.args.get("on")
         keys = _sort_keys(_flatten(on), relation, scope) if on else relation.whole_row("DISTINCT")
         relation = relation.filtered(keys, "distinct")
-    return _ordered(node, relation, scope)
+    for each in (*arguments(node, "order"), *scope.windows.values()):
+        relation = replace(relation, rows=relation.rows | rows_made(each, scope))
+    relation = _ordered(node, relation, scope)
+    if node.args.get("for_"):  # SQL Server's FOR XML and FOR JSON return one document.
+        inputs = computed(relation.whole_row("FOR") | relation.order | relation.rows)
+        return Relation((Field("_col0", inputs, loose=True),), rows=relation.rows)
+    return relation
 
 
 def _filtered(node: exp.Expr, relation: Relation, scope: Scope) -> Relation:

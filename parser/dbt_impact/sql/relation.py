@@ -69,7 +69,7 @@ class Unlisted(NamedTuple):
     def field(self, name: str) -> Field:
         if self.asset is None:
             return Field(name, self.inputs)
-        return Field(name, frozenset({Input(self.asset, name.lower(), STAR)}))
+        return Field(name, frozenset({Input(self.asset, stored_name(name), STAR)}))
 
     def refuse(self, construct: str) -> Unresolved:
         return Unresolved(f"{construct} over unknown columns of {self.label}")
@@ -126,13 +126,18 @@ def asset_relation(asset: str, label: str, columns: Iterable[Field] | None) -> R
     return Relation(fields, owners=frozenset({asset}))
 
 
+def stored_name(name: str) -> str:
+    """A name as the seed has it. Beyond ASCII, only SQL knows how its engine lowers a letter."""
+    return name.lower() if name.isascii() else name
+
+
 def stored_names(names: Iterable[str]) -> dict[str, str]:
-    """Each name as the seed has it: in lower case, unless only case tells it from another."""
+    """Each `stored_name`, except that names which only case tells apart keep their spelling."""
     spellings: dict[str, set[str]] = {}
     for name in names:
         spellings.setdefault(name.lower(), set()).add(name)
     return {
-        name: lower if len(group) == 1 else name
-        for lower, group in spellings.items()
+        name: stored_name(name) if len(group) == 1 else name
+        for group in spellings.values()
         for name in group
     }

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import partial
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -21,6 +22,7 @@ from dbt_impact.sql.relation import (
     Relation,
     computed,
     inputs_of,
+    stored_name,
 )
 
 Name = Sequence[exp.Expr]
@@ -28,11 +30,19 @@ Name = Sequence[exp.Expr]
 _PSEUDO_COLUMNS = frozenset(
     """
     _dbt_max_partition _file_name _metadata _partitiondate _partitiontime _table_suffix
-    connect_by_isleaf ctid current_catalog current_database current_role current_schema
-    current_user dbt_internal_dest default level localtime localtimestamp rowid rownum
-    session_user sysdate systimestamp tableoid user xmax xmin
+    cmax cmin ctid rowid tableoid xmax xmin
     """.split()  # noqa: SIM905
 )
+# Values that look like columns. With a qualifier or in quotes, they are columns.
+_KEYWORDS = frozenset(
+    """
+    current_catalog current_database current_role current_schema current_user dbt_internal_dest
+    default grouping__id localtime localtimestamp session_user sysdate systimestamp user
+    """.split()  # noqa: SIM905
+)
+_CONNECT_BY_KEYWORDS = {"level", "connect_by_isleaf", "connect_by_iscycle"}
+# Postgres reads `t.to_json` as `to_json(t)`.
+_ROW_FUNCTIONS = {"row_to_json", "to_json", "to_jsonb"}
 
 
 class Source(NamedTuple):
@@ -94,12 +104,22 @@ class Statement:
     find_table: Callable[[tuple[str, ...]], Relation | None]
     #: Binds a subquery. It is passed in because queries and expressions contain each other.
     bind_query: Callable[[exp.Expr, Scope], Relation]
+    #: Binds an expression, and is passed in for the same reason.
+    bind_value: Callable[[exp.Expr, Scope], Inputs]
+    #: The user's own functions that are known to return one value, in lower case.
+    scalars: frozenset[str] = frozenset()
+    #: The dotted names of the tables that it reads and the project does not have.
+    unknown_tables: set[tuple[str, ...]] = field(default_factory=set)
+    #: Its calls of functions that are not known to be built in.
+    unknown_calls: list[exp.Expr] = field(default_factory=list)
     #: The (asset, column) pairs whose drop would break the statement.
     named: set[tuple[str, str]] = field(default_factory=set)
     #: Those that it names although the asset does not have them.
     missing: set[tuple[str, str]] = field(default_factory=set)
     #: Every CTE, and every item of every FROM clause.
     sources: list[Source] = field(default_factory=list)
+    #: Whether nothing in it could leave a row out or repeat one.
+    keeps_rows: bool = False
     #: How many times a query has been bound.
     bindings: int = 0
 
@@ -132,9 +152,30 @@ class Scope:
     windows: dict[str, exp.Expr] = field(default_factory=dict)
     #: Aliases that may be used before their place in the select list, each with its evaluator.
     later_aliases: dict[str, Callable[[], Inputs]] = field(default_factory=dict)
+    #: The SELECT that is being bound.
+    select: exp.Expr | None = None
 
     def inner(self, tables: Tables | None = None) -> Scope:
-        return Scope(self.statement, self, self.ctes, tables or Tables())
+        return Scope(self.statement, self, self.ctes, tables or Tables(), select=self.select)
+
+    def with_aliases_ahead(self) -> Scope:
+        """The scope, with the select list's aliases if the engine may let FROM use them."""
+        if self.select is None or not self.statement.engine.aliases_ahead:
+            return self
+        scope = replace(self, aliases=dict(self.aliases), later_aliases={})
+        for item in self.select.expressions:
+            if isinstance(item, exp.Alias):
+                bind = partial(self.statement.bind_value, item.this, scope)
+                scope.later_aliases[item.alias.lower()] = bind
+        return scope
+
+    def is_table(self, name: Name) -> bool:
+        """Whether a name that sqlglot took for a column's is a table's or a CTE's."""
+        path = tuple(part.name for part in name)
+        if self.has_column(path[0].lower()) or self.sources_called(name[:-1]):
+            return False
+        is_cte = len(path) == 1 and path[0].lower() in map(str.lower, self.ctes)
+        return is_cte or self.statement.find_table(path) is not None
 
     def query(self, node: exp.Expr) -> Relation:
         return self.statement.bind_query(node, self)
@@ -144,7 +185,7 @@ class Scope:
         found = self.existing(name, prefer)
         if found is None and len(name) > 1 and name[0].name.lower() == "alias":  # DuckDB
             found = self.aliases.get(name[1].name.lower())
-        return self._absent(name) if found is None else found
+        return self._absent(name) | self._alias_ahead(name) if found is None else found
 
     def existing(self, name: Name, prefer: Prefer = Prefer.COLUMN) -> Inputs | None:
         found = self._qualified(name) if len(name) > 1 else None
@@ -220,7 +261,7 @@ class Scope:
             candidates += listed
             if not listed and not surely:
                 for source in scope.tables.sources:
-                    candidates += source.relation.guesses(lower)
+                    candidates += source.relation.guesses(identifier.name)
         if not surely and lower not in self.aliases:
             for source in self.sources_called([identifier]):
                 row = source.relation.whole_row("a whole-row reference")
@@ -232,11 +273,38 @@ class Scope:
             self.aliases[lower] = self.later_aliases.pop(lower)()
         return self.aliases.get(lower)
 
+    def _alias_ahead(self, name: Name) -> Inputs:
+        """What the name means if it is no dropped column, but an alias further down the list."""
+        item: exp.Expr | None = name[0]
+        while item is not None and item.parent is not self.select:
+            item = item.parent
+        if not self.statement.engine.aliases_ahead or self.select is None or item is None:
+            return NOTHING
+        later = self.select.expressions[(item.index or 0) + 1 :]
+        found = [
+            self.statement.bind_value(each.this, self)
+            for each in (later if item.arg_key == "expressions" else ())
+            if isinstance(each, exp.Alias) and each.alias.lower() == name[0].name.lower()
+        ]
+        return computed(NOTHING.union(*found))
+
     def _absent(self, name: Name) -> Inputs:
         relation, length = next(self._qualifiers(name), (None, 0))
-        column = name[length].name.lower()
-        if column in _PSEUDO_COLUMNS or "$" in column or name[-1].name.lower() == "nextval":
+        column = stored_name(name[length].name)
+        if (
+            column in _PSEUDO_COLUMNS
+            or column.startswith(("$", "metadata$"))
+            or name[-1].name.lower() == "nextval"
+        ):
             return NOTHING
+        if relation is None and not name[0].args.get("quoted"):
+            is_tree = self.select is not None and self.select.args.get("connect")
+            if column in _KEYWORDS or (is_tree and column in _CONNECT_BY_KEYWORDS):
+                return NOTHING
+            if column == "rownum" and self.statement.engine.name == "oracle":
+                return self.tables.order
+        if relation is not None and column in _ROW_FUNCTIONS:
+            return self.statement.name(computed(relation.whole_row("a whole-row reference")))
         if self.statement.engine.has_column_patterns and set(column) & set("*+?|"):
             raise Unresolved("columns are picked by a pattern")
         if relation is not None:

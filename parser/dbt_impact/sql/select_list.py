@@ -3,29 +3,25 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from functools import partial
 
 from sqlglot import exp
 
 from dbt_impact.errors import Unresolved
+from dbt_impact.sql.calls import makes_rows, row_makers
 from dbt_impact.sql.expressions import (
     arguments,
     expand_columns,
     expand_star,
     is_star,
     value,
+    values,
 )
-from dbt_impact.sql.relation import Field, Relation, Unlisted, as_role, computed
+from dbt_impact.sql.relation import Field, Inputs, Relation, Unlisted, as_role, computed
 from dbt_impact.sql.scope import Scope
 
 MAX_COLUMNS = 20_000
-
-_SET_RETURNING = re.compile(
-    r"unlist|stack|generate_subscripts|regexp_(matches|split_to_table)|string_to_table|arrayjoin"
-    r"|jsonb?_(array_elements|each|object_keys|path_query|to_recordset)(_text)?",
-    re.I,
-)
-_EXPLODING = (exp.Explode, exp.Unnest, exp.Inline, exp.ExplodingGenerateSeries)
 
 
 def project(select: exp.Expr, scope: Scope) -> Relation:
@@ -51,23 +47,23 @@ def project(select: exp.Expr, scope: Scope) -> Relation:
     )
 
 
+def rows_made(node: exp.Expr, scope: Scope) -> Inputs:
+    """The inputs of the calls in an expression that make rows, or could."""
+    statement = scope.statement
+    return as_role(values(row_makers(node, statement.engine, statement.scalars), scope), "unnest")
+
+
 def _item(node: exp.Expr, scope: Scope) -> Relation:
     if is_star(node):
-        return expand_star(node, scope)
+        return replace(expand_star(node, scope), rows=rows_made(node, scope))
     fold = scope.statement.engine.fold
     if isinstance(node, exp.Column):
         return Relation((Field(fold(node.this), value(node, scope)),))
 
-    exploding: list[exp.Expr] = []
-    for each in node.find_all(exp.Columns, exp.Anonymous, *_EXPLODING):
-        if each.parent_select is not node.parent:
-            continue
-        if isinstance(each, exp.Columns) and not each.args.get("unpack"):
-            return _for_each_column(node, each, scope)
-        if isinstance(each, _EXPLODING) or (
-            isinstance(each, exp.Anonymous) and _SET_RETURNING.fullmatch(each.name)
-        ):
-            exploding += [] if isinstance(each.parent, exp.In) else [each]
+    rows = rows_made(node, scope)
+    for each in node.find_all(exp.Columns):
+        if each.parent_select is node.parent and not each.args.get("unpack"):
+            return replace(_for_each_column(node, each, scope), rows=rows)
     bare = node.unalias()
     if isinstance(bare, (exp.Binary, exp.Apply)) and is_star(bare.this):
         raise Unresolved("a star is filtered by a pattern or passed through APPLY")
@@ -75,7 +71,7 @@ def _item(node: exp.Expr, scope: Scope) -> Relation:
     scope.later_aliases.pop(node.alias.lower(), None)
     inputs = value(node, scope)
     # Unnesting a struct spreads it over several columns, whatever the alias.
-    spreads = any(each is bare for each in exploding)
+    spreads = makes_rows(bare.expression if isinstance(bare, exp.Dot) else bare)
     if isinstance(node, exp.Aliases):
         fields = tuple(Field(fold(name), inputs) for name in node.expressions)
     elif isinstance(node, exp.Alias):
@@ -83,8 +79,7 @@ def _item(node: exp.Expr, scope: Scope) -> Relation:
         scope.aliases[node.alias.lower()] = scope.aliases.get(node.alias.lower(), inputs) | inputs
     else:
         fields = (Field(_likely_name(node), inputs, loose=True),)
-    rows = (each for call in exploding for each in value(call, scope))
-    return Relation(fields, rows=as_role(rows, "unnest"))
+    return Relation(fields, rows=rows)
 
 
 def _likely_name(node: exp.Expr) -> str:
@@ -98,7 +93,7 @@ def _for_each_column(node: exp.Expr, columns: exp.Expr, scope: Scope) -> Relatio
     picked = expand_columns(columns, scope)
     if columns is node:
         return picked
-    if node.find(*_EXPLODING):
+    if any(map(makes_rows, node.walk())):
         raise Unresolved("COLUMNS() is unnested")
     picked.require_positions("COLUMNS()")
     template = node.copy()

@@ -34,7 +34,7 @@ def parse(sql: str, engine: Engine) -> exp.Expr:
         raise Unresolved(f"the SQL is longer than {MAX_CHARACTERS:,} characters")
     try:
         tokens = engine.dialect.tokenize(sql)
-        _check_nesting(tokens)
+        _check_tokens(tokens)
         parser = engine.dialect.parser(max_nodes=MAX_NODES_PER_TOKEN * len(tokens) + 10_000)
         trees = parser.parse(tokens, sql)
     except TokenError:
@@ -47,10 +47,13 @@ def parse(sql: str, engine: Engine) -> exp.Expr:
     return statements[0]
 
 
-def _check_nesting(tokens: list[Token]) -> None:
+def _check_tokens(tokens: list[Token]) -> None:
     depth = chain = 0
     for token in tokens:
         kind = token.token_type
+        if kind is TokenType.PIPE_GT:
+            # sqlglot folds the steps into one query as it parses, and loses some on the way.
+            raise Unresolved("pipe syntax is not traced")
         if kind in _LINKS:
             chain += 1
             if chain > MAX_CHAIN:

@@ -1,0 +1,119 @@
+"""The built-in functions that sqlglot has no node for, and that are known to be harmless.
+
+Each returns one value for a row or a group, and reads no table. The names come from DuckDB's
+`duckdb_functions()`, Postgres's `pg_proc` with its contrib modules, and PySpark's `functions`.
+A name that is missing here only costs precision.
+"""
+
+_DUCKDB = """
+add age aggregate ago alias arbitrary arg_max_null arg_max_nulls_last arg_min_null
+arg_min_nulls_last array_aggr array_aggregate array_apply array_cosine_distance
+array_cosine_similarity array_cross_product array_distance array_dot_product array_extract
+array_grade_up array_has_any array_indexof array_inner_product array_negative_dot_product
+array_negative_inner_product array_pop_back array_pop_front array_push_back array_push_front
+array_reduce array_resize array_reverse_sort array_select array_sort array_to_json array_transform
+array_unique array_value array_where array_zip assert_true bar base64 bin binom bit_count
+bit_position bitstring bitstring_agg can_cast_implicitly cardinality cast_to_type century combine
+combine_aggr count_star create_sort_key current_connection_id current_localtime current_query
+current_query_id current_setting current_transaction_id currval damerau_levenshtein date_part
+date_sub datepart datesub days_in_month decade divide element_at entropy enum_code enum_first
+enum_last enum_range enum_range_boundary epoch_ns epoch_us equi_width_bins era error even favg fdiv
+fill finalize fmod format_bytes format_type from_binary from_json_strict fsum gamma gcd geomean
+geometric_mean get_current_timestamp get_type getvariable grade_up greatest_common_divisor hamming
+hash histogram histogram_exact icu_sort_key ilike_escape invoke isfinite isoyear jaccard
+jaro_similarity json_array_length json_contains json_deep_merge json_deserialize_sql json_exists
+json_group_array json_group_object json_group_structure json_insert json_merge_patch
+json_merge_patch_diff json_normalize json_pretty json_quote json_replace json_serialize_plan
+json_serialize_sql json_structure json_transform json_transform_strict json_valid json_value julian
+kahan_sum kurtosis_pop lcm least_common_multiple left_grapheme length_grapheme lgamma like_escape
+list_aggr list_aggregate list_any_value list_apply list_approx_count_distinct list_avg list_bit_and
+list_bit_or list_bit_xor list_bool_and list_bool_or list_cat list_cosine_similarity list_count
+list_dot_product list_element list_entropy list_extract list_first list_grade_up list_has_all
+list_histogram list_indexof list_inner_product list_intersect list_kurtosis list_kurtosis_pop
+list_last list_mad list_median list_mode list_negative_dot_product list_negative_inner_product
+list_pack list_position list_product list_reduce list_resize list_reverse list_reverse_sort
+list_select list_sem list_skewness list_slice list_sort list_stddev_pop list_stddev_samp
+list_string_agg list_sum list_unique list_var_pop list_var_samp list_where list_zip lttb mad
+make_timestamp_ms make_timestamp_ns make_timestamptz make_type map_concat map_contains
+map_contains_entry map_contains_value map_entries map_extract map_extract_value map_values
+md5_number md5_number_lower md5_number_upper mean microsecond millennium millisecond mismatches
+multiply nanosecond nextafter nextval nfc_normalize normalized_interval not_ilike_escape
+not_like_escape now octet_length ord parse_dirname parse_dirpath parse_filename
+parse_formatted_bytes parse_path path_join prefix printf product rank_dense regexp_escape
+regexp_split_to_array remap_struct replace_type reservoir_quantile right_grapheme round_even
+roundbankers row row_to_json sem set_bit setseed setval signbit st_asbinary st_asgeojson st_astext
+st_aswkb st_aswkt st_crs st_geomfromgeojson st_geomfromwkb st_intersects_extent st_setcrs stats
+strip_accents strlen struct_concat struct_contains struct_extract_at struct_has struct_indexof
+struct_insert struct_keys struct_position struct_update struct_values substring_grapheme subtract
+suffix sumkahan switch timezone timezone_hour timezone_minute to_aggregate_state to_base
+to_centuries to_decades to_hours to_json to_microseconds to_millennia to_milliseconds to_minutes
+to_months to_quarters to_seconds to_weeks to_years transaction_timestamp try_strptime txid_current
+unbin union_extract union_tag union_value url_decode url_encode user uuid_extract_timestamp
+uuid_extract_version uuidv4 uuidv7 variant_array_length variant_bytes_to_variant variant_contains
+variant_exists variant_extract variant_extract_string variant_group_array variant_group_object
+variant_keys variant_normalize variant_type variant_typeof vertex_extract wavg weekday weighted_avg
+yearweek
+"""
+
+_POSTGRES = """
+abbrev acosd age area array_dims array_fill array_lower array_ndims array_positions array_replace
+array_sample array_shuffle array_to_json array_to_tsvector array_upper asind atan2d atand bit_count
+bound_box broadcast cardinality cash_words center clock_timestamp convert_from convert_to cosd cotd
+crypt current_query current_setting currval date_subtract datemultirange daterange diagonal diameter
+digest enum_first enum_last enum_range every family format_type gcd gen_random_bytes gen_salt
+get_byte hashtext hashtextextended height hmac hostmask inet_merge inet_same_family int4multirange
+int4range int8multirange int8range is_normalized isclosed isempty isfinite ishorizontal isopen
+isparallel isperp isvertical json_array json_array_length json_arrayagg json_build_array
+json_build_object json_populate_record json_query json_scalar json_serialize json_to_record
+json_to_tsvector json_typeof json_value jsonb_agg jsonb_array_length jsonb_build_array
+jsonb_build_object jsonb_extract_path jsonb_extract_path_text jsonb_insert jsonb_object
+jsonb_path_exists jsonb_path_exists_tz jsonb_path_match jsonb_path_match_tz jsonb_path_query_array
+jsonb_path_query_array_tz jsonb_path_query_first jsonb_path_query_first_tz jsonb_populate_record
+jsonb_pretty jsonb_set jsonb_set_lax jsonb_strip_nulls jsonb_to_record jsonb_to_tsvector
+jsonb_typeof lastval lcm line lower_inc lower_inf lseg make_date make_timestamptz masklen min_scale
+multirange netmask network nextval npoints num_nonnulls num_nulls nummultirange numnode numrange
+octet_length parse_ident pclose pg_column_size pg_typeof phraseto_tsquery plainto_tsquery point
+popen querytree quote_ident quote_literal quote_nullable radius random_normal range_agg
+range_intersect_agg range_merge regexp_match regexp_split_to_array row row_security_active
+row_to_json scale set_bit set_byte set_config set_masklen setseed setval setweight sha224 similarity
+sind slope soundex statement_timestamp strip tand text timeofday timezone to_ascii to_json to_jsonb
+to_regclass to_tsquery to_tsvector transaction_timestamp trim_array trim_scale ts_delete ts_filter
+ts_headline ts_lexize ts_rank ts_rank_cd tsmultirange tsquery_phrase tsrange tstzmultirange
+tstzrange tsvector_to_array unaccent unistr upper_inc upper_inf uuid_generate_v1 uuid_generate_v4
+uuid_generate_v5 uuidv4 uuidv7 websearch_to_tsquery width xml xml_is_well_formed
+xml_is_well_formed_content xml_is_well_formed_document xmlagg xmlattributes xmlcomment xmlconcat
+xmlexists xmlforest xmlparse xmlpi xmlroot xmlserialize xpath xpath_exists
+"""
+
+_SPARK = """
+aes_decrypt aes_encrypt array_repeat array_union arrays_overlap assert_true bin bitmap_and_agg
+bround btrim cardinality collect_union conv count_min_sketch counter_diff crc32 current_path
+date_part datepart e every expm1 find_in_set forall format_number from_csv from_xml get hash
+histogram_numeric hll_sketch_agg hll_sketch_estimate hll_union hll_union_agg hmac hypot
+input_file_block_length input_file_block_start input_file_name is_valid_utf8 is_valid_variant
+is_variant_null isnotnull isnull jaro_winkler_similarity java_method json_array_length json_tuple
+log1p make_date make_dt_interval make_time make_timestamp_ltz make_timestamp_ntz make_valid_utf8
+make_ym_interval map_concat map_entries map_filter map_values map_zip_with mask mean measure
+monotonically_increasing_id now nullifzero octet_length pmod positive printf quote raise_error
+reflect regexp schema_of_csv schema_of_json schema_of_variant schema_of_variant_agg schema_of_xml
+sentences session_window shiftrightunsigned some spark_partition_id st_asbinary st_geogfromwkb
+st_geomfromwkb st_setsrid st_srid std time_bucket time_from_micros time_from_millis
+time_from_seconds time_to_micros time_to_millis time_to_seconds timestamp_micros timestamp_millis
+timestamp_nanos timestamp_seconds to_csv to_time to_timestamp_ltz to_timestamp_ntz to_varchar
+to_variant_object to_xml transform_keys transform_values try_aes_decrypt try_avg try_make_interval
+try_make_timestamp try_make_timestamp_ltz try_make_timestamp_ntz try_mod try_parse_json
+try_parse_url try_reflect try_sum try_to_binary try_to_date try_to_number try_to_time
+try_to_timestamp try_url_decode try_validate_utf8 try_variant_array_append try_variant_get
+try_variant_insert try_variant_set unix_nanos url_decode url_encode user validate_utf8
+variant_array_append variant_delete variant_get variant_insert variant_set variant_strip_nulls
+vector_avg vector_cosine_similarity vector_inner_product vector_l2_distance vector_norm
+vector_normalize vector_sum version weekday window window_time xpath xpath_boolean xpath_double
+xpath_float xpath_int xpath_long xpath_number xpath_short xpath_string xxhash64 zeroifnull zip_with
+"""
+
+#: By dialect. In these a user's own function, called in a select list, can also make rows.
+HARMLESS = {
+    "duckdb": frozenset(_DUCKDB.split()),
+    "postgres": frozenset(_POSTGRES.split()),
+    **dict.fromkeys(("databricks", "hive", "spark"), frozenset(_SPARK.split())),
+}
