@@ -14,12 +14,6 @@
     {% for class, number in answer['counts'].items() if number or class != 'blocked' %}
         {% do counts.append(number ~ ' ' ~ class) %}
     {% endfor %}
-    {# A row counts once, under what is known of it, so say how many of those rows show `unknown` too. #}
-    {% set also_unknown = (answer['affected'] or answer['upstream'] or []) | map(attribute='effects') | map('last')
-        | select('eq', 'unknown') | list | length - answer['counts']['unknown'] %}
-    {% if also_unknown %}
-        {% do counts.append('and ' ~ also_unknown ~ ' of the others ' ~ ('is' if also_unknown == 1 else 'are') ~ ' partly unknown') %}
-    {% endif %}
     {% set total = answer['counts'].values() | sum %}
     {% set sentences = [counts | join(', ') ~ '.'] if total else [] %}
     {% if total and total == answer['counts']['inherited'] and answer['direction'] == 'downstream'

@@ -87,12 +87,12 @@
 {% endmacro %}
 
 
-{# How many hits are direct, only inherited, only unknown, or only blocked. #}
+{# Each hit counts once: as unknown if any of its effects is, and else as direct, inherited or blocked. #}
 {% macro count_hits(hits) %}
     {% set counts = {'direct': 0, 'inherited': 0, 'unknown': 0, 'blocked': 0} %}
     {% for effects, alike in hits | groupby('effects') %}
-        {% set class = 'direct' if effects | reject('in', counts) | list
-            else ['inherited', 'unknown', 'blocked'] | select('in', effects) | first %}
+        {% set class = 'unknown' if 'unknown' in effects
+            else 'direct' if effects | reject('in', counts) | list else effects[0] %}
         {% do counts.update({class: counts[class] + alike | length}) %}
     {% endfor %}
     {{ return(counts) }}

@@ -5,10 +5,10 @@
 {% macro tests_touching(subjects, hits) %}
     {% set touched = {} %}
     {% for hit in hits if hit['columns'] %}
-        {% do touched.update({hit['asset_id']: hit['columns'] | map('lower') | list}) %}
+        {% do touched.update({hit['asset_id']: hit['columns'] | list}) %}
     {% endfor %}
     {% for subject in subjects %}
-        {% do touched.setdefault(subject['asset_id'], []).append(subject['column'] | lower) %}
+        {% do touched.setdefault(subject['asset_id'], []).append(subject['column']) %}
     {% endfor %}
 
     {% set tests = [] %}
@@ -23,9 +23,9 @@
             {% set text = arguments.items()
                 | rejectattr(0, 'in', ['model', 'to', 'values', 'column_name' if is_other_end else 'field'])
                 | map(attribute=1) | join(' ') if arguments else test['raw_code'] or '' %}
-            {% set text = (text ~ ' ' ~ (test['config']['where'] or '')) | lower %}
+            {% set text = text ~ ' ' ~ (test['config']['where'] or '') %}
             {% for column in touched[parent]
-                if column == '*' or modules.re.search('(?<!\\w)' ~ modules.re.escape(column) ~ '(?!\\w)', text) %}
+                if column == '*' or modules.re.search('(?i)(?<!\\w)' ~ modules.re.escape(column) ~ '(?!\\w)', text) %}
                 {% do matches.append({'asset_id': parent, 'column': test['column_name'] or none if column == '*' else column}) %}
             {% endfor %}
         {% endfor %}
