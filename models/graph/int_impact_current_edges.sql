@@ -82,7 +82,8 @@ project_evidence as (
         source_column = '*' and kind = 'mention' as is_pair_only,
         case when parse_state = 'resolved' then 'parse' end as narrows
     from parsed
-    where parse_state != 'stale'
+    -- A seed or a source that a hook fills has no state of its own.
+    where coalesce(parse_state, '') != 'stale'
 
     union all
 
