@@ -1,9 +1,6 @@
 """Credentials in the namespaces and names of OpenLineage events."""
 
-import io
 import json
-import subprocess
-import tarfile
 
 import pytest
 from openlineage.client.facet_v2 import documentation_dataset, symlinks_dataset
@@ -11,8 +8,8 @@ from openlineage.client.facet_v2 import documentation_dataset, symlinks_dataset
 from harness.events import load_events, run_event, uses, written
 from harness.probe import install_queries, run_queries
 from harness.project import PACKAGE
+from harness.releases import FIRST_RELEASE, install, unpack
 
-FIRST_RELEASE = "0d8d838"
 # Every secret below holds this, so one search finds any of them.
 SECRET = "hunter2"
 CLEANED = {
@@ -58,7 +55,8 @@ def test_each_kind_of_credential_goes_and_nothing_else(new_project):
         select given, {{{{ dbt_impact.without_credentials('given') }}}} as cleaned
         from (
             {{% for text in {json.dumps(list(expected))} %}}
-            select {{{{ dbt_impact.literal(text) }}}} as given {{{{ 'union all' if not loop.last }}}}
+            select {{{{ dbt_impact.literal(text) }}}} as given
+            {{{{ 'union all' if not loop.last }}}}
             {{% endfor %}}
         ) as texts
     """
@@ -109,12 +107,7 @@ def leaking_tables(project):
 def upgraded(new_project):
     """The first release stored the events and an incident. The events have left the input since."""
     project = new_project()
-    link, old = project.root / "dbt_packages" / "dbt_impact", project.root / "first_release"
-    archive = ["git", "archive", FIRST_RELEASE, "dbt_project.yml", "macros", "models", "seeds"]
-    files = subprocess.run(archive, cwd=PACKAGE, check=True, capture_output=True).stdout
-    tarfile.open(fileobj=io.BytesIO(files)).extractall(old, filter="data")
-    link.unlink()
-    link.symlink_to(old)
+    install(project, unpack(FIRST_RELEASE, project.root / "first_release"))
     tables = [{"name": "events"}, {"name": "orders"}]
     project.write(
         {"models/raw.yml": {"sources": [{"name": "raw", "schema": "main", "tables": tables}]}}
@@ -131,8 +124,7 @@ def upgraded(new_project):
     project.entries = project.rows("impact_incident_log", "incident_id, entry, status, recorded_at")
     assert {"impact_incident_log", "stg_impact_events"} < set(leaking_tables(project))
 
-    link.unlink()
-    link.symlink_to(PACKAGE)
+    install(project, PACKAGE)
     load_events(project, [])
     project.upgrade = project.refresh("--no-partial-parse")
     return project

@@ -12,6 +12,7 @@ from openlineage.client.facet_v2 import (
     job_type_job,
     ownership_job,
     parent_run,
+    schema_dataset,
     symlinks_dataset,
 )
 from openlineage.client.serde import Serde
@@ -61,7 +62,7 @@ def under(parent):
     return {"parent": parent_run.ParentRunFacet(parent_run.Run(run_id(parent)), job)}
 
 
-def stock_copy(job, *steps, field="sku", inputs=(STOCK,), more=(), schema=(), **options):
+def stock_copy(job, *steps, field="sku", inputs=(STOCK,), more=(), schema=("sku",), **options):
     """A job whose lineage names one column of the stock table."""
     output = written(file(job), {"sku": [uses(STOCK, field, *steps)]}, schema=schema)
     return run_event(job, MONDAY, inputs, [output, *more], **options)
@@ -78,7 +79,7 @@ def scoring():
         rows=[uses(ORDERS, "status", FILTER)],
         schema=["score", "place", "version"],
     )
-    audit = written(file("audit"), {"place": [uses(ORDERS, "id", COPY)]})
+    audit = written(file("audit"), {"place": [uses(ORDERS, "id", COPY)]}, schema=["place"])
     owners = ownership_job.OwnershipJobFacet([ownership_job.Owner("user:Wren O'Tally")])
     return [
         run_event("score", "2026-03-16T07:30:00+01:30", [ORDERS], state="START", run="s1"),
@@ -93,6 +94,7 @@ def narrowing():
         stock_copy("exact", COPY),
         stock_copy("nested", COPY, field="sku.prefix"),
         stock_copy("untyped"),
+        stock_copy("no_schema", COPY, schema=()),
         stock_copy("half_schema", COPY, schema=["sku", "other"]),
         stock_copy("second_output", COPY, more=[written(file("untraced"))]),
         stock_copy("misparsed", COPY, run_facets={"extractionError": error}),
@@ -335,6 +337,9 @@ def test_edges_and_runs_outlive_the_input(new_project):
     late = run_event("moved", "2026-03-01T06:00:00Z", [file("older")])
     load_events(project, [run_event("slow", WEDNESDAY, run="slow"), late, replacing()[1]])
     project.dbt("run", "-s", "stg_impact_events", "--empty")
+    project.dbt(*build, "--vars", "{impact_events_input: null}")
+    emitted = [edge for edge in edges if "emitted" in edge]
+    assert project.rows("impact_edges", where=f"{others} and derivation = 'emitted'") == emitted
     project.dbt(*build, "--full-refresh")
 
     assert project.rows("impact_edges", where=others) == edges
@@ -343,6 +348,55 @@ def test_edges_and_runs_outlive_the_input(new_project):
     assert runs(project, f"run_id = '{run_id('slow')}'") == [
         ("job.scheduler/slow", datetime(2026, 3, 16, 6), datetime(2026, 3, 18, 6), "success")
     ]
+
+
+def test_a_job_is_not_cleared_of_a_column_that_its_run_never_met(new_project):
+    def described(event, *columns):
+        fields = [schema_dataset.SchemaDatasetFacetFields(name) for name in columns]
+        facet = json.loads(Serde.to_json(schema_dataset.SchemaDatasetFacet(fields)))
+        document = json.loads(event)
+        document["inputs"][0]["facets"] = {"schema": facet}
+        return json.dumps(document)
+
+    def copy(job, time, source, target, *columns, schema=True):
+        lineage = {name: [uses(source, "sku", COPY)] for name in columns}
+        output = written(target, lineage, schema=columns if schema else ())
+        return run_event(job, time, [source], [output])
+
+    def unknown(asset, column):
+        edges = project.rows(
+            "impact_edges",
+            "target_asset_id",
+            f"source_asset_id like '%{asset}' and source_column in ('*', '{column}')"
+            " and kind = 'unknown' and narrowed_by is null",
+        )
+        return {asset_id.removeprefix("job.scheduler/") for (asset_id,) in edges}
+
+    project = shop(new_project)
+    lines = [
+        stock_copy("idle", COPY),
+        stock_copy("daily", COPY),
+        described(stock_copy("saw_shelf", COPY), "sku", "shelf", "bin"),
+        described(stock_copy("before_shelf", COPY), "sku"),
+        # These two have no schema facet, and the warehouse shows what they left out.
+        copy("fills_returns", MONDAY, STOCK, RETURNS, "id", schema=False),
+        copy("fills_a_part", MONDAY, STOCK, SCORES, "place", schema=False),
+        copy("writer", MONDAY, file("in"), file("between"), "sku", "old"),
+        copy("reader", TUESDAY, file("between"), file("out"), "sku"),
+        copy("writer", WEDNESDAY, file("in"), file("between"), "sku", "old", "new"),
+    ]
+    load_events(project, lines)
+    project.dbt("build", "-s", "+impact_edges")
+    assert unknown("stock", "shelf") == {"before_shelf", "fills_a_part"}
+
+    project.sql("alter table main.stock add column bin text")
+    load_events(project, [copy("daily", "2026-03-21T06:00:00Z", STOCK, file("daily"), "sku")])
+    project.configure(vars={"impact_as_of": "2026-03-21 05:00"})
+    project.dbt("build", "-s", "+impact_edges")
+
+    assert unknown("stock", "shelf") == {"before_shelf", "fills_a_part"}
+    assert unknown("stock", "bin") == {"before_shelf", "fills_a_part", "idle", "fills_returns"}
+    assert (unknown("between", "old"), unknown("between", "new")) == (set(), {"reader"})
 
 
 def test_a_file_loads_and_namespaces_decide_what_is_the_warehouse(new_project):

@@ -81,22 +81,43 @@
         group by emitter_key, run_id, asset_id
     ),
 
+    output_fields as (
+        select emitter_key, run_id, asset_id, fact, field, is_vague
+        from statements
+        where fact in ('output', 'field', 'lineage')
+
+        {# The warehouse stands in for the missing schema facet of a table that dbt knows. #}
+        union all
+        select undescribed.emitter_key, undescribed.run_id, undescribed.asset_id, 'field', lower(seen.column_name), false
+        from (
+            select emitter_key, run_id, asset_id
+            from statements
+            where fact in ('output', 'field')
+            group by emitter_key, run_id, asset_id
+            having count(case when fact = 'field' then 1 end) = 0
+        ) as undescribed
+        inner join {{ dbt_impact.table('stg_impact_node_columns') }} as seen
+            on undescribed.asset_id = seen.asset_id and seen.found_in = 'warehouse'
+    ),
+
+    {# Without a list of an output's columns, nothing shows that its lineage has them all. #}
     outputs as (
         select
             emitter_key,
             run_id,
             asset_id,
             max(is_traced) = 1 as is_traced,
-            max(is_traced) = 1 and max(is_vague) = 0 and min(coalesce(is_traced, 1)) = 1 as is_complete
+            max(is_listed) = 1 and max(is_traced) = 1 and max(is_vague) = 0 and min(coalesce(is_traced, 1)) = 1
+                as is_complete
         from (
             select
                 emitter_key,
                 run_id,
                 asset_id,
                 case when field != '*' then max(case when fact = 'lineage' then 1 else 0 end) end as is_traced,
-                max(case when fact = 'lineage' and is_vague then 1 else 0 end) as is_vague
-            from statements
-            where fact != 'input'
+                max(case when fact = 'lineage' and is_vague then 1 else 0 end) as is_vague,
+                max(case when fact = 'field' then 1 else 0 end) as is_listed
+            from output_fields
             group by emitter_key, run_id, asset_id, field
         ) as output_columns
         group by emitter_key, run_id, asset_id

@@ -1,12 +1,14 @@
 {#
     The shape of stg_impact_events. Each `fact` fills the columns that it needs:
-      event      one event of a run; a job or dataset event is a run of its own
-      input      a dataset that the run read
-      output     a dataset that the run wrote, or that a dataset event is about
-      field      a column in the schema of an output
-      lineage    a column of an output, or `*` for its rows, and the source column behind it
-      alias      a table name (the source) under which a dataset is known as well
-      malformed  how many events of the input have one problem
+      event        one event of a run; a job or dataset event is a run of its own
+      input        a dataset that the run read
+      output       a dataset that the run wrote, or that a dataset event is about
+      field        a column in the schema of an output
+      input_field  a column in the schema of an input
+      lineage      a column of an output, or `*` for its rows, and the source column behind it
+      first_write  when any run first wrote a column of a dataset
+      alias        a table name (the source) under which a dataset is known as well
+      malformed    how many events of the input have one problem
     `emitter_key` is the job, or the dataset of a dataset event.
 #}
 {% macro event_fact_columns() %}

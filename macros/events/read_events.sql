@@ -165,10 +165,14 @@
     {{ items(at('datasets.facets', 'ownership.owners'), 'owners') }}
 
     union all
-    {{ fact("'field'", of_dataset, {'column_name': dbt_impact.event_column(text(item('fields'), 'name'))}) }}
+    {{ fact(
+        "case when side = 'output' then 'field' else 'input_field' end",
+        of_dataset,
+        {'column_name': dbt_impact.event_column(text(item('fields'), 'name'))},
+    ) }}
     from datasets
     {{ items(at('datasets.facets', 'schema.fields'), 'fields') }}
-    where side = 'output' and {{ item('fields') }} is not null
+    where {{ item('fields') }} is not null
 
     union all
     {{ fact("'lineage'", of_dataset + [

@@ -68,6 +68,18 @@ standings as (
             else 'replaced'
         end as standing
     from latest
+),
+
+first_writes as (
+    {{ dbt_impact.select_event_fact(
+        "'first_write'",
+        ['dataset_key', 'column_name'],
+        {'event_at': 'min(coalesce(facts.event_at, runs.last_event_at))'},
+    ) }}
+    from facts
+    left join runs on facts.emitter_key = runs.emitter_key and facts.run_id = runs.run_id
+    where facts.fact in ('field', 'lineage', 'first_write') and facts.column_name != '*'
+    group by facts.dataset_key, facts.column_name
 )
 
 select
@@ -76,4 +88,13 @@ select
 from facts
 left join standings
     on facts.emitter_key = standings.emitter_key and facts.run_id = standings.run_id
-where facts.fact not in ('input', 'field', 'lineage') or standings.standing != 'replaced'
+where
+    facts.fact not in ('input', 'field', 'input_field', 'lineage', 'first_write')
+    or standings.standing != 'replaced'
+
+union all
+
+select
+    first_writes.*,
+    {{ dbt_impact.null_as() }} as standing
+from first_writes
