@@ -147,3 +147,36 @@ def test_source_freshness_raises_an_alert_and_a_pass_resolves_it(project):
         ("raw.orders", "resolved"),
         ("raw.stock", "resolved"),
     ]
+
+
+def test_removing_a_check_or_its_source_resolves_its_alert(project):
+    def sources(*tables):
+        [raw] = FILES["models/sources.yml"]["sources"]
+        listed = [{"name": "alerts"}, {"name": "orders", "config": FRESH}, *tables]
+        project.write({"models/sources.yml": {"sources": [raw | {"tables": listed}]}})
+
+    raise_alerts(project)
+    project.sql("update main.orders set loaded_at = '2020-01-01'")
+    project.sql("update main.stock set loaded_at = '2020-01-01'")
+    sources({"name": "stock", "config": FRESH}, {"name": "missing", "config": FRESH})
+    project.dbt("source", "freshness", succeeds=False)
+    assert project.ask("impact_alerts")["open_alerts"] == 3
+
+    sources({"name": "stock"})
+    assert groups(project.ask("impact_alerts")) == [("raw.orders", [])]
+
+    project.dbt("run", "-s", "impact_freshness_log", "impact_alert_groups")
+    assert project.rows("impact_alert_groups", "name", "resolved_at is null") == [("raw.orders",)]
+
+
+def test_a_refresh_without_the_input_loses_no_alert(project):
+    raise_alerts(project, *late("report"))
+    build = ("run", "-s", "impact_freshness_log", "impact_alert_groups")
+    project.dbt(*build)
+    alerts = project.rows("impact_alert_groups")
+
+    project.dbt(*build, "--vars", "{impact_alerts_input: null}")
+    assert project.rows("impact_alert_groups", "name", "origin = 'input'") == []
+    project.dbt(*build)
+
+    assert project.rows("impact_alert_groups") == alerts

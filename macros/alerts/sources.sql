@@ -39,8 +39,8 @@
 
 
 {#
-    Failing checks in a row are one alert, which the next passing check resolves. A check that could
-    not run says nothing about lateness, and is an alert of its own type.
+    Failing checks in a row are one alert, which the next passing check resolves, or the removal of the
+    check. One that could not run says nothing about lateness, and is an alert of its own type.
 #}
 {% macro freshness_alerts(checks) -%}
     select
@@ -58,16 +58,40 @@
                 rows between unbounded preceding and current row
             ) as passes_since
         from (
-            select asset_id, checked_at, recorded_at, 'freshness' as alert_type, status != 'pass' as is_failing
-            from {{ checks }}
+            select asset_id, checked_at, recorded_at, 'freshness' as alert_type, status not in ('pass', 'removed') as is_failing
+            from ({{ checks }}) as checks
             where status != 'runtime error'
             union all
             select asset_id, checked_at, recorded_at, 'check_failed' as alert_type, status = 'runtime error' as is_failing
-            from {{ checks }}
+            from ({{ checks }}) as checks
         ) as outcomes
     ) as spells
     group by asset_id, alert_type, passes_since
     having max(case when is_failing then 1 else 0 end) = 1
+{%- endmacro %}
+
+
+{#
+    The rows of impact_freshness_log that end the alerts of sources which the project no longer checks.
+    No passing check would ever come.
+#}
+{% macro removed_checks() -%}
+    {%- set columns = {'asset_id': 'text', 'status': 'text', 'checked_at': 'timestamp', 'recorded_at': 'timestamp'} -%}
+    {{ dbt_impact.no_rows(columns) }}
+    {%- for alert in (dbt_impact.fetch(
+        'select distinct asset from (' ~ dbt_impact.freshness_alerts(dbt_impact.last_built('impact_freshness_log', columns))
+        ~ ') as alerts where resolved_at is null'
+    ) if dbt_impact.is_reading() else []) %}
+        {%- set freshness = graph.sources.get(alert['asset'], {}).get('freshness') or {} %}
+        {%- if not [freshness['warn_after'], freshness['error_after']] | select | selectattr('period') | rejectattr('count', 'none') | list %}
+    union all
+    select
+        {{ dbt_impact.literal(alert['asset']) }},
+        'removed',
+        {{ dbt_impact.now_literal() }},
+        {{ dbt_impact.timestamp_literal(run_started_at) }}
+        {%- endif %}
+    {%- endfor %}
 {%- endmacro %}
 
 

@@ -4,10 +4,11 @@
 
 
 {% macro impact_alerts_answer(registry) %}
-    {# The input is this target's. Another registry's alerts are those that its refresh read. #}
+    {# The input and the project are this target's. Another registry's are as its refresh read them. #}
     {% set recorded = dbt_impact.registry_table(registry, 'impact_alert_groups') %}
     {% set has_input = dbt_impact.setting('impact_alerts_input') is not none %}
-    {% set is_live = has_input and recorded.render() == dbt_impact.own_relation('impact_alert_groups').render() %}
+    {% set is_own = recorded.render() == dbt_impact.own_relation('impact_alert_groups').render() %}
+    {% set is_live = has_input and is_own %}
     {% set alerts %}
         {% if is_live %}
             {{ dbt_impact.input_alerts() }}
@@ -15,7 +16,10 @@
             select asset, alert_type, raised_at, resolved_at, problem, origin from {{ recorded }} where origin = 'input'
         {% endif %}
         union all
-        {{ dbt_impact.freshness_alerts(dbt_impact.registry_table(registry, 'impact_freshness_log')) }}
+        {{ dbt_impact.freshness_alerts(
+            'select asset_id, status, checked_at, recorded_at from ' ~ dbt_impact.registry_table(registry, 'impact_freshness_log')
+            ~ (' union all ' ~ dbt_impact.removed_checks() if is_own else '')
+        ) }}
     {% endset %}
     {% set rows = dbt_impact.fetch(
         dbt_impact.alert_groups(

@@ -3,7 +3,7 @@
 {% set alerts %}
     {{ dbt_impact.input_alerts() }}
     union all
-    {{ dbt_impact.freshness_alerts(dbt_impact.table('impact_freshness_log')) }}
+    {{ dbt_impact.freshness_alerts('select * from ' ~ dbt_impact.table('impact_freshness_log')) }}
 {% endset %}
 
 {{ dbt_impact.alert_groups(

@@ -1,9 +1,5 @@
--- The results of `dbt source freshness`. The on-run-end hook adds the rows.
+-- The results of `dbt source freshness`. The on-run-end hook adds the rows, and a refresh adds one
+-- for each failing check that has left the project.
 {{ config(meta={'impact_build': 'log'}) }}
 
-{{ dbt_impact.no_rows({
-    'asset_id': 'text',
-    'status': 'text',
-    'checked_at': 'timestamp',
-    'recorded_at': 'timestamp',
-}) }}
+{{ dbt_impact.removed_checks() }}
