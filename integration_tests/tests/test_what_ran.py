@@ -3,13 +3,16 @@
 `root` went bad at 06:00 and it is now 12:00. The hook has been recording since 04:00.
 """
 
+import re
+
 import pytest
 
 from harness.events import load_events, run_event, written
 
 DAY = "2026-03-23"
 BAD = ("fail", "error", "skipped")
-HOOK = ["{{ dbt_impact.record_runs(results) }}"]
+START_HOOK = 'on-run-start: "{{ dbt_impact.record_start() }}"\n'
+END_HOOK = 'on-run-end: "{{ dbt_impact.record_runs(results) }}"\n'
 
 # name: parents, materialization, runs as (start, end, status), the right answer, when
 MODELS = {
@@ -117,6 +120,12 @@ QUERIES = [
     (f"{DAY} 09:00", "developer", BUILD % ("waiting", "dev_main", "waiting"), "ok"),
     (f"{DAY} 12:05", "svc_early", "select id from rebuilt", "ok"),
 ]
+# A monitor's query every quarter of an hour shows that the log was on all morning.
+QUERIES += [
+    (f"{DAY} {hour:02}:{minute:02}", "monitor", "select 1", "ok")
+    for hour in range(5, 12)
+    for minute in (5, 20, 35, 50)
+]
 
 
 def at(clock):
@@ -163,7 +172,7 @@ def morning(new_project):
         project.write(
             {f"models/{name}.sql": f"{{{{ config(materialized='{materialized}') }}}} {reads}"}
         )
-    project.write({"dbt_project.yml": project.read("dbt_project.yml") + f"on-run-end: {HOOK}\n"})
+    project.write({"dbt_project.yml": project.read("dbt_project.yml") + START_HOOK + END_HOOK})
     database = project.sql("select current_database()")[0][0]
     project.configure(
         vars={
@@ -195,6 +204,7 @@ def morning(new_project):
     project.statuses = project.refresh(succeeds=False).statuses
     record(
         project,
+        ("first", None, "started", f"{DAY} 04:00", None),
         ("first", None, "finished", f"{DAY} 04:00", f"{DAY} 04:10"),
         *[
             ("later", f"model.shop.{name}", status, f"{DAY} {start}", f"{DAY} {end}")
@@ -343,6 +353,51 @@ def test_a_time_in_the_future_proves_no_no(morning):
     assert "OpenLineage ends at 11:15" in rows["early_export"]["evidence_detail"]
 
 
+def week(*clocks):
+    return [f"2026-03-{day} {clock}" for day in range(16, 23) for clock in clocks]
+
+
+def today(*clocks):
+    return [f"{DAY} {clock}" for clock in clocks]
+
+
+HOURS = [f"{hour:02}:00" for hour in range(5, 14)]
+
+
+@pytest.mark.parametrize(
+    ("statements", "idle", "due"),
+    [
+        pytest.param(today(*HOURS[:4], *HOURS[6:]), None, (None, False), id="hours_are_missing"),
+        pytest.param(today("05:00", "13:00"), None, (True, True), id="nothing_shows_what_is_usual"),
+        pytest.param(
+            week(*HOURS) + today(*HOURS[:4], *HOURS[5:]), None, (None, False), id="usually_busy"
+        ),
+        # The sync was due at 07:30, when no statement shows that the log was on.
+        pytest.param(
+            week("05:00", "13:00") + today("05:00", "13:00"), False, (True, True), id="quiet"
+        ),
+    ],
+)
+def test_a_silence_is_a_hole_unless_it_is_usual(morning, statements, idle, due):
+    """The refreshes remember none of these, so the live log is all that there is."""
+    history = "main_impact.impact_history"
+    logged = [(moment, "monitor", "select 1", "ok") for moment in statements]
+    morning.sql(f"""
+        create table main.kept_queries as select * from main.queries;
+        create table main.kept_history as select * from {history};
+        delete from main.queries;
+        update {history} set first_at = '2026-03-01', last_at = '2026-03-01';
+        insert into main.queries values {values(logged)}
+    """)
+    rows = ask(morning)
+    for table, kept in [("main.queries", "main.kept_queries"), (history, "main.kept_history")]:
+        morning.sql(f"delete from {table}; insert into {table} select * from {kept}")
+        morning.sql(f"drop table {kept}")
+
+    assert rows["idle_panel"]["already_ran"] is idle
+    assert (rows["skipped_today"]["already_ran"], rows["skipped_today"]["is_estimate"]) == due
+
+
 def test_a_log_that_stops_before_now_proves_no_no(morning):
     """It starts again after a whole day without a statement."""
     morning.sql(
@@ -352,7 +407,7 @@ def test_a_log_that_stops_before_now_proves_no_no(morning):
     morning.sql("delete from main.queries where started_at = '2026-03-25'")
 
     assert row["already_ran"] is None
-    assert "has a hole from 09:00 to 2026-03-25 00:00" in row["evidence_detail"]
+    assert "has a hole from 11:50 to 2026-03-25 00:00" in row["evidence_detail"]
 
 
 def test_a_log_that_rotated_between_refreshes_has_a_hole(morning):
@@ -362,10 +417,10 @@ def test_a_log_that_rotated_between_refreshes_has_a_hole(morning):
     later = (f"{DAY} 12:05", "someone", "select 1", "ok")
     morning.sql(f"insert into main.queries values {values([later])}")
 
-    row = ask(morning)["idle_panel"]
+    row = ask(morning, since="08:45")["idle_panel"]
 
     assert row["already_ran"] is None
-    assert "has a hole from 07:00 to 09:00" in row["evidence_detail"]
+    assert "has a hole from 08:30 to 09:00" in row["evidence_detail"]
 
 
 def test_without_the_log_the_remembered_reads_answer(morning):
@@ -375,7 +430,7 @@ def test_without_the_log_the_remembered_reads_answer(morning):
 
     assert (rows["read_late"]["already_ran"], rows["read_late"]["ran_at"]) == (True, at("08:15"))
     assert rows["idle_panel"]["already_ran"] is None
-    assert "query history ends at 07:00" in rows["idle_panel"]["evidence_detail"]
+    assert "query history has a hole from 05:05 to 06:30" in rows["idle_panel"]["evidence_detail"]
     assert "query history ends at the last refresh" in rows["answer"]["warnings"][0]
 
 
@@ -388,6 +443,35 @@ def test_a_command_that_has_not_ended_proves_no_no(morning):
     assert "ends at 11:00" in rows["waiting"]["evidence_detail"]
     assert rows["safe_sync"]["already_ran"] is None
     assert rows["after_waiting"]["already_ran"] is None
+
+
+@pytest.mark.parametrize("status", ["finished", "refreshed"])
+def test_a_time_in_which_a_hook_was_off_proves_no_no(morning, status):
+    """A command at 08:00 left no start, so one like it may have been killed unseen."""
+    ended = f"{DAY} 08:10" if status == "finished" else None
+    record(
+        morning,
+        ("off", None, status, f"{DAY} 08:00", ended),
+        ("on", None, "started", f"{DAY} 09:00", None),
+        ("on", None, "finished", f"{DAY} 09:00", f"{DAY} 09:10"),
+    )
+    before, after = ask(morning)["waiting"], ask(morning, since="09:30")["waiting"]
+    morning.sql("delete from main_impact.impact_run_log where invocation_id in ('off', 'on')")
+
+    assert (before["already_ran"], after["already_ran"]) == (None, False)
+    assert "only begins at 09:00" in before["evidence_detail"]
+
+
+def test_without_record_start_a_run_is_a_yes_and_silence_is_not_a_no(morning):
+    both = morning.read("dbt_project.yml")
+    morning.write({"dbt_project.yml": re.sub(r"on-run-start: .*\n", "", both)})
+    morning.dbt("run", "-s", "root")
+    rows = ask(morning)
+    morning.write({"dbt_project.yml": both})
+    morning.dbt("run", "-s", "root")
+
+    assert (rows["rebuilt"]["already_ran"], rows["waiting"]["already_ran"]) == (True, None)
+    assert "record_start" in rows["waiting"]["evidence_detail"]
 
 
 def test_a_hook_that_missed_the_last_refresh_proves_no_no(morning):

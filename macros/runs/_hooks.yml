@@ -7,4 +7,4 @@ macros:
       - {name: results, type: any, description: dbt's `results`.}
 
   - name: record_start
-    description: For `on-run-start`. Records that a command began, so that one still running shows.
+    description: For `on-run-start`. Records that a command began, so that one still running shows. "Did not run" needs it.

@@ -58,16 +58,17 @@
 
 {#
     Events watch an asset from its first run to the last event that a refresh has read from any job.
-    One dated after that refresh shows only a wrong clock.
+    One dated after that refresh shows only a wrong clock. A malformed event may be any job's run.
 #}
 {% macro add_event_watches(registry, evidence) %}
     {% set query %}
         select runs.asset_id, min(runs.started_at) as first_run_at, max(events.last_event_at) as last_event_at
         from {{ dbt_impact.registry_table(registry, 'impact_runs') }} as runs
         cross join (
-            select max(event_at) as last_event_at from {{ dbt_impact.registry_table(registry, 'stg_impact_events') }}
+            select max(event_at) as last_event_at, count(problem) as problems
+            from {{ dbt_impact.registry_table(registry, 'stg_impact_events') }}
         ) as events
-        where runs.evidence = 'openlineage'
+        where runs.evidence = 'openlineage' and events.problems = 0
         group by runs.asset_id
     {% endset %}
     {% for row in dbt_impact.fetch(query) if row['asset_id'] in evidence %}

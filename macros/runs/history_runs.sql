@@ -83,7 +83,7 @@
         {% endif %}
     {% endfor %}
 
-    {% do dbt_impact.add_history_watches(registry, hits, evidence, source, live, reads) %}
+    {% do dbt_impact.add_history_watches(registry, hits, evidence, source, live, reads, since) %}
     {{ return(runs + (dbt_impact.logged_builds(registry, hits, since, source) if source else [])) }}
 {% endmacro %}
 

@@ -3,7 +3,7 @@
     its affected parents. A misspelt login is silent too, and so is one that reads through a view
     that nobody registered. Nor is the log silent if one of its `reads` lacks the table or the user.
 #}
-{% macro add_history_watches(registry, hits, evidence, source, live, reads) %}
+{% macro add_history_watches(registry, hits, evidence, source, live, reads, since) %}
     {% set history = dbt_impact.registry_table(registry, 'impact_history') %}
     {% set query %}
         select distinct logins.asset_id, reads.asset_id as read_asset_id
@@ -19,7 +19,7 @@
     {% set readers = set(reads | map(attribute='asset_id')) %}
     {% set blind = set(reads | rejectattr('read_asset_id') | map(attribute='asset_id')) %}
     {% set nameless = set(reads | selectattr('user_name', 'eq', dbt_impact.unknown_user()) | map(attribute='read_asset_id')) %}
-    {% set spans = dbt_impact.history_spans(history, source, live) if seen else [] %}
+    {% set spans = dbt_impact.history_spans(history, source, live, since) if seen else [] %}
     {# A log whose clock runs ahead seems to reach now, and dates its latest reads after now. #}
     {% set latest = [dbt_impact.now(), dbt_impact.to_utc(modules.datetime.datetime.now(modules.pytz.utc))] | max %}
     {% set is_ahead = spans | selectattr('until', 'gt', latest + modules.datetime.timedelta(minutes=5)) | list %}
@@ -43,7 +43,9 @@
         {% elif hit['via'] | selectattr('asset_id', 'in', nameless) | list %}
             {% do own.update(advice='Query history has a read of its input, but not by whom.') %}
         {% else %}
-            {% for span in spans %}
+            {# If it was due in a lull, a log that missed it would look no different from one in which it did not run. #}
+            {% for span in spans if not (span['is_lull'] and own['cron']
+                and (dbt_impact.cron_due(own['cron'], [span['from'], since] | max) or dbt_impact.never()) < [span['until'], dbt_impact.now()] | min) %}
                 {% set is_quiet = 'why' in span and span['from'] < span['until'] and hit['asset_id'] not in readers %}
                 {% do own['watches'].append(dict(span, why=span['why'] ~ '. Until then it shows no read') if is_quiet else span) %}
             {% endfor %}
@@ -52,35 +54,14 @@
 {% endmacro %}
 
 
-{#
-    The stretches that the remembered log and the live one cover. A day without any statement is a
-    hole. The live one is not cut at now: a later statement is what shows that the log reaches it.
-#}
-{% macro history_spans(history, source, live) %}
-    {% set query %}
-        select grain, first_at, last_at
-        from {{ history }}
-        where grain in ('log', 'scan', 'hole') and first_at is not null
-        {% if source and not source['is_native'] %}
-        union all
-        select 'live' as grain, min(started_at) as first_at, max(started_at) as last_at
-        from ({{ source['rows'] }}) as all_rows
-        where started_at is not null
-        group by cast(started_at as date)
-        {% endif %}
-        order by 1, 2
-    {% endset %}
-    {% set rows = dbt_impact.fetch(query) %}
-    {% set is_native = (source and source['is_native']) or 'scan' in rows | map(attribute='grain') %}
-    {% set spans = dbt_impact.scanned_spans(rows, source, live) if is_native else [] %}
-    {% for day in rows if day['grain'] == 'live' or (day['grain'] == 'log' and not is_native) %}
-        {% if not loop.changed(day['grain']) and (day['first_at'].date() - spans[-1]['until'].date()).days <= 1 %}
-            {% do spans[-1].update(until=[spans[-1]['until'], day['last_at']] | max) %}
-        {% else %}
-            {% do spans.append({'evidence': 'history', 'from': day['first_at'], 'until': day['last_at']}) %}
-        {% endif %}
-    {% endfor %}
-    {{ return(spans) }}
+{# The stretches in which the log is known to be whole. #}
+{% macro history_spans(history, source, live, since) %}
+    {% set progress = dbt_impact.fetch(
+        'select grain, first_at, last_at from ' ~ history ~ " where grain in ('scan', 'hole') and first_at is not null order by 1, 2"
+    ) %}
+    {% set spans = dbt_impact.scanned_spans(progress, source, live) %}
+    {% set is_native = source['is_native'] if source else spans | length > 0 %}
+    {{ return(spans if is_native else spans + dbt_impact.unbroken_spans(history, source, since)) }}
 {% endmacro %}
 
 

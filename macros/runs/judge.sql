@@ -7,14 +7,18 @@
     {% set input = dbt_impact.earliest_moments(parents, moments) %}
     {% set is_table = hit['resource_type'] in ('model', 'seed', 'snapshot', 'source', 'dataset') %}
     {% set writers = parents | selectattr('asset_id', 'in', scene['writers'] if is_table else []) | list %}
+    {# dbt declares no parent of a source but another node on its table. #}
+    {% set same_tables = parents | selectattr('derivation', 'eq', 'declared') | list if hit['resource_type'] == 'source' %}
 
     {% set findings = [] %}
     {% if input['maybe'] == never %}
         {# Its parents are good, so only a read that the registry does not know of can be bad. #}
         {% set new_reads = evidence['runs'] | selectattr('is_new') | rejectattr('is_shared') %}
         {% do findings.extend(dbt_impact.run_findings(new_reads, parents, moments, input, scene)) %}
-    {% elif hit['materialization'] in ('view', 'ephemeral') or hit['asset_type'] in ('view', 'semantic_model', 'metric') %}
+    {% elif hit['materialization'] in ('view', 'ephemeral') or hit['asset_type'] in ('view', 'sql function', 'semantic_model', 'metric') %}
         {% do findings.extend(dbt_impact.passed_on(input, 'view', 'It stores nothing, so it shows what its parents hold.')) %}
+    {% elif same_tables %}
+        {% do findings.extend(dbt_impact.passed_on(input, 'lineage', 'It is the same table as ' ~ same_tables[0]['name'] ~ '.')) %}
     {% elif writers != parents or hit['materialization'] %}
         {% do findings.extend(dbt_impact.run_findings(evidence['runs'], parents, moments, input, scene)) %}
         {% do findings.extend(dbt_impact.unwatched_findings(evidence, input, scene)) %}

@@ -31,7 +31,7 @@
 {% endmacro %}
 
 
-{# Optional as well, for `on-run-start`. It shows a command that is still running, or was killed. #}
+{# For `on-run-start`. It shows a command that is still running or was killed, so no "did not run" comes without it. #}
 {% macro record_start() %}
     {% if execute and dbt_impact.builds_data() %}
         {% do dbt_impact.record_quietly('impact_run_log', [dbt_impact.command_row('started')]) %}
