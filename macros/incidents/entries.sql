@@ -37,15 +37,43 @@
 {% endmacro %}
 
 
-{% macro add_entries(registry, incident_id, entries) %}
+{% macro stamped_entries(incident_id, entries) %}
     {% set stamp = {'incident_id': incident_id, 'recorded_at': dbt_impact.now(), 'recorded_by': target.get('user')} %}
     {% for entry in entries %}
         {% do entry.update(stamp) %}
     {% endfor %}
+    {{ return(entries) }}
+{% endmacro %}
+
+
+{% macro add_entries(registry, incident_id, entries) %}
     {% if entries %}
-        {% do dbt_impact.insert_rows(dbt_impact.incident_log(registry), entries) %}
+        {% do dbt_impact.insert_rows(dbt_impact.incident_log(registry), dbt_impact.stamped_entries(incident_id, entries)) %}
         {% do adapter.commit() %}
     {% endif %}
+{% endmacro %}
+
+
+{# Until its owner decides, the policy's suggestion stands. An affected asset is never `ok`. #}
+{% macro with_statuses(assets) %}
+    {% for asset in assets %}
+        {% do asset.update(status=asset['on_incident'] or asset['suggested_on_incident'] or 'banner') %}
+    {% endfor %}
+    {{ return(assets) }}
+{% endmacro %}
+
+
+{# Entries for the assets that are not `recorded` in an incident yet, or only with a weaker status. #}
+{% macro hit_entries(assets, recorded) %}
+    {% set statuses = dict(zip(recorded | map(attribute='asset_id'), recorded | map(attribute='status'))) %}
+    {% set entries = [] %}
+    {% for asset in assets if statuses.get(asset['asset_id']) not in ('hold', asset['status']) %}
+        {% do entries.append({
+            'entry': 'hit', 'asset_id': asset['asset_id'], 'name': asset['name'],
+            'status': asset['status'], 'is_agreed': asset['on_incident'] is not none,
+        }) %}
+    {% endfor %}
+    {{ return(entries) }}
 {% endmacro %}
 
 
@@ -68,21 +96,13 @@
     {% set existing = earlier | rejectattr('resolved_at') | first | default(none) %}
     {% set incident_id = existing['incident_id'] if existing else 'inc-' ~ local_md5(key ~ earlier | length)[:8] %}
 
-    {% set recorded, released = {}, [] %}
-    {% for row in dbt_impact.find_incident_assets(
-        dbt_impact.incident_log(registry), 'incident_id = ' ~ dbt_impact.literal(incident_id)
-    ) %}
-        {% do recorded.update({row['asset_id']: row['status']}) %}
-        {% do released.extend([row['asset_id']] if row['released_at'] else []) %}
-    {% endfor %}
+    {% set recorded = dbt_impact.find_incident_assets(dbt_impact.incident_log(registry), 'incident_id = ' ~ dbt_impact.literal(incident_id)) %}
+    {% set released = recorded | selectattr('released_at') | map(attribute='asset_id') | list %}
 
-    {% set entries = [] %}
-    {% for asset in assets if recorded.get(asset['asset_id']) not in ('hold', asset['status']) %}
-        {% do entries.append({
-            'entry': 'hit', 'asset_id': asset['asset_id'], 'name': asset['name'],
-            'status': asset['status'], 'is_agreed': asset['on_incident'] is not none,
-        }) %}
-    {% endfor %}
+    {% set entries = dbt_impact.hit_entries(assets, recorded) %}
+    {% if incident['change'] == 'drop' and (entries or not existing) %}
+        {% do entries.append({'entry': 'drop'}) %}
+    {% endif %}
     {# Last, so that an engine without transactions shows no incident until all its assets are in. #}
     {% if not existing or incident['since'] < existing['since'] or (incident['changed_by'] and not existing['changed_by']) %}
         {% do entries.append({

@@ -1,14 +1,13 @@
 {#
-    The incident log, folded into the present. Its entries are `opened` and `resolved` for an
-    incident, and `hit` and `released` for an asset in it. None undoes an earlier one, so neither
-    their order nor a repeat matters. The views, the operations and the guard all read it here.
+    The incident log, folded into the present. Its entries are `opened`, `drop` (its `change`) and
+    `resolved` for an incident, and `hit` and `released` for an asset in it. None undoes an earlier one,
+    so neither their order nor a repeat matters. The views, the operations and the guard all read it here.
 #}
 
 {# One row for each incident. If it was opened again with an earlier `since`, that one stands. #}
 {% macro incidents_in(log) -%}
     select
         openings.incident_id,
-        openings.incident_key,
         openings.asset_id,
         openings.name,
         openings.column_names,
@@ -16,6 +15,7 @@
         openings.since,
         openings.since_text,
         entries.changed_by,
+        entries.is_drop,
         entries.opened_at,
         openings.recorded_by as opened_by,
         entries.resolved_at
@@ -32,6 +32,7 @@
         select
             incident_id,
             max(changed_by) as changed_by,
+            count(case when entry = 'drop' then 1 end) > 0 as is_drop,
             min(case when entry = 'opened' then recorded_at end) as opened_at,
             min(case when entry = 'resolved' then recorded_at end) as resolved_at
         from {{ log }}

@@ -3,7 +3,7 @@
     {% set lines = [] %}
     {% for line in [
         (answer['incident_id'] ~ ': ' if answer['incident_id'] else 'Incident: ') ~ dbt_impact.subject_text(answer)
-            ~ (' has been missing' if answer['column_state'] == 'dropped' else ' has been wrong')
+            ~ (' has been missing' if answer['column_state'] == 'dropped' or answer['asset_state'] == 'departed' else ' has been wrong')
             ~ ' since ' ~ dbt_impact.local_time(answer['since']) ~ '. ' ~ answer['reason'],
         dbt_impact.note_affected(registry, answer),
         [dbt_impact.note_already_ran(answer['affected']), dbt_impact.other_readers_text(answer, 4)] | select | join(' '),

@@ -21,7 +21,7 @@
     {% set found = dbt_impact.find_status_asset(registry, asset) %}
     {{ return(dict(
         dbt_impact.impact_status_answer(registry, found['asset_id']),
-        holds=dbt_impact.holds_on(dbt_impact.incident_log(registry), found['asset_id']),
+        holds=dbt_impact.holds_on(dbt_impact.incident_log(registry), [found['asset_id']]),
     )) }}
 {% endmacro %}
 
@@ -38,19 +38,33 @@
         {% do dbt_impact.fail("outside a model's pre-hook, name the asset: dbt_impact.impact_guard('orders_daily').") %}
     {% endif %}
     {% set log = dbt_impact.incident_log(registry) %}
-    {% set guarded = model['unique_id'] if asset is none
-        else dbt_impact.find_status_asset(dbt_impact.open_registry(), asset)['asset_id'] %}
+    {% set guarded = dbt_impact.with_inlined_models(model['unique_id']) if asset is none
+        else [dbt_impact.find_status_asset(dbt_impact.open_registry(), asset)['asset_id']] %}
     {{ return(dbt_impact.holds_on(log, guarded)) }}
 {% endmacro %}
 
 
-{# The asset's holds, less those of the incidents that `impact_repair` lets through. #}
-{% macro holds_on(log, asset_id) %}
+{# An ephemeral model runs no hook. It runs as a part of each reader, so its hold stops them. #}
+{% macro with_inlined_models(node_id) %}
+    {% set found = [node_id] %}
+    {% for reader in found if reader in graph.nodes %}
+        {% for parent in graph.nodes[reader]['depends_on']['nodes'] or [] %}
+            {% if parent not in found and parent in graph.nodes and graph.nodes[parent]['config']['materialized'] == 'ephemeral' %}
+                {% do found.append(parent) %}
+            {% endif %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(found) }}
+{% endmacro %}
+
+
+{# The assets' holds, less those of the incidents that `impact_repair` lets through. #}
+{% macro holds_on(log, asset_ids) %}
     {% set repair = dbt_impact.setting('impact_repair') %}
     {% set repaired = modules.re.findall('[\\w-]+', repair | string | lower) %}
     {% set holds = [] %}
     {% for row in dbt_impact.find_incident_assets(
-        log, "is_open and status = 'hold' and asset_id = " ~ dbt_impact.literal(asset_id)
+        log, "is_open and status = 'hold' and asset_id in " ~ dbt_impact.literal_list(asset_ids)
     ) if repaired != ['true'] and row['incident_id'] not in repaired %}
         {% do holds.append({
             'asset_id': row['asset_id'], 'name': row['name'], 'incident_id': row['incident_id'],
@@ -63,13 +77,13 @@
 
 {% macro refuse_holds(holds) %}
     {% set causes = [] %}
-    {% for hold in holds %}
+    {% for hold in holds | unique(attribute='incident_id') %}
         {% do causes.append(hold['incident_id'] ~ ' (' ~ hold['reason'] ~ '; since ' ~ dbt_impact.local_time(hold['since']) ~ ')') %}
     {% endfor %}
     {% if holds %}
         {% do dbt_impact.fail(
             holds[0]['name'] ~ dbt_impact.hold_marker() ~ causes | join(' and ') ~ ". To build a repair, add --vars '{impact_repair: ["
-            ~ holds | map(attribute='incident_id') | join(', ') ~ "]}'. To lift the hold, run impact_resolve."
+            ~ holds | map(attribute='incident_id') | unique | join(', ') ~ "]}'. To lift the hold, run impact_resolve."
         ) %}
     {% endif %}
 {% endmacro %}

@@ -21,11 +21,7 @@
     {% do answer.update(reason=reason, changed_by=changed_by) %}
     {% set hits = answer['affected'] %}
     {% set broken = dbt_impact.find_asset(registry, answer['asset_id']) %}
-    {% set troubled = [broken] + hits + hidden %}
-    {% for asset in troubled %}
-        {# Until its owner decides, the policy's suggestion stands. An affected asset is never `ok`. #}
-        {% do asset.update(status=asset['on_incident'] or asset['suggested_on_incident'] or 'banner') %}
-    {% endfor %}
+    {% set troubled = dbt_impact.with_statuses([broken] + hits + hidden) %}
 
     {% set record = dbt_impact.open_incident(registry, answer, troubled) if open else {} %}
     {% for asset in troubled | selectattr('asset_id', 'in', record.get('released', [])) %}

@@ -1,6 +1,14 @@
 -- What impact_incident and impact_resolve record. Rows are only ever added, so that two people
--- who write at once cannot lose each other's work, and no build touches them.
-{{ config(meta={'impact_build': 'log'}) }}
+-- who write at once cannot lose each other's work. A build adds the assets that an open incident
+-- reaches in the new graph, and changes no row.
+{{ config(meta={'impact_build': 'log', 'impact_rows': 'new_hit_rows'}) }}
+
+-- depends_on: {{ dbt_impact.table('impact_assets') }}
+-- depends_on: {{ dbt_impact.table('impact_columns') }}
+-- depends_on: {{ dbt_impact.table('impact_edges') }}
+-- depends_on: {{ dbt_impact.table('impact_departed_assets') }}
+-- depends_on: {{ dbt_impact.table('impact_departed_columns') }}
+-- depends_on: {{ dbt_impact.table('impact_departed_edges') }}
 
 {{ dbt_impact.no_rows({
     'incident_id': 'text',
