@@ -196,6 +196,20 @@ doubts as (
 
     select
         pairs.source_asset_id,
+        newer.source_column,
+        pairs.target_asset_id,
+        'emitted' as derivation
+    from pairs
+    inner join ({{ dbt_impact.columns_newer_than_runs() }}) as newer
+        on
+            pairs.source_asset_id = newer.source_asset_id
+            and pairs.target_asset_id = newer.target_asset_id
+    where pairs.narrowed_by = 'event'
+
+    union all
+
+    select
+        pairs.source_asset_id,
         source_columns.column_name as source_column,
         pairs.target_asset_id,
         'asserted' as derivation
