@@ -1,4 +1,4 @@
-"""Finds the tables that hooks write to, whose content their own SQL does not explain.
+"""Finds what hooks do to tables: which they write to, which they read, and which they export.
 
 The manifest holds hooks unrendered, so they and the macros that they call are read as text.
 """
@@ -6,27 +6,16 @@ The manifest holds hooks unrendered, so they and the macros that they call are r
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
-from dbt_impact.artifacts import Asset, Project
+from dbt_impact import outside
+from dbt_impact.artifacts import PACKAGE, Asset, Project
+from dbt_impact.hook_names import OUTPUT, Assets, HookNames
+from dbt_impact.hook_sql import READS, TAG, Write, plain, statements_in, tables_read
 from dbt_impact.macros import Macros, without_comments
-from dbt_impact.tables import TableIndex, split_name
-
-_TARGET = r"((?:\{\{.*?\}\}|[^\s(;{])+)"
-_WRITES = [
-    re.compile(pattern, re.I | re.S)
-    for pattern in (
-        r"\b(?:insert\s+(?:or\s+\w+\s+)?(?:into|overwrite)|merge\s+into|delete\s+from|copy\s+into)"
-        rf"\s+(?:table\s+)?{_TARGET}",
-        rf"\b(?:insert|merge|delete)\s+(?=\{{\{{){_TARGET}",
-        rf"\bupdate\s+{_TARGET}(?:\s+as)?(?:\s+\w+)?\s+set\b",
-        rf"\bcopy\s+{_TARGET}\s*(?:\([^)]*\))?\s*from\b",
-        rf"\bcreate\s+(?:or\s+replace\s+)(?:table|view)\s+{_TARGET}",
-        rf"\balter\s+table\s+(?:if\s+exists\s+)?{_TARGET}\s+"
-        r"(?:rename|swap|(?:add|drop)\s+(?!constraint|primary|foreign|unique|row\s+access|search))",
-    )
-]
-_REFERENCE = re.compile(r"\b(ref|source)\s*\(([^()]*)\)")
+from dbt_impact.tables import TableIndex
 
 
 @dataclass
@@ -39,51 +28,116 @@ class Hooks:
     read: dict[str, set[str]] = field(default_factory=dict)
     #: For each model, the views and functions in its hooks that dbt does not know.
     outside: dict[str, set[tuple[str, str]]] = field(default_factory=dict)
-    #: For each asset that a hook copies out of the warehouse, the hooks that do.
+    #: For each asset that a hook copies to where dbt cannot follow, the hooks that do.
     exports: dict[str, set[str]] = field(default_factory=dict)
 
 
 def scan_hooks(project: Project, macros: Macros, tables: TableIndex) -> Hooks:
-    by_name: dict[str, list[Asset]] = {}
-    for asset in project.assets.values():
-        by_name.setdefault(asset.node["name"], []).append(asset)
+    assets = Assets(project, tables)
 
-    def referenced(text: str) -> set[str]:
-        calls = (re.findall(r"""['"]([^'"]+)['"]""", call) for _, call in _REFERENCE.findall(text))
-        return {asset.id for names in calls for name in names for asset in by_name.get(name, ())}
+    @cache
+    def named_in(text: str) -> tuple[set[str], set[tuple[str, str]]]:
+        """The assets in a text, and the names in it that dbt does not know."""
+        found = assets.referenced(text) | {asset.id for asset in tables.seemingly_read(text)}
+        is_sql = re.search(r"\b(select|delete|update|merge|call|copy)\s", text, re.I)
+        used = outside.used_in_text(plain(text), tables) if is_sql else set()
+        return found, {(kind, outside.seed_name(path, text)) for kind, path in used}
 
-    def written(target: str, owner: Asset | None) -> set[str]:
-        if found := referenced(target):
-            return found
-        if target.rstrip("\"'`]").endswith("}}"):
-            return {owner.id} if owner else set()
-        name = split_name(re.sub(r".*\}\}[^.]*", "", target, flags=re.S))
-        return {asset.id for asset in tables.find(name)} if name else set()
-
-    owned: list[tuple[Asset | None, str]] = [
-        (None, node.get("raw_code") or "") for node in project.operations
-    ]
-    for asset in project.assets.values():
-        if not asset.internal:
-            owned += [(asset, hook) for hook in asset.hooks("pre") + asset.hooks("post")]
+    def users(asset_ids: set[str]) -> set[str]:
+        return {each for each in asset_ids if not project.assets[each].internal}
 
     hooks = Hooks()
-    scanned: dict[str, tuple[set[str], set[str]]] = {}
-    for owner, hook in owned:
-        targets: set[str] = set()
-        reads: set[str] = set()
-        for text in (without_comments(hook), *macros.called_in(hook)):
-            if text not in scanned:
-                scanned[text] = (
-                    {target for pattern in _WRITES for target in pattern.findall(text)},
-                    referenced(text) | {asset.id for asset in tables.seemingly_read(text)},
-                )
-            targets |= scanned[text][0]
-            reads |= scanned[text][1]
-        if owner:
-            hooks.read.setdefault(owner.id, set()).update(reads)
-        for target in targets:
-            for asset_id in written(target, owner):
-                sources = reads | ({owner.id} if owner else set())
-                hooks.written.setdefault(asset_id, set()).update(sources - {asset_id})
+    for owner, label, code in _hooks_of(project):
+        texts = [without_comments(code), *macros.called_in(code)]
+        effects = _Effects(HookNames(texts, owner, assets))
+        reads = effects.read.union(*(named_in(text)[0] for text in texts))
+        unknown = {name for text in texts for name in named_in(text)[1]}
+        own = {owner.id} if owner else set()
+        for asset_id in own:
+            hooks.read.setdefault(asset_id, set()).update(reads)
+        for asset_id in users(effects.written):
+            into = hooks.written if project.assets[asset_id].is_query else hooks.filled
+            into.setdefault(asset_id, set()).update(users(reads | own) - {asset_id})
+        for asset_id in own | effects.written:
+            hooks.outside.setdefault(asset_id, set()).update(unknown)
+        for asset_id in users(effects.exported):
+            hooks.exports.setdefault(asset_id, set()).add(label)
     return hooks
+
+
+def _hooks_of(project: Project) -> Iterator[tuple[Asset | None, str, str]]:
+    """Each hook's model, what the user calls it, and its text."""
+    for node in project.operations:
+        if node.get("package_name") != PACKAGE:
+            when = "on-run-start" if "on-run-start" in (node.get("tags") or ()) else "on-run-end"
+            yield None, when, node.get("raw_code") or ""
+    for asset in project.assets.values():
+        for when in () if asset.internal else ("pre", "post"):
+            for hook in asset.hooks(when):
+                yield asset, f"a {when}-hook of {asset.name}", hook
+
+
+class _Effects:
+    """The assets that one hook writes to, reads while it does so, and exports."""
+
+    def __init__(self, names: HookNames) -> None:
+        self.names = names
+        self.own = {names.owner.id} if names.owner else set()
+        self.written: set[str] = set()
+        self.read: set[str] = set()
+        self.exported: set[str] = set()
+        for text in names.texts:
+            statements = statements_in(text)
+            for write in statements.writes:
+                self._write(write, text)
+            for copy in statements.copies:
+                self._copy_into(copy, text)
+            for query in statements.exports:
+                self._export(query, text)
+            for arguments in statements.calls:
+                # A procedure can do anything to a table that it is given.
+                for argument in re.findall(rf"(?:{TAG}|[\w.\"`])+", arguments):
+                    self.written |= names.table(argument, text).assets
+
+    def _write(self, write: Write, text: str) -> None:
+        target = self.names.table(write.table, text)
+        self.written |= target.assets | (self.own if target.is_open else set())
+        sources = self._read_by(write.query, text) if READS.search(write.query) else set()
+        self.read |= sources
+        if not target.assets:
+            self.exported |= {each for each in sources if self._names_a_column(write.query, each)}
+
+    def _copy_into(self, copy: Write, text: str) -> None:
+        """Snowflake and Databricks load from files, and Snowflake also unloads to them."""
+        target = self.names.table(copy.table, text)
+        names = tables_read(copy.query)[:1]
+        sources = [self.names.table(name, text) for name in names]
+        is_files = bool(re.match(r"'?@|'", copy.table)) or target.is_location
+        reads_table = not any(re.match(r"'?@|'", name) for name in names) and any(
+            each.assets and not each.is_open and not each.is_location for each in sources
+        )
+        if is_files or reads_table:
+            self._export(copy.query, text)
+        else:
+            self._write(Write(copy.table), text)
+
+    def _export(self, query: str, text: str) -> None:
+        is_open = any(self.names.table(name, text).is_open for name in tables_read(query))
+        self.exported |= self._read_by(query, text) or (self.own if is_open else set())
+
+    def _read_by(self, query: str, text: str) -> set[str]:
+        found: set[str] = set()
+        for name in tables_read(query):
+            meaning = self.names.table(name, text)
+            # A variable may hold a whole query.
+            within = (self.names.assets.tables.seemingly_read(each) for each in meaning.strings)
+            found |= meaning.assets | {asset.id for assets in within for asset in assets}
+        return found
+
+    def _names_a_column(self, query: str, asset_id: str) -> bool:
+        """Whether values leave the table. A log of its row count is no export."""
+        columns = self.names.assets.by_id[asset_id].built_columns
+        if columns is None or re.search(r"(select|distinct|,|\.)\s*(\*|\{[{%])|clone", query, re.I):
+            return True
+        words = set(re.findall(r"\w+", OUTPUT.sub("", query).lower()))
+        return any(words.issuperset(re.findall(r"\w+", each.lower())) for each in columns)

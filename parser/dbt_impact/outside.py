@@ -27,6 +27,7 @@ _USE = re.compile(rf"\b(from|join|using|call)\s+({_PART}(?:\.+{_PART})*)(?![\w{{
 _OTHER_FROM = re.compile(
     r"\b(distinct\s+|(extract|trim|substring|overlay)\s*\([^()]*?|revoke\b[^;]*?)from\b", re.I
 )
+_NOT_SQL = r"--[^\n]*|/\*.*?\*/|\{%[-+]?\s*call\b"
 _KEYWORDS = {"lateral", "unnest", "table", "values", "only", "select", "identifier"}
 
 
@@ -64,7 +65,7 @@ def used_in_sql(sql: str, engine: Engine, tables: TableIndex) -> set[tuple[str, 
 
 def used_in_text(text: str, tables: TableIndex) -> set[tuple[str, Path]]:
     """For SQL that cannot be parsed, which may also hold Jinja."""
-    text = _OTHER_FROM.sub(" ", re.sub(r"--[^\n]*|/\*.*?\*/", " ", text, flags=re.S))
+    text = _OTHER_FROM.sub(" ", re.sub(_NOT_SQL, " ", text, flags=re.S))
     local = re.findall(r"\b(\w+)\s+as\s*\(|\btemp(?:orary)?\s+table\s+(\w+)", text, re.I)
     skipped = _KEYWORDS | {name.lower() for names in local for name in names}
     found = set()
