@@ -73,6 +73,11 @@ class HookNames:
         self.texts = texts
         self.owner = owner
         self.assets = assets
+        #: The macros by name, each with those that it dispatches to.
+        self._bodies: dict[str, list[str]] = {}
+        for text in texts:
+            if signature := _SIGNATURE.search(text):
+                self._bodies.setdefault(signature[1], []).append(text)
 
     def table(self, written: str, text: str) -> Meaning:
         """The assets that a table's name can mean, as it is written in one of the texts."""
@@ -137,7 +142,7 @@ class HookNames:
         meaning.strings.update(each[1:-1] for each in re.findall(_STRING, code))
         for before, word, after in _WORD.findall(re.sub(_STRING, " ", code)):
             if after.endswith("("):
-                bodies = self._bodies(word)
+                bodies = self._bodies.get(word, [])
                 meaning.is_open |= bool(bodies) or word in ("var", "env_var", "get", "run_query")
                 for body in bodies:
                     # The macro's parameters are this call's arguments, which are in `code`.
@@ -155,10 +160,6 @@ class HookNames:
                 meaning.is_open = True
                 meaning.walks_nodes |= word in ("graph", "results")
 
-    def _bodies(self, name: str) -> list[str]:
-        """The macros of that name, with those that it dispatches to."""
-        return [each for each in self.texts if (m := _SIGNATURE.search(each)) and m[1] == name]
-
     def _passed(self, word: str, text: str) -> Iterator[tuple[str, str, bool]]:
         """What each call gives to a parameter of the macro, and its default."""
         signature = _SIGNATURE.search(text)
@@ -168,7 +169,8 @@ class HookNames:
                 continue
             macro = re.escape(signature[1])
             call = rf"""(?<!macro )\b(?:\w+__)?{macro}(?:['"][^()]*\))?\s*\("""
-            calls = [(m.end(), each) for each in self.texts for m in re.finditer(call, each)]
+            callers = (each for each in self.texts if signature[1] in each)
+            calls = [(m.end(), each) for each in callers for m in re.finditer(call, each)]
             for start, caller in calls:
                 given = _arguments(caller, start)
                 values = [value for key, value in given if key == word or value.startswith("*")]

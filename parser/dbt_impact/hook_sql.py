@@ -66,7 +66,8 @@ _READ = re.compile(
     rf"\b(?:from|join|using|clone)\s+{_TABLE}|,\s*(\{{\{{[^{{}}]*\}}\}})", re.I | re.S
 )
 _PROSE = re.compile(
-    r"^[ \t]*--[^\n]*|\{[{%][-+]?\s*(do\s+)?(\w+\.)?(\w*log|print|warn|raise_\w+)\(\s*['\"].*?[%}]\}",
+    r"^[ \t]*--[^\n]*"
+    r"|\{[{%][-+]?\s*(do\s+)?(\w+\.)?(\w*log|print|warn|raise_\w+)\(\s*['\"].*?[%}]\}",
     re.M | re.S,
 )
 # `"insert into " ~ table ~ " select"`, which is read as `"insert into {{ table }} select"`.

@@ -18,7 +18,7 @@ from dbt_impact.materializations import apply_config
 from dbt_impact.outputs import output_columns
 from dbt_impact.sql.calls import path_of
 from dbt_impact.sql.dialects import Engine
-from dbt_impact.sql.query import trace
+from dbt_impact.sql.query import keeps_rows, trace
 from dbt_impact.sql.relation import (
     COPY,
     STAR,
@@ -104,8 +104,8 @@ class ModelTracer:
         self._add_unread_parents(lineage, hidden, sql)
         self._add_pairs(lineage)
         self._add_unknown_names(lineage, statement, hidden)
-        if not statement.keeps_rows:
-            self._mark_partial_copy(lineage)
+        if all(column.inputs for column in columns):
+            self._mark_partial_copy(lineage, statement)
         return lineage, columns
 
     def _header(self) -> str:
@@ -203,12 +203,13 @@ class ModelTracer:
             if asset_id in self._read:
                 lineage.distrust(asset_id, "hook")
 
-    def _mark_partial_copy(self, lineage: ModelLineage) -> None:
+    def _mark_partial_copy(self, lineage: ModelLineage, statement: Statement) -> None:
         """A bare LIMIT changes the rows through no column. That must not pass for a duplicate."""
         if len(self._read) == 1 and all(edge.kind == "copy" for edge in lineage.edges):
             (parent,) = self._read
             columns = self.around.relation_of(self.around.project.assets[parent]).fields
-            if len({edge.source_column for edge in lineage.edges}) >= len(columns):
+            copied = {edge.source_column for edge in lineage.edges}
+            if len(copied) >= len(columns) and not keeps_rows(statement.tree):
                 lineage.add(Edge(parent, ANY, ANY, "mention"), "rows")
 
     def _add_unknown_names(
@@ -224,7 +225,7 @@ class ModelTracer:
         used |= {(outside.FUNCTION, p) for p in paths if p[-1].lower() not in statement.scalars}
         # A branch that was not compiled may read a CTE of the SQL that was.
         ctes = {(source.alias,) for source in statement.sources}
-        text = templates.sql_in(hidden.branches + hidden.queries)
+        text = "\n".join(hidden.branches + hidden.queries)
         used |= {each for each in outside.used_in_text(text, around.tables) if each[1] not in ctes}
         self._add_outside(lineage, used)
 

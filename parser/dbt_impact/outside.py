@@ -27,8 +27,9 @@ _USE = re.compile(rf"\b(from|join|using|call)\s+({_PART}(?:\.+{_PART})*)(?![\w{{
 _OTHER_FROM = re.compile(
     r"\b(distinct\s+|(extract|trim|substring|overlay)\s*\([^()]*?|revoke\b[^;]*?)from\b", re.I
 )
-_NOT_SQL = r"--[^\n]*|/\*.*?\*/|\{%[-+]?\s*call\b"
-_KEYWORDS = {"lateral", "unnest", "table", "values", "only", "select", "identifier"}
+# Comments, Jinja's own `call`, and messages, which start as a sentence does.
+_NOT_SQL = r'''--[^\n]*|/\*.*?\*/|\{%[-+]?\s*call\b|"(?!Select|With)[A-Z][a-z]* [^"\n]*"'''
+_KEYWORDS = {"lateral", "unnest", "table", "values", "only", "select", "identifier", "a", "the"}
 
 
 def seed_name(path: Path, template: str) -> str:

@@ -84,6 +84,8 @@ def makes_rows(call: exp.Expr) -> bool:
 
 def row_makers(node: exp.Expr, engine: Engine, scalars: frozenset[str]) -> Iterator[exp.Expr]:
     """The calls in an expression that make rows or could, leaving its subqueries out."""
+    if not node.find(exp.Anonymous, *_ROW_MAKERS):
+        return
     pending = [(node, engine.harmless_functions is not None)]
     while pending:
         each, could = pending.pop()

@@ -41,16 +41,14 @@ def trace(
     """The relation that a statement returns, and what binding it found out on the way."""
     tree = parse(sql, engine)
     require_understood(tree)
-    statement = Statement(engine, find_table, _query, value, scalars)
+    statement = Statement(tree, engine, find_table, _query, value, scalars)
     scope = Scope(statement)
-    relation = rename(_query(tree, scope), None, scope)
-    statement.keeps_rows = _keeps_rows(tree)
-    return relation, statement
+    return rename(_query(tree, scope), None, scope), statement
 
 
-def _keeps_rows(tree: exp.Expr) -> bool:
+def keeps_rows(tree: exp.Expr) -> bool:
     """Whether a query that only passes columns on would return each row of its table once."""
-    changing = (exp.SetOperation, exp.Join, exp.Lateral, exp.Pivot, exp.Func, exp.TableSample)
+    changing = (exp.SetOperation, exp.Join, exp.Lateral, exp.Pivot, exp.TableSample)
     return not any(
         isinstance(node, changing)
         or node.arg_key in (*_FILTERS, "limit", "offset", "version", "when", "partition", "only")

@@ -99,6 +99,7 @@ class Tables:
 class Statement:
     """What the scopes of one statement share, and what they learn on the way."""
 
+    tree: exp.Expr
     engine: Engine
     #: The relation that a dotted table name means, or None if the project has no such table.
     find_table: Callable[[tuple[str, ...]], Relation | None]
@@ -118,8 +119,6 @@ class Statement:
     missing: set[tuple[str, str]] = field(default_factory=set)
     #: Every CTE, and every item of every FROM clause.
     sources: list[Source] = field(default_factory=list)
-    #: Whether nothing in it could leave a row out or repeat one.
-    keeps_rows: bool = False
     #: How many times a query has been bound.
     bindings: int = 0
 

@@ -18,7 +18,7 @@ from dbt_impact.sql.expressions import (
     value,
     values,
 )
-from dbt_impact.sql.relation import Field, Inputs, Relation, Unlisted, as_role, computed
+from dbt_impact.sql.relation import NOTHING, Field, Inputs, Relation, Unlisted, as_role, computed
 from dbt_impact.sql.scope import Scope
 
 MAX_COLUMNS = 20_000
@@ -50,7 +50,8 @@ def project(select: exp.Expr, scope: Scope) -> Relation:
 def rows_made(node: exp.Expr, scope: Scope) -> Inputs:
     """The inputs of the calls in an expression that make rows, or could."""
     statement = scope.statement
-    return as_role(values(row_makers(node, statement.engine, statement.scalars), scope), "unnest")
+    calls = list(row_makers(node, statement.engine, statement.scalars))
+    return as_role(values(calls, scope), "unnest") if calls else NOTHING
 
 
 def _item(node: exp.Expr, scope: Scope) -> Relation:

@@ -8,6 +8,7 @@ whatever a later sqlglot learns to parse.
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from sqlglot import exp
 
@@ -86,13 +87,18 @@ def require_understood(tree: exp.Expr) -> None:
             for key, part in node.args.items():
                 if part and key not in known:
                     raise _refusal(_PART_NAMES.get(key, key))
-        elif not isinstance(node, _NODES):
+        elif not _is_listed(type(node)):
             raise _refusal(type(node).__name__)
         # ClickHouse takes filters as text among a query's settings.
         if node.arg_key == "settings" and "filter" in node.sql().lower():
             raise _refusal("a filter in SETTINGS")
         pending += node.iter_expressions()
         pending += node.meta_get(DROPPED) or ()
+
+
+@cache
+def _is_listed(kind: type[exp.Expr]) -> bool:
+    return issubclass(kind, _NODES)
 
 
 def _refusal(name: str) -> Unresolved:
