@@ -22,7 +22,9 @@ FUNCTION = "unknown_function"
 Path = tuple[str, ...]
 
 _PART = r"""(?:"[^"\n{]+"|`[^`\n{]+`|\{\{[^{}]*\}\}|[\w$-]+)"""
-_USE = re.compile(rf"\b(from|join|using|call)\s+({_PART}(?:\.+{_PART})*)(?![\w{{])(\s*\()?", re.I)
+_DOTTED = rf"{_PART}(?:\.+{_PART})*"
+_USE = re.compile(rf"\b(from|join|using|call)\s+({_DOTTED})(?![\w{{])(\s*\()?", re.I)
+_COMMA_JOIN = re.compile(rf"(\b(?:from|join)\s+{_DOTTED}(?:\s+as)?(?:\s+\w+)?)\s*,", re.I)
 # FROM without a table after it.
 _OTHER_FROM = re.compile(
     r"\b(distinct\s+|(extract|trim|substring|overlay)\s*\([^()]*?|revoke\b[^;]*?)from\b", re.I
@@ -67,6 +69,8 @@ def used_in_sql(sql: str, engine: Engine, tables: TableIndex) -> set[tuple[str, 
 def used_in_text(text: str, tables: TableIndex) -> set[tuple[str, Path]]:
     """For SQL that cannot be parsed, which may also hold Jinja."""
     text = _OTHER_FROM.sub(" ", re.sub(_NOT_SQL, " ", text, flags=re.S))
+    while (joined := _COMMA_JOIN.sub(r"\1 join ", text)) != text:
+        text = joined
     local = re.findall(r"\b(\w+)\s+as\s*\(|\btemp(?:orary)?\s+table\s+(\w+)", text, re.I)
     skipped = _KEYWORDS | {name.lower() for names in local for name in names}
     found = set()

@@ -1,4 +1,4 @@
-"""SQL that the parser does not fully understand must widen the answer, or leave it at table level."""
+"""SQL that the parser does not fully understand widens the answer, or stays at table level."""
 
 import duckdb
 import pytest
@@ -57,6 +57,16 @@ CASES = [
         "redshift",
         "select t from @members, main.members.tags t",
         "t ~ members.tags; unnest : members.tags",
+    ),
+    (
+        "bigquery",
+        "select n from (select profile.city, count(*) as n from @members group by city)",
+        "group_by : members.profile",
+    ),
+    (
+        "snowflake",
+        "select days from (select * rename fee as cost from @loans where cost > 1)",
+        "days = loans.days; where : loans.fee",
     ),
     ("postgres", "select l.row_to_json as j from @loans l", f"j ~ {EVERY_LOAN_COLUMN}"),
     (
@@ -187,7 +197,7 @@ def test_what_is_not_understood_stays_at_table_level(tmp_path, adapter, sql, rea
         ("postgres", "select l.user from @loans l", "user"),
         ("snowflake", "select cost$ from @loans", "cost$"),
         ("snowflake", "select coalesce(gone, 0) as gone from @loans", "gone"),
-        ("postgres", "select fee as gone from @loans join (select 1) s on gone = 1", "gone"),
+        ("postgres", "select fee as gone from @loans join (select 1 as one) s on gone = 1", "gone"),
     ],
 )
 def test_a_dropped_column_is_not_taken_for_a_keyword_or_an_alias(tmp_path, adapter, sql, column):
@@ -196,11 +206,17 @@ def test_a_dropped_column_is_not_taken_for_a_keyword_or_an_alias(tmp_path, adapt
     assert columns_with(project.rows(), "missing_column") == {f"loans.{column}"}
 
 
+def test_a_name_may_be_one_that_the_engine_gave_to_an_expression(tmp_path):
+    project = shop(tmp_path, "postgres")
+    project.model("m", "select branch, max(fee) from @loans group by 1 order by max limit 1")
+    assert "order_by : loans.fee" in project.edges()
+
+
 def test_duckdb_finds_no_dependency_that_the_parser_lacks(tmp_path):
     project = shop(tmp_path)
     queries = [
-        "select member_id from (select member_id, tags.unnest() from @members)",
-        "select member_id from (select member_id, main.unnest(tags) from @members)",
+        "select member_id from (select member_id, each_of(tags) from @members)",
+        "select member_id from (select member_id, main.each_of(tags) from @members)",
         "select member_id from @members order by unnest(tags)",
         "select (fee + 1).round(days) as x, upper(branch).lower() as y from @loans",
         "select [fee, days].list_sum() as x from @loans",
@@ -209,6 +225,7 @@ def test_duckdb_finds_no_dependency_that_the_parser_lacks(tmp_path):
         project.model(f"m{number}", sql)
     database = project.create_database(
         """
+        create macro each_of(items) as unnest(items);
         create table loans as from (values (1, 'east', 3.25, 1), (2, 'west', 5.75, 0))
             as t(loan_id, branch, fee, days);
         create table members as from (values (1, [1, 2], 'a'), (2, [3], 'b'))

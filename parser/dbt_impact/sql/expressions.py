@@ -153,6 +153,7 @@ def _modified(
         for at in positions(_parts(each.this)):
             inputs = scope.statement.name(changed.get(at, columns[at][1]).inputs)
             changed[at] = Field(fold(each.args["alias"]), inputs)
+            scope.aliases[each.alias.lower()] = inputs
     fields = (changed.get(at, each) for at, (_, each) in enumerate(columns) if at not in dropped)
     return replace(relation, fields=tuple(fields))
 

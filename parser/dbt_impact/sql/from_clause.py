@@ -202,7 +202,8 @@ def _is_query(node: exp.Expr) -> bool:
 
 
 def _is_table_argument(node: exp.Expr, scope: Scope) -> bool:
-    if isinstance(node, exp.Column) and isinstance(node.parent, (exp.Anonymous, exp.Kwarg)):
+    takers = (exp.Anonymous, exp.Kwarg, exp.TableFromRows)
+    if isinstance(node, exp.Column) and isinstance(node.parent, takers):
         return scope.is_table(node.parts)
     return isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier)
 

@@ -172,7 +172,8 @@ def _select(node: exp.Select, outer: Scope) -> Relation:
     outer.select = node
     scope = outer.inner(bind_from(node, outer))
     scope.windows = {window.name.lower(): window for window in arguments(node, "windows")}
-    relation = _filtered(node, project(node, scope), scope)
+    scope.output = project(node, scope)
+    relation = _filtered(node, scope.output, scope)
     for window in scope.windows.values():
         values(arguments(window, "partition_by", "order"), scope)
     if group := node.args.get("group"):

@@ -153,6 +153,8 @@ class Scope:
     later_aliases: dict[str, Callable[[], Inputs]] = field(default_factory=dict)
     #: The SELECT that is being bound.
     select: exp.Expr | None = None
+    #: What it returns, once its select list is bound.
+    output: Relation = field(default_factory=Relation)
 
     def inner(self, tables: Tables | None = None) -> Scope:
         return Scope(self.statement, self, self.ctes, tables or Tables(), select=self.select)
@@ -184,7 +186,14 @@ class Scope:
         found = self.existing(name, prefer)
         if found is None and len(name) > 1 and name[0].name.lower() == "alias":  # DuckDB
             found = self.aliases.get(name[1].name.lower())
-        return self._absent(name) | self._alias_ahead(name) if found is None else found
+        if found is not None:
+            return found
+        # Later clauses can use the names that the engine gives, as in `select s.a ... group by a`.
+        outputs = self.output.by_name.get(name[0].name.lower(), []) if len(name) == 1 else []
+        if named := [each for each in outputs if each.loose]:
+            return self._use(named)
+        unnamed = inputs_of(each for each in self.output.fields if each.loose)
+        return self._absent(name) | self._alias_ahead(name) | computed(unnamed)
 
     def existing(self, name: Name, prefer: Prefer = Prefer.COLUMN) -> Inputs | None:
         found = self._qualified(name) if len(name) > 1 else None

@@ -75,6 +75,7 @@ def _item(node: exp.Expr, scope: Scope) -> Relation:
     spreads = makes_rows(bare.expression if isinstance(bare, exp.Dot) else bare)
     if isinstance(node, exp.Aliases):
         fields = tuple(Field(fold(name), inputs) for name in node.expressions)
+        scope.aliases.update((each.name.lower(), inputs) for each in fields)
     elif isinstance(node, exp.Alias):
         fields = (Field(fold(node.args["alias"]), inputs, loose=spreads),)
         scope.aliases[node.alias.lower()] = scope.aliases.get(node.alias.lower(), inputs) | inputs

@@ -80,14 +80,14 @@ _PART_NAMES = {"match": "MATCH_RECOGNIZE", "search": "SEARCH or CYCLE", "udfs": 
 def require_understood(tree: exp.Expr) -> None:
     if not isinstance(tree, (exp.Query, exp.Values, exp.Pivot, exp.Table)):
         raise Unresolved("the SQL is not a query that the parser can read")
-    pending = [tree]
+    pending: list[exp.Expr] = [tree]
     while pending:
         node = pending.pop()
         if (known := _PARTS.get(type(node))) is not None:
             for key, part in node.args.items():
                 if part and key not in known:
                     raise _refusal(_PART_NAMES.get(key, key))
-        elif not _is_listed(type(node)):
+        elif not _is_listed(node.__class__):
             raise _refusal(type(node).__name__)
         # ClickHouse takes filters as text among a query's settings.
         if node.arg_key == "settings" and "filter" in node.sql().lower():
@@ -97,7 +97,7 @@ def require_understood(tree: exp.Expr) -> None:
 
 
 @cache
-def _is_listed(kind: type[exp.Expr]) -> bool:
+def _is_listed(kind: type) -> bool:
     return issubclass(kind, _NODES)
 
 
