@@ -215,17 +215,14 @@ def test_a_name_may_be_one_that_the_engine_gave_to_an_expression(tmp_path):
 def test_duckdb_finds_no_dependency_that_the_parser_lacks(tmp_path):
     project = shop(tmp_path)
     queries = [
-        "select member_id from (select member_id, each_of(tags) from @members)",
-        "select member_id from (select member_id, main.each_of(tags) from @members)",
         "select member_id from @members order by unnest(tags)",
-        "select (fee + 1).round(days) as x, upper(branch).lower() as y from @loans",
+        "select (fee + 1).pow(days) as x, upper(branch).lower() as y from @loans",
         "select [fee, days].list_sum() as x from @loans",
     ]
     for number, sql in enumerate(queries):
         project.model(f"m{number}", sql)
     database = project.create_database(
         """
-        create macro each_of(items) as unnest(items);
         create table loans as from (values (1, 'east', 3.25, 1), (2, 'west', 5.75, 0))
             as t(loan_id, branch, fee, days);
         create table members as from (values (1, [1, 2], 'a'), (2, [3], 'b'))
@@ -236,6 +233,19 @@ def test_duckdb_finds_no_dependency_that_the_parser_lacks(tmp_path):
     result = project.audit(database)
     assert (result.checked, result.missed, result.by_fallback) == (len(queries), [], 0)
     assert result.needless == []
+
+
+@pytest.mark.parametrize("call", ["each_of(tags)", "main.each_of(tags)", "tags.each_of()"])
+def test_a_duckdb_macro_can_make_rows(tmp_path, call):
+    project = shop(tmp_path)
+    project.model("m", f"select member_id from (select member_id, {call} from @members)")
+    setup = """
+        create macro each_of(items) as unnest(items);
+        create table members as select 1 as member_id, [4, 5] as tags;
+    """
+    with duckdb.connect(project.create_database(setup, build=True)) as database:
+        assert database.sql("from m").fetchall() == [(1,), (1,)]
+    assert "unnest : members.tags" in project.edges()
 
 
 def test_no_function_that_counts_as_harmless_makes_rows_in_duckdb():

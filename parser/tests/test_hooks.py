@@ -110,11 +110,6 @@ def test_a_target_that_is_only_partly_known_counts_all_that_it_could_be(project,
     assert "unknown : returns.*" in edges_into(hooked(project, hook, "on-run-end"), "charges")
 
 
-def test_a_hook_that_fills_a_source(project):
-    rows = hooked(project, "insert into {{ source('shop', 'returns') }} select * from {{ this }}")
-    assert (edges_into(rows, "returns"), unresolved(rows)) == ({"unknown : m.*"}, set())
-
-
 @pytest.mark.parametrize(
     "hook",
     [

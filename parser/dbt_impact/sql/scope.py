@@ -189,8 +189,7 @@ class Scope:
         if found is not None:
             return found
         # Later clauses can use the names that the engine gives, as in `select s.a ... group by a`.
-        outputs = self.output.by_name.get(name[0].name.lower(), []) if len(name) == 1 else []
-        if named := [each for each in outputs if each.loose]:
+        if len(name) == 1 and (named := self.output.by_name.get(name[0].name.lower())):
             return self._use(named)
         unnamed = inputs_of(each for each in self.output.fields if each.loose)
         return self._absent(name) | self._alias_ahead(name) | computed(unnamed)

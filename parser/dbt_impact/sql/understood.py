@@ -8,7 +8,6 @@ whatever a later sqlglot learns to parse.
 from __future__ import annotations
 
 import re
-from functools import cache
 
 from sqlglot import exp
 
@@ -74,6 +73,9 @@ _NODES = (
     *(exp.CollateColumnConstraint, exp.CommentColumnConstraint, exp.NotNullColumnConstraint),
     exp.PathColumnConstraint,
 )
+_LISTED = {
+    kind for kind in vars(exp).values() if isinstance(kind, type) and issubclass(kind, _NODES)
+}
 _PART_NAMES = {"match": "MATCH_RECOGNIZE", "search": "SEARCH or CYCLE", "udfs": "WITH FUNCTION"}
 
 
@@ -87,18 +89,13 @@ def require_understood(tree: exp.Expr) -> None:
             for key, part in node.args.items():
                 if part and key not in known:
                     raise _refusal(_PART_NAMES.get(key, key))
-        elif not _is_listed(node.__class__):
+        elif type(node) not in _LISTED:
             raise _refusal(type(node).__name__)
         # ClickHouse takes filters as text among a query's settings.
         if node.arg_key == "settings" and "filter" in node.sql().lower():
             raise _refusal("a filter in SETTINGS")
         pending += node.iter_expressions()
         pending += node.meta_get(DROPPED) or ()
-
-
-@cache
-def _is_listed(kind: type) -> bool:
-    return issubclass(kind, _NODES)
 
 
 def _refusal(name: str) -> Unresolved:
