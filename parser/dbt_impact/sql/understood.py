@@ -51,30 +51,24 @@ _KEYS: dict[type[exp.Expr], str] = {
 _PARTS = {kind: frozenset(keys.split()) for kind, keys in _KEYS.items()}
 
 # Nodes whose value depends on their operands and on nothing else, or that the binder reads itself.
-_NODES = (
-    *(exp.Func, exp.Binary, exp.Unary, exp.Predicate, exp.Column, exp.JSONPathPart, exp.JSONPath),
-    *(
-        getattr(exp, name)
-        for name in """
-        Alias Aliases All Any AtIndex AtTimeZone BitString Boolean Bracket ByteString Changes
-        CharacterSet Cluster ColumnConstraint ColumnDef Comprehension Connect Cube DataType
-        DataTypeParam Distinct Distribute Fetch Filter ForClause FormatJson FormatPhrase
-        FromTimeZone GroupingSets Having HavingMax Heredoc HexString Hint HistoricalData Identifier
-        IgnoreNulls IndexTableHint Interval IntervalSpan Introducer JSON JSONColumnDef
-        JSONExtractQuote JSONKeyValue JSONSchema JSONValue JoinHint Lambda Limit LimitOptions
-        Literal Lock ModelAttribute National Nearest Null Offset OnCondition OpenJSONColumnDef Order
-        OverflowTruncateBehavior Parameter Partition PivotAlias PivotAny Placeholder
-        PositionalColumn PreWhere Prior Qualify QueryOption RawString RespectNulls Rollup
-        ScopeResolution SessionParameter Slice Sort TableSample Tuple UnicodeString UnpivotColumns
-        Var Variadic Version Where WindowSpec WithTableHint WithinGroup XMLKeyValueOption
-        XMLNamespace
-        """.split()  # noqa: SIM905
-    ),
-    *(exp.CollateColumnConstraint, exp.CommentColumnConstraint, exp.NotNullColumnConstraint),
-    exp.PathColumnConstraint,
-)
+_FAMILIES = (exp.Func, exp.Binary, exp.Unary, exp.Predicate, exp.Column, exp.JSONPathPart)
+_OTHERS = """
+Alias Aliases All Any AtIndex AtTimeZone BitString Boolean Bracket ByteString Changes CharacterSet
+Cluster CollateColumnConstraint ColumnConstraint ColumnDef CommentColumnConstraint Comprehension
+Connect Cube DataType DataTypeParam Distinct Distribute Fetch Filter ForClause FormatJson
+FormatPhrase FromTimeZone GroupingSets Having HavingMax Heredoc HexString Hint HistoricalData
+Identifier IgnoreNulls IndexTableHint Interval IntervalSpan Introducer JSON JSONColumnDef
+JSONExtractQuote JSONKeyValue JSONPath JSONSchema JSONValue JoinHint Lambda Limit LimitOptions
+Literal Lock ModelAttribute National Nearest NotNullColumnConstraint Null Offset OnCondition
+OpenJSONColumnDef Order OverflowTruncateBehavior Parameter Partition PathColumnConstraint PivotAlias
+PivotAny Placeholder PositionalColumn PreWhere Prior Qualify QueryOption RawString RespectNulls
+Rollup ScopeResolution SessionParameter Slice Sort TableSample Tuple UnicodeString UnpivotColumns
+Var Variadic Version Where WindowSpec WithTableHint WithinGroup XMLKeyValueOption XMLNamespace
+""".split()  # noqa: SIM905
 _LISTED = {
-    kind for kind in vars(exp).values() if isinstance(kind, type) and issubclass(kind, _NODES)
+    kind
+    for name, kind in vars(exp).items()
+    if isinstance(kind, type) and (issubclass(kind, _FAMILIES) or name in _OTHERS)
 }
 _PART_NAMES = {"match": "MATCH_RECOGNIZE", "search": "SEARCH or CYCLE", "udfs": "WITH FUNCTION"}
 
