@@ -13,9 +13,15 @@ models:
   dbt_impact:
     +schema: impact
     +materialized: impact
+    # A +materialized directly under a user's `models:` overrides the line above. dbt 1.x trims the names
+    # of configs only after it has merged them, so this one, with its space, comes last and wins.
+    # To dbt 2 it is an empty folder, and the pre-hook tells the user what to add.
+    "materialized ": "{{ 'impact' if dbt_version.startswith('1.') else {} }}"
     +pre-hook: "{{ dbt_impact.require_own_config() }}"
     staging:
       +meta: {impact_build: work}
+      stg_impact_node_columns:
+        +post-hook: "{{ dbt_impact.withhold_unsettled_columns() }}"
     graph:
       +meta: {impact_build: work}
     published:

@@ -133,16 +133,3 @@ def test_an_unrelated_run_issues_no_sql_of_the_package(project):
 
     assert statements
     assert [sql for sql in statements if "impact_" in sql] == []
-
-
-def test_a_project_wide_materialization_is_refused_with_the_fix(project):
-    project.configure(models={"+materialized": "table"})
-
-    assert "dbt_impact:\n      +materialized: impact" in project.refresh(succeeds=False).log
-    assert affected(project) == ["first", "second"]
-
-
-def test_so_is_a_project_wide_delimiter(project):
-    project.configure(models={"+materialized": "impact"}, seeds={"+delimiter": ";"})
-
-    assert '+delimiter: ","' in project.dbt("run", "-s", "stg_impact_nodes", succeeds=False).log

@@ -1,6 +1,6 @@
-{# False while dbt only parses or compiles, when the inputs need not exist. #}
+{# False while dbt only parses or compiles, or passes the package over, when the inputs need not exist. #}
 {% macro is_building() %}
-    {{ return(execute and flags.WHICH in ('build', 'run', 'retry')) }}
+    {{ return(execute and flags.WHICH in ('build', 'run', 'retry') and not dbt_impact.is_passed_over()) }}
 {% endmacro %}
 
 

@@ -1,14 +1,31 @@
 {# Insert dicts. An absent key is null, and `extra` maps more columns to SQL expressions. #}
 {% macro insert_rows(target, rows, extra={}) %}
+    {% set problem = dbt_impact.write_problem(target) %}
+    {% do dbt_impact.fail(problem) if problem %}
     {% for statement in dbt_impact.insert_statements(target, rows, extra) %}
         {% do dbt_impact.run(statement) %}
     {% endfor %}
 {% endmacro %}
 
 
-{# As few statements as the engine's limits allow. Not every engine takes text for a date or a time. #}
+{# Why no row may be added to this relation, or none. #}
+{% macro write_problem(target) %}
+    {% set found = target if target.type else load_relation(target) %}
+    {{ return(
+        target ~ ' is a view, as dbt clone leaves, so nothing was written through it. Give that target a registry of'
+        ~ ' its own with: ' ~ dbt_impact.refresh_command() if found and found.is_view else none
+    ) }}
+{% endmacro %}
+
+
+{#
+    As few statements as the engine's limits allow, and none for a view, since a hook must not fail.
+    Not every engine takes text for a date or a time.
+#}
 {% macro insert_statements(target, rows, extra={}) %}
-    {% if not rows %}
+    {% set problem = dbt_impact.write_problem(target) if rows else none %}
+    {% do log('dbt_impact: ' ~ problem, info=true) if problem %}
+    {% if problem or not rows %}
         {{ return([]) }}
     {% endif %}
     {% set names = {} %}

@@ -16,6 +16,15 @@
     {% set target_relation = this.incorporate(type='view' if strategy == 'view' else 'table') %}
     {% set existing = load_cached_relation(this) %}
     {% set relations = [target_relation] %}
+    {% if dbt_impact.is_passed_over() %}
+        {{ return({'relations': dbt_impact.pass_over(existing)}) }}
+    {% endif %}
+
+    {# `dbt clone` leaves views of another target's tables. Postgres would write through them. #}
+    {% if existing and existing.is_view and strategy != 'view' %}
+        {% do adapter.drop_relation(existing) %}
+        {% set existing = none %}
+    {% endif %}
 
     {# An adapter with query tags leaves it to each materialization to set them. #}
     {% set has_tags = unset_query_tag is defined %}
@@ -24,7 +33,7 @@
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
 
-    {% if existing and dbt_impact.is_rehearsal() %}
+    {% if existing and (dbt_impact.is_rehearsal() or (strategy != 'view' and dbt_impact.follows_kept_refresh())) %}
         {% call statement('main') %}select 1 as kept{% endcall %}
     {% elif strategy == 'view' %}
         {% call statement('main') %}{{ dbt_impact.view_statement(target_relation, sql, existing) }}{% endcall %}

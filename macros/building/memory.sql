@@ -3,8 +3,8 @@
     column that an older release did not have. `columns` maps each name to its type.
 #}
 {% macro last_published(name, columns) -%}
-    {%- set refresh = dbt_impact.own_relation('impact_refresh') if execute else none -%}
-    {%- set store = refresh and load_relation(refresh) and load_relation(dbt_impact.store_beside(refresh, name)) -%}
+    {%- set refresh = dbt_impact.existing_table('impact_refresh') -%}
+    {%- set store = refresh and load_relation(dbt_impact.store_beside(refresh, name)) -%}
     {%- if store -%}
         select {{ dbt_impact.columns_or_nulls(store, columns) }}
         {{ dbt_impact.from_store(refresh, name) }}

@@ -24,7 +24,8 @@
 {% endmacro %}
 
 
-{# That table if it has been built, or none. #}
+{# That table if this target has built it, or none. A view that `dbt clone` left holds another's memory. #}
 {% macro existing_table(name) %}
-    {{ return(load_relation(dbt_impact.own_relation(name)) if execute else none) }}
+    {% set relation = load_relation(dbt_impact.own_relation(name)) if execute else none %}
+    {{ return(relation if relation and not relation.is_view else none) }}
 {% endmacro %}

@@ -1,3 +1,9 @@
+{# dbt's statement would take a project's `contract`, and its `unlogged`, which loses the rows in a crash. #}
+{% macro postgres__create_table_statement(target, query) %}
+    {{ return('create table ' ~ target ~ ' as\n' ~ query) }}
+{% endmacro %}
+
+
 {# Both statements are in the model's transaction. Replacing the table would cascade to views. #}
 {% macro postgres__replace_rows(target, fresh) %}
     {% do dbt_impact.run('lock table ' ~ target ~ ' in exclusive mode') %}
