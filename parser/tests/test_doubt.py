@@ -79,6 +79,7 @@ CASES = [
         "select fee from (select * from @loans order by days) where rownum < 3",
         "fee = loans.fee; where : loans.days",
     ),
+    ("postgres", "select branch::regclass as x from @loans", "x ~ loans.branch"),
     # Stars within calls.
     (
         "snowflake",

@@ -59,11 +59,12 @@ Connect Cube DataType DataTypeParam Distinct Distribute Fetch Filter ForClause F
 FormatPhrase FromTimeZone GroupingSets Having HavingMax Heredoc HexString Hint HistoricalData
 Identifier IgnoreNulls IndexTableHint Interval IntervalSpan Introducer JSON JSONColumnDef
 JSONExtractQuote JSONKeyValue JSONPath JSONSchema JSONValue JoinHint Lambda Limit LimitOptions
-Literal Lock ModelAttribute National Nearest NotNullColumnConstraint Null Offset OnCondition
-OpenJSONColumnDef Order OverflowTruncateBehavior Parameter Partition PathColumnConstraint PivotAlias
-PivotAny Placeholder PositionalColumn PreWhere Prior Qualify QueryOption RawString RespectNulls
-Rollup ScopeResolution SessionParameter Slice Sort TableSample Tuple UnicodeString UnpivotColumns
-Var Variadic Version Where WindowSpec WithTableHint WithinGroup XMLKeyValueOption XMLNamespace
+Literal Lock ModelAttribute National Nearest NotNullColumnConstraint Null ObjectIdentifier Offset
+OnCondition OpenJSONColumnDef Order OverflowTruncateBehavior Parameter Partition
+PathColumnConstraint PivotAlias PivotAny Placeholder PositionalColumn PreWhere Prior PseudoType
+Qualify QueryOption RawString RespectNulls Rollup ScopeResolution SessionParameter Slice Sort
+TableSample Tuple UnicodeString UnpivotColumns Var Variadic Version Where WindowSpec WithTableHint
+WithinGroup XMLKeyValueOption XMLNamespace
 """.split()  # noqa: SIM905
 _LISTED = {
     kind
