@@ -2,6 +2,7 @@
 
 import pytest
 
+from engines.view_readers import readers_query
 from harness.probe import install_queries, run_queries
 
 AWKWARD = [
@@ -95,11 +96,7 @@ QUERIES = {
         from ({{ d.warehouse_relations({target.database: [target.schema | lower, 'absent']}) }})
             as found
     """,
-    "readers": """
-        select distinct reader_type, reader_name
-        from ({{ d.warehouse_readers({target.database: [target.schema | lower]}) }}) as found
-        where table_name = 'loaded'
-    """,
+    "readers": readers_query("{target.database: [target.schema | lower]}"),
     "clock": """
         select {{ dbt.datediff(d.now_literal(), d.reading_time(), 'minute') }} as minutes
     """,
@@ -259,7 +256,9 @@ def test_the_catalog_shows_tables_views_and_columns_and_ignores_a_missing_schema
     assert columns == ["place", "given", "is_on", "seen_on", "seen_at"]
     relations = {row["table_name"]: row["relation_type"] for row in rows("relations")}
     assert relations == {"loaded": "table", "on_loaded": "view"}
-    assert rows("readers") == [{"reader_type": "view", "reader_name": "on_loaded"}]
+    assert [row for row in rows("readers") if row["base_id"] == "main.loaded"] == [
+        {"view_type": "view", "reader": "main.on_loaded", "base_id": "main.loaded"}
+    ]
 
 
 def test_the_clock_is_in_utc(rows):

@@ -305,9 +305,9 @@ def test_with_no_history_nothing_is_unread(without_history):
         ("raw_orders", "in_use", "is a consumer"),
         ("under_board", "in_use", "is a consumer"),
         ("bellwether_edges", "in_use", "dbt_impact reads it"),
-        ("behind_view", "not_measured", "the view desk.by_hand"),
+        ("behind_view", "too_new", "the view desk.by_hand"),
         ("legacy.expired", "unread", "No read"),
-        ("legacy.under_view", "not_measured", "the view desk.of_legacy"),
+        ("legacy.under_view", "too_new", "the view desk.of_legacy"),
         ("nowhere.ledger", "not_measured", "was not found"),
         ("courier_payouts", "not_measured", "without being viewed"),
         ("dead_board", "unread", "no view"),
@@ -349,7 +349,9 @@ def test_findings_keep_both_facts(first_day):
         return {row["name"] for row in rows if finding in (row["findings"] or "")}
 
     # refunds_daily and orders_daily have consumers, and this log has no read of either.
-    assert having("tier_1_without_reads") == {"quiet_child", "refunds_daily", "orders_daily"}
+    assert having("tier_1_without_reads") == {
+        *("quiet_child", "behind_view", "refunds_daily", "orders_daily")
+    }
     assert having("heavily_read_without_steward") == {"read_mart", "busy_board"}
 
 

@@ -17,9 +17,10 @@
 
 
 {# What the last refresh held: the memory that lets a table be followed after its node is gone. #}
-{% macro last_holdings() -%}
-    {{ dbt_impact.last_built('int_impact_holdings', {
+{% macro last_holdings(with_gone=false) -%}
+    select * from ({{ dbt_impact.last_built('int_impact_holdings', {
         'asset_id': 'text',
+        'registration': 'text',
         'node_id': 'text',
         'node_name': 'text',
         'database_name': 'text',
@@ -34,7 +35,9 @@
         'last_present_at': 'timestamp',
         'searched_since': 'date',
         'warehouse_state': 'text',
-    }) }}
+        'gone_at': 'timestamp',
+    }) }}) as all_holdings
+    {{ 'where gone_at is null' if not with_gone }}
 {%- endmacro %}
 
 
@@ -63,19 +66,22 @@
 {% endmacro %}
 
 
-{# The relations that are no assets and no orphans: this package's, and stored test failures. #}
-{% macro housekeeping_relations() %}
-    {% set names = [] %}
-    {% for node in (graph.nodes.values() if execute else []) if node['relation_name'] and (
+{# Whether a relation is no asset and no orphan: this package's, dbt's temporary one, or stored test failures. #}
+{% macro is_housekeeping(schema_name, table_name) -%}
+    {%- set names = [''] -%}
+    {%- for node in (graph.nodes.values() if execute else []) if node['relation_name'] and (
         node['package_name'] == 'dbt_impact' or node['resource_type'] == 'test'
-    ) %}
-        {% do names.append((node['schema'] ~ '.' ~ node['alias']) | lower) %}
-        {% if node['config']['meta'].get('impact_store') %}
-            {% do names.append((node['schema'] ~ '.' ~ node['config']['meta']['impact_store'] ~ '__store') | lower) %}
-        {% endif %}
-    {% endfor %}
-    {{ return(names) }}
-{% endmacro %}
+    ) -%}
+        {%- do names.append(node['schema'] ~ '.' ~ node['alias']) -%}
+        {%- if node['config']['meta'].get('impact_store') -%}
+            {%- do names.append(node['schema'] ~ '.' ~ node['config']['meta']['impact_store'] ~ '__store') -%}
+        {%- endif -%}
+    {%- endfor -%}
+    (
+        {{ dbt_impact.regex_finds('lower(' ~ table_name ~ ')', '__dbt_(tmp|backup)|^impact_walk_') }}
+        or lower({{ schema_name }} || '.' || {{ table_name }}) in {{ dbt_impact.lowered_list(names) }}
+    )
+{%- endmacro %}
 
 
 {#

@@ -28,6 +28,12 @@
 {%- endmacro %}
 
 
+{# Names as a list for `lower(x) in`. SQL lowers both sides, since Python lowers some letters differently. #}
+{% macro lowered_list(names) %}
+    {{ return('(lower(' ~ dbt_impact.literals(names) | join('), lower(') ~ '))') }}
+{% endmacro %}
+
+
 {# Not every engine takes a database's name before it, so the target's own goes without. #}
 {% macro information_schema(database) %}
     {% if not database or database == target.database %}
@@ -75,24 +81,23 @@
 
 
 {#
-    What the warehouse's own views and functions read, in any schema, as (reader_type, reader_schema,
-    reader_name, schema_name, table_name) in lower case. A null schema could be any. The log names
-    the view and not the table behind it, so without this such a table would look unread.
+    The SQL of the warehouse's views and functions, in every schema of the databases in `schemas`, as
+    (object_type, database_name, schema_name, object_name, definition). The type of a function or a
+    procedure is `sql function`. The definition is null if this role may not read it. Where the
+    warehouse records what an object reads, a select of just that can stand for its text, and an
+    object may have several.
 #}
-{% macro warehouse_readers(schemas) %}
-    {{ return(adapter.dispatch('warehouse_readers', 'dbt_impact')(schemas)) }}
+{% macro warehouse_definitions(schemas) %}
+    {{ return(adapter.dispatch('warehouse_definitions', 'dbt_impact')(schemas)) }}
 {% endmacro %}
 
-{% macro default__warehouse_readers(schemas) -%}
+{% macro default__warehouse_definitions(schemas) -%}
     select
-        'view' as reader_type,
-        lower(views.table_schema) as reader_schema,
-        lower(views.table_name) as reader_name,
-        lower(relations.schema_name) as schema_name,
-        lower(relations.table_name) as table_name
-    from information_schema.views as views
-    inner join ({{ dbt_impact.warehouse_relations(schemas) }}) as relations
-        on {{ dbt.position('lower(relations.table_name)', 'lower(views.view_definition)') }} > 0
-    where lower(views.table_name) != lower(relations.table_name)
-        or lower(views.table_schema) != lower(relations.schema_name)
+        'view' as object_type,
+        table_catalog as database_name,
+        table_schema as schema_name,
+        table_name as object_name,
+        view_definition as definition
+    from information_schema.views
+    where lower(table_schema) not in ('information_schema', 'pg_catalog')
 {%- endmacro %}

@@ -76,6 +76,7 @@
       flat_comments     a block comment ends at the first */
       triple_quotes     three quotes open a string, in which one needs no escape
       names_in_strings  identifier('orders') and table('orders') name a table
+      views_keep_schema in a view, a table without a schema is in the view's own
 #}
 {% macro text_quirks() %}
     {{ return(adapter.dispatch('text_quirks', 'dbt_impact')()) }}

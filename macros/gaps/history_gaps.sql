@@ -8,6 +8,19 @@
     {%- else -%}
     {{ dbt_impact.log_gaps() }}
     {%- endif %}
+
+    union all
+    {{ dbt_impact.select_gap("'view_unreadable'", dbt_impact.sentence(
+        "The definitions of {count(*)} view(s) or function(s), such as {min(coalesce(database_name || '.', '') || schema_name || '.' || table_name)},"
+        ~ " do not show what they read: dbt's role may not read them, or they name a table only at run time. Grant that"
+        ~ ' access, or register what they read and then set impact_inventories.history to the date.'
+    )) }}
+    from {{ dbt_impact.table('stg_impact_views') }}
+    where base_id is null
+        {%- if 'history' in dbt_impact.inventory_dates() %}
+        and cast(hidden_since as date) > {{ dbt_impact.as_type(dbt_impact.literal(dbt_impact.inventory_dates()['history'] | string), 'date') }}
+        {%- endif %}
+    having count(*) > 0
 {%- endmacro %}
 
 
@@ -59,7 +72,8 @@
     union all
     {{ gap("'history_without_text'", say(
         '{max(log_name)} has neither the whole text nor a record of the reads of {sum(queries)} of the queries'
-        ~ ' by {user_name}, the last on {max(activity_date)}. Register what that login reads, then set'
+        ~ ' by {user_name}, the last on {max(activity_date)}: they are cut off, redacted, over '
+        ~ dbt_impact.longest_sql() ~ ' characters, or name a table only at run time. Register what that login reads, then set'
         ~ ' impact_inventories.history to the date.'
     )) }}
     from {{ history }}
@@ -129,6 +143,11 @@
             'scope': 'estate', 'hides': 'readers',
             'found_by': 'Checking the vars',
             'weakens': 'Any answer may miss a reader, and nothing can be called unread',
+        },
+        'view_unreadable': {
+            'scope': 'estate', 'hides': 'readers',
+            'found_by': "Reading the warehouse's views",
+            'weakens': 'Any answer may miss that view and its readers, and nothing can be called unread',
         },
         'malformed_history_rows': dict(log, hides='readers', weakens='Any answer may miss a reader in those rows'),
         'history_silent': dict(log, hides='readers', weakens='Any answer may miss a new reader'),

@@ -70,6 +70,7 @@
         from ({{ registered_reads }}) as registered_reads
         inner join ({{ dbt_impact.live_column_reads() }}) as named
             on registered_reads.asset_id = named.asset_id and registered_reads.user_name = named.user_name
+        where not named.is_by_view
     ) as seen
     left join (
         select logins.login, edges.source_asset_id, edges.source_column

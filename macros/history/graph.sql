@@ -1,31 +1,66 @@
-{# What query history adds to the graph. #}
+{# What query history and the warehouse's views add to the graph. #}
 
-{# A reader is named after its login, unless that would make another asset's name ambiguous. #}
+{#
+    Scheduled readers, and the views and functions on the graph's tables that are no asset yet. Each
+    is named after its login or relation, unless that would make another asset's name ambiguous.
+#}
 {% macro observed_assets() -%}
     select
-        readers.reader_asset_id as asset_id,
-        case when count(taken.name_key) = 0 then min(readers.user_name) else readers.reader_asset_id end as name,
-        {{ dbt_impact.as_type("'reader'") }} as resource_type,
-        {{ dbt_impact.as_type("'reader'") }} as asset_type,
+        found.asset_id,
+        case when count(taken.name_key) = 0 or found.resource_type = 'registered' then min(found.name) else found.asset_id end as name,
+        {{ dbt_impact.as_type('found.resource_type') }} as resource_type,
+        {{ dbt_impact.as_type('min(found.asset_type)') }} as asset_type,
         {{ dbt_impact.null_as() }} as owner,
         {{ dbt_impact.null_as() }} as schedule,
-        {{ dbt_impact.as_type("'Seen only in query history'") }} as description
-    from {{ dbt_impact.table('int_impact_readers') }} as readers
+        {{ dbt_impact.as_type('min(found.description)') }} as description
+    from (
+        select
+            reader_asset_id as asset_id,
+            user_name as name,
+            'reader' as resource_type,
+            'reader' as asset_type,
+            'Seen only in query history' as description
+        from {{ dbt_impact.table('int_impact_readers') }}
+        where registered_as is null and reader_asset_id is not null
+
+        union all
+
+        select
+            views.view_id,
+            coalesce(
+                registrations.name,
+                case
+                    when views.database_name != lower({{ dbt_impact.literal(target.database or '') }})
+                        then views.database_name || '.'
+                    else ''
+                end || views.schema_name || '.' || views.table_name
+            ),
+            case
+                when registrations.name is not null then 'registered'
+                when views.view_type = 'sql function' then 'routine'
+                else 'view'
+            end,
+            views.view_type,
+            case when registrations.name is null then 'Found in the warehouse, and not built by dbt' end
+        from ({{ dbt_impact.outside_views() }}) as views
+        left join {{ dbt_impact.table('int_impact_registrations') }} as registrations on views.view_id = registrations.asset_id
+        where views.view_id not like 'source.%'
+    ) as found
     left join (
         select name_key from ({{ dbt_impact.asset_names(dbt_impact.table('stg_impact_nodes')) }}) as node_names
         union all
         select lower(name) from {{ dbt_impact.table('int_impact_registrations') }}
         union all
         select lower(name) from ({{ dbt_impact.emitted_assets() }}) as emitted
-    ) as taken on lower(readers.user_name) = taken.name_key
-    where readers.registered_as is null and readers.reader_asset_id is not null
-    group by readers.reader_asset_id
+    ) as taken on lower(found.name) = taken.name_key
+    group by found.asset_id, found.resource_type
 {%- endmacro %}
 
 
 {#
     Only a `reader.*` asset is narrowed to the columns that it was seen to name. For a registered
-    asset the log adds columns and never takes one away. A table under a view needs no edge of its own.
+    asset the log adds columns and never takes one away. A table under a view needs no edge of its own
+    while that view stands. On Postgres, dbt drops it with the table that it replaces.
 #}
 {% macro observed_edges() -%}
     {%- set readers = dbt_impact.table('int_impact_readers') -%}
@@ -52,7 +87,7 @@
     from {{ readers }} as readers
     where readers.reader_asset_id != readers.asset_id
         and readers.queries > 0
-        and readers.matched_by != 'view'
+        and (readers.matched_by != 'view' or not readers.has_view)
         and (readers.last_seen is null or readers.last_seen >= {{ dbt_impact.timestamp_literal(oldest) }})
     group by readers.asset_id, readers.reader_asset_id
 
@@ -72,15 +107,71 @@
     from {{ readers }} as readers
     inner join ({{ dbt_impact.live_column_reads() }}) as named
         on readers.asset_id = named.asset_id and readers.user_name = named.user_name
-    where readers.reader_asset_id != readers.asset_id and readers.matched_by != 'view'
+    where readers.reader_asset_id != readers.asset_id and not (named.is_by_view and readers.has_view)
+
+    union all
+
+    select * from ({{ dbt_impact.view_edges() }}) as view_edges
+{%- endmacro %}
+
+
+{#
+    Into a view from the columns that it uses, and out of it to each model that names it and each
+    OpenLineage dataset that is the same relation. A view is hit as a whole, and so is what reads it.
+#}
+{% macro view_edges() -%}
+    {%- set all_views = dbt_impact.table('stg_impact_views') -%}
+    {%- set views = '(' ~ dbt_impact.outside_views() ~ ') as views' -%}
+    {%- set names = dbt_impact.fetch(
+        'select distinct table_name from ' ~ all_views ~ ' where not is_managed and base_id is not null'
+    ) | map(attribute='table_name') | list if dbt_impact.is_building() else [] -%}
+
+    select distinct
+        source_asset_id,
+        case when column_name = '' then '*' else column_name end as source_column,
+        target_asset_id,
+        '*' as target_column,
+        case when column_name = '' then 'unknown' else 'read' end as kind,
+        'collected' as derivation,
+        clause,
+        column_name = '' as is_pair_only,
+        narrows,
+        {{ dbt_impact.now_literal() }} as last_seen_at
+    from (
+        select
+            base_id as source_asset_id, column_name, view_id as target_asset_id,
+            'definition' as clause, {{ dbt_impact.as_type("'definition'") }} as narrows
+        from {{ views }}
+
+        union all
+
+        select views.view_id, '', named.reader_id, 'named without ref', {{ dbt_impact.null_as() }}
+        from {{ views }}
+        inner join ({{ dbt_impact.reads_without_ref(names) }}) as named on views.table_name = named.table_name
+        where coalesce(named.schema_name, views.schema_name) = views.schema_name
+
+        union all
+
+        select base_id, '', view_id, 'named without ref', {{ dbt_impact.null_as() }}
+        from {{ all_views }}
+        where is_managed and view_id like 'model.%' and base_id not like 'source.%'
+            and base_id in (select view_id from {{ views }})
+
+        union all
+
+        select views.view_id, '', datasets.asset_id, 'same relation', {{ dbt_impact.null_as() }}
+        from {{ views }}
+        inner join ({{ dbt_impact.emitted_assets() }}) as datasets
+            on views.schema_name || '.' || views.table_name = {{ dbt_impact.regex_group('lower(datasets.name)', '([^./:]+[.][^.]+)$') }}
+        where datasets.resource_type = 'dataset'
+    ) as links
 {%- endmacro %}
 
 
 {% macro live_column_reads() -%}
-    select asset_id, column_name, user_name, last_at
+    select asset_id, column_name, user_name, last_at, coalesce(matched_by, '') = 'view' as is_by_view
     from {{ dbt_impact.table('impact_history') }}
-    where grain = 'column' and not is_failed and coalesce(matched_by, '') != 'view'
-        and {{ dbt_impact.within_window(dbt_impact.oldest_live_read()) }}
+    where grain = 'column' and not is_failed and {{ dbt_impact.within_window(dbt_impact.oldest_live_read()) }}
 {%- endmacro %}
 
 

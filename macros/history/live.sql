@@ -16,12 +16,8 @@
         from ({{ tables or dbt_impact.queryable_tables(assets) }}) as all_tables
         {{ 'where ' ~ is_asked if not source['is_native'] }}
     ),
-    {%- if source['is_native'] %}
 
-    view_bases as (
-        {{ dbt_impact.last_view_bases(dbt_impact.registry_table(registry, 'stg_impact_history')) }}
-    ),
-    {%- endif %}
+    view_bases as ({{ dbt_impact.recorded_view_bases(registry, source) }}),
 
     recent_rows as /* never stored */ (
         select *
@@ -38,14 +34,21 @@
     select asset_id, started_at, user_name, is_failed, matched_by
     from table_reads
     where {{ is_asked }} {{ 'and not is_failed' if not with_attempts }}
-    {%- if source['is_native'] %}
 
     union all
 
     select {{ dbt_impact.null_as() }}, started_at, user_name, is_failed, 'text'
     from blind_queries
-    {%- endif %}
 {%- endmacro %}
+
+
+{# Only a warehouse's own log needs the last refresh's views: it may show a table in place of the view on it. #}
+{% macro recorded_view_bases(registry, source) %}
+    {{ return(
+        dbt_impact.last_view_bases(dbt_impact.registry_table(registry, 'stg_impact_history')) if source['is_native']
+        else dbt_impact.no_rows({'view_id': 'text', 'base_id': 'text', 'column_name': 'text'})
+    ) }}
+{% endmacro %}
 
 
 {# What the log holds at this moment: its first and last statement by anyone, and its bad rows. #}

@@ -1,7 +1,8 @@
 {#
     The columns of `columns` that each code names in the tables that it reads, as CTEs that end in
     `code_columns`. A star or a whole row is the column `*`. A column without a table before it
-    counts for each of the query's tables that has it.
+    counts for each of the query's tables that has it. Each alias of a table takes a pass over the
+    code, so one with more than 20 is taken to be read whole.
 #}
 {% macro matched_columns(columns) -%}
     {%- set patterns = dbt_impact.sql_patterns() -%}
@@ -12,6 +13,7 @@
             code_key,
             ' ' || {{ dbt_impact.spaced_words('code') }} || ' ' as spaced_code,
             {{ dbt_impact.replaced('code', {' ': '', '"': '', '\n': '', '\r': '', '\t': ''}) }} as packed_code,
+            {{ dbt_impact.marked_operands('code', patterns) }} as operands,
             {{ dbt_impact.regex_finds('code', patterns['star']) }}
             or not {{ dbt_impact.regex_finds('code', patterns['chooses_columns']) }} as has_star,
             {{ dbt_impact.regex_finds('code', patterns['hides_aliases']) }} as hides_aliases
@@ -19,23 +21,40 @@
         where not is_own and code_key in (select code_key from code_tables where is_read)
     ),
 
+    table_aliases as (
+        select distinct code_key, asset_id, table_key, is_whole, case when not is_whole then table_alias end as table_alias
+        from (
+            select
+                code_key,
+                asset_id,
+                table_key,
+                table_alias,
+                reads_whole or count(*) over (partition by code_key, asset_id) > 20 as is_whole
+            from code_tables
+            where is_read
+        ) as all_aliases
+    ),
+
     code_reads as {{ dbt_impact.scanned_once() }} (
         select
-            code_tables.code_key,
-            code_tables.asset_id,
-            code_tables.table_key,
-            code_tables.table_alias,
+            table_aliases.code_key,
+            table_aliases.asset_id,
+            table_aliases.table_key,
+            table_aliases.table_alias,
             reading_codes.spaced_code,
             reading_codes.hides_aliases,
             case
-                when reading_codes.has_star or code_tables.reads_whole then true
+                {%- set row = 'coalesce(table_aliases.table_alias, table_aliases.table_key)' %}
+                when reading_codes.has_star or table_aliases.is_whole then true
+                when {{ holds('reading_codes.operands', "' ' || " ~ row ~ " || ' ='") }} then true
+                when {{ holds('reading_codes.operands', "'= ' || " ~ row ~ " || ' '") }} then true
+                when {{ holds('reading_codes.operands', "'` ' || " ~ row ~ " || ' '") }} then true
                 else {{ dbt_impact.names_whole_row(
-                    'reading_codes.packed_code', 'code_tables.table_key', 'code_tables.table_alias'
+                    'reading_codes.packed_code', 'table_aliases.table_key', 'table_aliases.table_alias'
                 ) }}
             end as reads_all
-        from code_tables
-        inner join reading_codes on code_tables.code_key = reading_codes.code_key
-        where code_tables.is_read
+        from table_aliases
+        inner join reading_codes on table_aliases.code_key = reading_codes.code_key
     ),
 
     column_spellings as {{ dbt_impact.scanned_once() }} (
@@ -114,6 +133,17 @@
 
 
 {#
+    Code as words between single spaces, with `=` for each comparison and a backtick for each keyword
+    that an operand follows. A table's alias beside one, as in `o is distinct from b`, is its whole row.
+#}
+{% macro marked_operands(code, patterns) %}
+    {% set compared = dbt_impact.replace_matches(dbt_impact.replaced(code, {'"': ''}), patterns['operator'], ' = ') %}
+    {% set marked = dbt_impact.replace_matches(compared, patterns['before_operand'], ' ` ') %}
+    {{ return(dbt_impact.replace_matches(marked ~ " || ' '", patterns['between_operands'], ' ')) }}
+{% endmacro %}
+
+
+{#
     Whether code without its spaces has a table's name or alias by itself, as in `to_json(o)`, or
     gives the alias a column list, which renames the columns by position. Both read every column.
 #}
@@ -127,7 +157,7 @@
             or {{ dbt_impact.opens_expression(code, name, '::|as[^(]|' ~ clauses) }}
         when {{ holds(code, name ~ ' || ' ~ alias ~ " || '('") }} then true
         when {{ holds(code, name ~ " || 'as' || " ~ alias ~ " || '('") }} then true
-        else {{ dbt_impact.opens_expression(code, alias, '[,)`]|::|as|' ~ clauses) }}
+        else {{ dbt_impact.opens_expression(code, alias, '[,)`;]|$|::|as|desc|' ~ clauses) }}
     end
 {%- endmacro %}
 

@@ -1,6 +1,7 @@
 {#
     The tables of `tables` that each code in `statements` names, as CTEs that end in `code_tables`.
     `is_read` is false for the target of a write. A name without a schema means every table so named.
+    A `table_name` that ends in `()` is a function, which a code reads by calling it.
 #}
 {% macro matched_tables(tables) -%}
     {%- set patterns = dbt_impact.sql_patterns() -%}
@@ -15,12 +16,25 @@
         group by code_key
     ),
 
+    calling_codes as (
+        select code_key, code
+        from codes
+        cross join (select count(*) as functions from {{ tables }} where table_name like '%()') as counted
+        where counted.functions > 0
+    ),
+
+    -- Each phrase once, however often a code repeats it.
     code_phrases as {{ dbt_impact.scanned_once() }} (
-        select code_key, phrase
+        select code_key, phrase, false as is_call
         from ({{ dbt_impact.select_matches(
             'codes', ['code_key'], marked_code, patterns['phrase'], 'phrase'
         ) }}) as all_phrases
         where phrase not like '`select%'
+
+        union distinct
+
+        select code_key, phrase, true as is_call
+        from ({{ dbt_impact.select_matches('calling_codes', ['code_key'], 'code', patterns['call'], 'phrase') }}) as all_calls
     ),
 
     phrases as {{ dbt_impact.scanned_once() }} (
@@ -30,7 +44,17 @@
             {{ dbt_impact.without_quotes(dbt_impact.regex_group('phrase', patterns['alias'])) }} as next_word,
             {{ dbt_impact.regex_finds('phrase', patterns['is_read']) }} as is_read,
             {{ dbt_impact.regex_finds('phrase', patterns['reads_whole']) }} as reads_whole
-        from (select distinct phrase from code_phrases) as distinct_phrases
+        from (select distinct phrase from code_phrases where not is_call) as distinct_phrases
+
+        union all
+
+        select
+            phrase,
+            {{ dbt_impact.without_quotes(dbt_impact.regex_group('phrase', patterns['called'])) }} || '()' as spelling,
+            {{ dbt_impact.null_as() }} as next_word,
+            true as is_read,
+            true as reads_whole
+        from (select distinct phrase from code_phrases where is_call) as distinct_calls
     ),
 
     table_phrases as {{ dbt_impact.scanned_once() }} (
@@ -85,9 +109,10 @@
     ),
 
     code_tables as {{ dbt_impact.scanned_once() }} (
-        select
+        select distinct
             code_phrases.code_key,
             table_phrases.asset_id,
+            table_phrases.spelling,
             table_phrases.table_key,
             table_phrases.table_alias,
             table_phrases.is_read,
@@ -110,8 +135,8 @@
 
 
 {#
-    The assets of a relation that a query can name. A registered table has no relation of dbt's,
-    so its own name, such as `legacy.orders`, is taken for one.
+    The assets of a relation that a query can name. A registered table or a discovered view has no
+    relation of dbt's, so its own name, such as `legacy.orders`, is taken for one.
 #}
 {% macro queryable_tables(assets) -%}
     select asset_id, database_name, schema_name, table_name
@@ -126,5 +151,7 @@
         {{ dbt_impact.regex_group('name', '([^.]+)[.][^.]+$') }} as schema_name,
         {{ dbt_impact.last_name_part('name') }} as table_name
     from {{ assets }}
-    where asset_id like 'asset.%' and (asset_type in ('table', 'view') or tombstoned_on is not null)
+    where asset_id like 'view.%' or asset_id like 'routine.%' or (asset_id like 'asset.%' and (
+        asset_type in ('table', 'view', 'materialized view', 'dynamic table', 'sql function') or tombstoned_on is not null
+    ))
 {%- endmacro %}

@@ -33,6 +33,9 @@
         ~ '|transient|drop|alter|truncate|lock|on|analyze|describe)\\s+`table|truncate)'
         ~ '\\s+(?:if\\s+(?:not\\s+)?exists\\s+)?' %}
 
+    {% set query_function = '\\b(?:(?:from|join)\\s+query|query_table)\\s*[(]' %}
+    {% set in_block = '\\bbegin\\s(?:[\\s\\S]*(?:;|\\b(?:then|else|loop|query|in|for)\\s))?\\s*execute\\b' %}
+
     {% set patterns = {
         'prose': (long_strings + [
             '(' ~ kept ~ '|`[^`]*`|\\b(?:do|immediate)\\s*[$]\\w*[$])',
@@ -46,6 +49,24 @@
             '[=<>]\\s*-?[0-9][0-9.]*\\b|\\bin\\s*[(][0-9,\\s]+[)]',
         ]) | select | join('|'),
         'name_in_string': "\\b(?:identifier|table)\\s*[(]\\s*'([\\w.$\"`]+)'\\s*[)]",
+        'runs_string': [
+            '\\bexecute\\s+immediate\\s*(?:[^$\\s]|$)',
+            in_block,
+            query_function,
+            '\\b(?:unload|dblink\\w*|crosstab|(?:query|table)_to_xml\\w*)\\s*[(]',
+            "^\\s*do\\s*(?:[';]|language|$)",
+        ] | join('|'),
+        'string_marks': "'|[$]\\w*[$]|\\\\[nrt]|\\b(?:query_table|table_to_xml\\w*|identifier)\\s*[(][\\s\\[]*",
+        'name_at_run_time': '\\bidentifier\\s*[(]|\\b(?:from|join)\\s+table\\s*[(]\\s*[$:?]|' ~ query_function ~ '[\\s\\[,]*[^\\s\\[\\],)]',
+        'sql_at_run_time': '\\bexecute\\s+immediate\\s+(?:[^\\s;$iu]|[$]\\w+(?:[\\s;]|$)|i[^n]|u[^s])|'
+            ~ in_block ~ '\\s+(?:[|(_a-hj-tv-z]|i[^nm]|u[^s])',
+        'ends_open': '(?:[.]{3}|…|,|\\b(?:select|from|join|where|and|or|by))\\s*$',
+        'open_string': '^(?:[^"' ~ "']" ~ '|"[^"]*")*' ~ "'",
+        'only_values': '^\\s*insert\\s+into\\s+' ~ name ~ '\\s*(?:[(][^()]*[)]\\s*)?values\\b',
+        'exports': '^\\s*(?:unload\\b|export\\s+data\\b|copy\\s+into\\s+(?:@|from\\b)|copy\\b[\\s\\S]*\\bto\\s*(?:[(;]|with\\b|program\\b|csv\\b|$))',
+        'view_header': '^\\s*create\\s[^()]*(?:[(][^()]*[)][^()]*)?\\bas\\s+with\\s',
+        'call': '(?:\\b(?:function|procedure|macro|exists)\\s+)?' ~ name ~ '\\s*[(]',
+        'called': '^(' ~ name ~ ')\\s*[(]',
         'odd_space': '[\u00a0\u2000-\u200b\u202f\u205f\u3000\ufeff]',
         'loose_dot': '\\s+[.]\\s*|[.]\\s+',
         'keyword': '\\b(select|from|join|using|table)\\b',
@@ -69,6 +90,9 @@
         'cte': '(?:^\\s*with\\s|,)\\s*' ~ word ~ '\\s+as\\s*' ~ brackets,
         'cte_name': '^(?:\\s*with\\s|,)\\s*(' ~ word ~ ')',
         'punctuation': '[\\t\\n\\r\\f!"#%-,/:-@\\[-^{-~-]+',
+        'operator': '[=<>!|]+|\\b(?:is|in|between)\\b',
+        'before_operand': '\\b(?:where|and|or|on|not|case|when|then|else|by|having|distinct\\s+from)\\b',
+        'between_operands': '[\\s#%-,/:;?@\\[-^{-~-]+',
         'star': [
             '(?:\\b(?:select|distinct|all|returning|top\\s+\\d+|struct|set|insert)|[,{])\\s*[*]',
             '[)]\\s*[*]\\s*(?:,|from\\b)',

@@ -20,7 +20,8 @@
         {{ return(source) }}
     {% endif %}
 
-    {% set signature = [dbt_impact.days_to_scan(), source['reads'] is not none, source['lineage'] is not none] | join(' ') %}
+    {# What a scan looks for. Memory of a scan that looked for less is filled in from the whole log. #}
+    {% set signature = ['views', dbt_impact.days_to_scan(), source['reads'] is not none, source['lineage'] is not none] | join(' ') %}
     {% if earliest < resumed and (
         (last['log_name'], last['signature']) != (source['name'], signature)
         or dbt_impact.fetch(dbt_impact.unsearched_tables(tables, remembered, resumed))

@@ -2,6 +2,7 @@
     Other people's `statements`, as CTEs that end in `table_reads`: a row for each query and table.
     `matched_by` is `recorded` where the warehouse says so, `text` where only the text does, and
     `view` for a table under a view that the query read. `views` is a relation of `view_bases`.
+    `any_column_by` is set where the text does not show the columns.
 #}
 {% macro matched_reads(source, tables, views) -%}
     {{ dbt_impact.matched_tables(tables) }},
@@ -25,25 +26,42 @@
         group by started_at, activity_date, query_id, user_name, role_name, code_key, is_text_cut, text_key
     ),
 
-    named_reads as (
-        select queries.*, tables_read.asset_id
-        from queries
-        inner join (select distinct code_key, asset_id from code_tables where is_read) as tables_read
-            on queries.code_key = tables_read.code_key
+    named_tables as (
+        select distinct code_key, asset_id from code_tables where is_read
     ),
 
     {% if source['is_native'] -%}
     {{ dbt_impact.united_reads(source, tables, views) }}
     {%- else -%}
+    blind_queries as (
+        select * from queries where is_text_cut and not is_failed
+    ),
+
     table_reads as (
-        select named_reads.*, {{ dbt_impact.as_type("'text'") }} as matched_by from named_reads
+        select
+            queries.*,
+            tables_read.asset_id,
+            tables_read.matched_by,
+            case when queries.is_text_cut and tables_read.matched_by = 'text' then 'text' end as any_column_by
+        from queries
+        inner join (
+            select code_key, asset_id, {{ dbt_impact.as_type('min(matched_by)') }} as matched_by
+            from (
+                select code_key, asset_id, 'text' as matched_by from named_tables
+                union all
+                select named_tables.code_key, bases.base_id as asset_id, 'view' as matched_by
+                from named_tables
+                inner join {{ views }} as bases on named_tables.asset_id = bases.view_id
+            ) as all_tables_read
+            group by code_key, asset_id
+        ) as tables_read on queries.code_key = tables_read.code_key
     )
     {%- endif %}
 {%- endmacro %}
 
 
 {#
-    The text, the warehouse's record and dbt's views each miss reads that another shows, so a read
+    The text, the warehouse's record and the views each miss reads that another shows, so a read
     is whatever any of them says. `blind_queries` are those of which none can say anything.
 #}
 {% macro united_reads(source, tables, views) -%}
@@ -71,7 +89,9 @@
     ),
 
     sightings as (
-        select query_id, asset_id, 'text' as seen_in from named_reads
+        select queries.query_id, named_tables.asset_id, 'text' as seen_in
+        from queries
+        inner join named_tables on queries.code_key = named_tables.code_key
         union all
         select distinct query_id, asset_id, 'record' as seen_in from recorded_reads
     ),
@@ -120,29 +140,45 @@
 {%- endmacro %}
 
 
-{# The columns that the text does not show: those recorded, and `*` where any may have been read. #}
-{% macro recorded_columns(columns) -%}
+{#
+    The columns that the text does not show: `*` where any may have been read, those that a view
+    uses, and those recorded.
+#}
+{% macro unnamed_columns(source, columns, views) -%}
+    {%- set reader = 'table_reads.user_name, table_reads.role_name, table_reads.is_failed' -%}
+    select asset_id, '*' as column_name, {{ reader }}, any_column_by, started_at as first_at, started_at as last_at
+    from table_reads
+    where any_column_by != 'view'
+
+    union all
+
+    select table_reads.asset_id, bases.column_name, {{ reader }}, 'view', table_reads.started_at, table_reads.started_at
+    from table_reads
+    {%- if source['is_native'] %}
+    inner join sightings as seen on table_reads.query_id = seen.query_id and table_reads.any_column_by = 'view'
+    {%- else %}
+    inner join named_tables as seen on table_reads.code_key = seen.code_key
+    {%- endif %}
+    inner join {{ views }} as bases on seen.asset_id = bases.view_id and table_reads.asset_id = bases.base_id
+    where bases.column_name != ''
+    {%- if source['is_native'] %}
+
+    union all
+
     select
         table_reads.asset_id,
-        coalesce(known.column_name, recorded_reads.column_key) as column_name,
-        table_reads.user_name,
-        table_reads.role_name,
-        table_reads.is_failed,
+        coalesce(known.column_name, recorded_reads.column_key),
+        {{ reader }},
         table_reads.matched_by,
-        table_reads.started_at as first_at,
-        table_reads.started_at as last_at
+        table_reads.started_at,
+        table_reads.started_at
     from table_reads
     inner join recorded_reads
         on table_reads.query_id = recorded_reads.query_id and table_reads.asset_id = recorded_reads.asset_id
     left join {{ columns }} as known
         on recorded_reads.asset_id = known.asset_id and recorded_reads.column_key = lower(known.column_name)
     where recorded_reads.column_key is not null
-
-    union all
-
-    select asset_id, '*', user_name, role_name, is_failed, any_column_by, started_at, started_at
-    from table_reads
-    where any_column_by is not null
+    {%- endif %}
 {%- endmacro %}
 
 
@@ -158,41 +194,3 @@
 {% macro lasting_name(table) %}
     {{ return(dbt_impact.replace_matches('lower(' ~ table ~ ')', '__dbt_(tmp|stg|backup)[0-9a-z_]*$', '')) }}
 {% endmacro %}
-
-
-{#
-    Each of dbt's views with every table and view under it, as CTEs that end in `view_bases`. They
-    open a `with recursive`.
-#}
-{% macro view_bases(nodes, node_edges) -%}
-    view_links as (
-        select distinct edges.target_asset_id as view_id, edges.source_asset as base_id
-        from {{ node_edges }} as edges
-        inner join {{ nodes }} as nodes on edges.target_asset_id = nodes.asset_id
-        where edges.stated_in = 'ref' and nodes.materialization in ('view', 'ephemeral')
-    ),
-
-    first_links as (
-        select view_id, base_id, 0 as hops, {{ dbt_impact.null_as() }} as path from view_links
-    ),
-
-    {{ dbt_impact.search(
-        'first_links',
-        'select frontier.view_id, view_links.base_id, frontier.hops + 1 as hops, frontier.path'
-        ~ ' from frontier inner join view_links on frontier.base_id = view_links.view_id',
-        ['view_id', 'base_id'],
-    ) }},
-
-    view_bases as (
-        select walk.view_id, walk.base_id
-        from walk
-        inner join {{ nodes }} as nodes on walk.base_id = nodes.asset_id
-        where nodes.table_name is not null
-    )
-{%- endmacro %}
-
-
-{# The same, as the last refresh found them. #}
-{% macro last_view_bases(scanned) -%}
-    select target_asset_id as view_id, asset_id as base_id from {{ scanned }} where grain = 'view'
-{%- endmacro %}

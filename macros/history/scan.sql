@@ -1,7 +1,7 @@
 {#
     What the log holds, in the shape of impact_history, as CTEs that end in `scanned`. They follow
-    the CTEs `known_tables` and `known_columns` to look for, `remembered`, and for a warehouse's own
-    log `view_bases`. `mentioning` keeps only the statements that hold that word.
+    the CTEs `known_tables` and `known_columns` to look for, `remembered` and `view_bases`.
+    `mentioning` keeps only the statements that hold one of those words.
 #}
 {% macro scan_history(source, markers, mentioning=none) -%}
     {%- set shape = dict(dbt_impact.history_columns(), unseen_queries='bigint') -%}
@@ -30,10 +30,8 @@
         select asset_id, column_name, {{ reader | join(', ') }}, {{ dbt_impact.as_type("'text'") }} as matched_by, first_at, last_at
         from code_readers
         inner join code_columns on code_readers.code_key = code_columns.code_key
-        {%- if is_native %}
         union all
-        {{ dbt_impact.recorded_columns('known_columns') }}
-        {%- endif %}
+        {{ dbt_impact.unnamed_columns(source, 'known_columns', 'view_bases') }}
     ),
 
     namings as (
@@ -99,16 +97,19 @@
         group by asset_id, column_name, {{ reader | join(', ') }}
 
         union all
-        {% if is_native -%}
         {{ row(
             shape, 'blind', log_name, ['activity_date', 'user_name'],
             queries='count(*)', first_at='min(started_at)', last_at='max(started_at)',
         ) }}
         from blind_queries
+        {%- if is_native %}
         -- The record of a later one may still come.
         where started_at <= {{ dbt_impact.timestamp_literal(source['ends_at']) }}
+        {%- endif %}
         group by activity_date, user_name
-        {%- else -%}
+        {%- if not is_native %}
+
+        union all
         {{ row(shape, 'malformed', log_name, queries='count(*)') }}
         from log_rows
         where is_malformed
@@ -138,6 +139,7 @@
         {{ dbt_impact.set_digest(
             "select asset_id || coalesce(schema_name, '') || table_name as entry from known_tables"
             ~ ' union all select asset_id || column_name as entry from known_columns'
+            ~ ' union all select view_id || base_id || column_name as entry from view_bases'
         ) }}
     ),
 
@@ -148,7 +150,7 @@
             min(log_rows.started_at) as first_at,
             max(log_rows.started_at) as last_at,
             {{ dbt_impact.sentence(
-                '{count(*)} {sum(length(log_rows.query_text))} {max(log_rows.started_at)} {min(vocabulary.digest)}'
+                '{count(*)}, {sum(length(log_rows.query_text))} {max(log_rows.started_at)} {min(vocabulary.digest)}'
                 ~ ' {count(log_rows.user_type)} {count(log_rows.client)}'
             ) }} as signature
         from log_rows
@@ -169,7 +171,7 @@
         from log_rows
         left join unchanged_days on log_rows.activity_date = unchanged_days.activity_date
         where not log_rows.is_malformed and unchanged_days.activity_date is null
-            {{ 'and ' ~ dbt_impact.text_holds('lower(log_rows.query_text)', mentioning) if mentioning }}
+            {{ 'and ' ~ dbt_impact.regex_finds('lower(log_rows.query_text)', mentioning | join('|')) if mentioning }}
     )
 {%- endmacro %}
 
@@ -189,24 +191,20 @@
 {%- endmacro %}
 
 
-{# What only a refresh takes from a warehouse's own log, as selects to follow that of `scanned`. #}
+{# What only a refresh takes from a warehouse's own log, as selects that each end in `union all`. #}
 {% macro native_rows(source) -%}
     {%- set shape = dict(dbt_impact.history_columns(), unseen_queries='bigint') -%}
-    {%- set log_name = dbt_impact.literal(source['name']) -%}
-    {{ dbt_impact.history_row(shape, 'view', log_name, asset_id='base_id', target_asset_id='view_id') }}
-    from view_bases
     {%- if source['lineage'] %}
-
-    union all
     {{ dbt_impact.history_row(
-        shape, 'lineage', log_name, ['asset_id', 'column_name', 'target_asset_id', 'target_column', 'first_at', 'last_at']
+        shape, 'lineage', dbt_impact.literal(source['name']),
+        ['asset_id', 'column_name', 'target_asset_id', 'target_column', 'first_at', 'last_at']
     ) }}
     from ({{ dbt_impact.recorded_lineage(source, 'known_tables', 'known_columns') }}) as known_links
+    union all
     {%- endif %}
     {%- if not source['partial'] %}
-
-    union all
     {{ dbt_impact.progress_rows(source, shape) }}
+    union all
     {%- endif %}
 {%- endmacro %}
 

@@ -1,22 +1,21 @@
 {#
     Who sent each of the log's `rows`, as CTEs that end in `statements`. A statement's `code` is its
     text in lower case, without comments and strings. `is_own` marks this project's builds and tests.
-    The package's own queries are left out. `markers` is the relation of impact_client_markers.
+    `is_text_cut` marks a text that may not show all that it read: it is cut off, too long, or names a
+    table only at run time. The package's own queries are left out.
+    `markers` is the relation of impact_client_markers.
 #}
 {% macro logged_statements(source, rows, markers) -%}
     {%- set patterns = dbt_impact.sql_patterns() -%}
     {%- set holds, literal = dbt_impact.text_holds, dbt_impact.literal -%}
     {%- set clients = dbt_impact.fetch('select * from ' ~ markers ~ ' order by length(marker) desc, marker') -%}
-    {%- set text = dbt_impact.replace_matches("lower(coalesce(query_text, ''))", patterns['odd_space'], ' ') -%}
-    {%- if 'names_in_strings' in dbt_impact.text_quirks() -%}
-        {%- set text = dbt_impact.replace_matches(text, patterns['name_in_string'], ' \\1 ') -%}
-    {%- endif -%}
+    {%- set finds = dbt_impact.regex_finds -%}
     {%- set packages = graph.nodes.values() | map(attribute='package_name') | unique | list -%}
 
     lowered as /* never stored */ (
         select
             {{ rows }}.*,
-            {{ text }} as lower_text,
+            {{ dbt_impact.lowered_sql('query_text', patterns) }} as lower_text,
             {%- for opener in ['/*'] + dbt_impact.line_comments() %}
             {{ 'or ' if not loop.first }}{{ holds('query_text', literal(opener)) }}
             {%- endfor %} as has_comment
@@ -35,7 +34,10 @@
             client,
             is_failed,
             calls,
-            is_text_cut,
+            is_text_cut or length(query_text) > {{ dbt_impact.longest_sql() }} as is_known_cut,
+            {%- if not source['is_native'] %}
+            {{ finds('lower_text', patterns['ends_open']) }} as ends_open,
+            {%- endif %}
             dbt_node,
             case
                 {%- for client in clients %}
@@ -46,22 +48,18 @@
                 {%- endfor %}
             end as marked_client,
             {%- for key in ['node_id', 'profile_name', 'connection_name'] %}
-            case when has_comment and {{ holds('lower_text', literal('"dbt"')) }} then {{ dbt_impact.regex_group(
+            case when has_comment and {{ holds('query_text', literal('"dbt"')) }} then {{ dbt_impact.regex_group(
                 'query_text', '/[*]\\s*[{][^*]*"' ~ key ~ '":\\s*"([^"]*)"'
             ) }} end as comment_{{ key }},
             {%- endfor %}
-            case
-                when {{ holds('lower_text', literal('"')) }} or {{ holds('lower_text', "'`'") }} or {{ holds('lower_text', "'$'") }}
-                    then replace({{ dbt_impact.replace_matches('lower_text', patterns['prose'], '\\1 ') }}, '`', '"')
-                -- With no quoted name to keep, the pattern captures nothing and runs twice as fast.
-                else {{ dbt_impact.replace_matches('lower_text', patterns['prose'], ' ') }}
-            end as code
+            {{ dbt_impact.code_versions(patterns) }}
         from lowered
     ),
 
     tagged as (
         select
             marked.*,
+            {{ dbt_impact.chosen_code(patterns) }} as code,
             coalesce(comment_node_id, {{ dbt_impact.regex_group('dbt_node', '^([a-z_]+[.][^.]+[.].+)$') }}) as dbt_node_id,
             {{ 'lower(user_name) = lower(' ~ dbt_impact.as_type(literal(source['login'])) ~ ')'
                 if source['has_users'] else 'true' }} as is_own_login
@@ -100,12 +98,22 @@
             coalesce(marked_client, client) as client,
             is_failed,
             calls,
-            is_text_cut,
+            coalesce(
+                is_known_cut or {{ finds('plain_code', patterns['name_at_run_time']) }}
+                {#- A warehouse's own log says which texts are cut, and has a row for each statement that a script runs. #}
+                {%- if not source['is_native'] %}
+                or (opened_code is not null and {{ finds('plain_code', patterns['sql_at_run_time']) }})
+                or (not is_failed and {{ dbt_impact.breaks_off(patterns) }})
+                {%- endif %},
+                false
+            ) as is_text_cut,
             code,
             {{ dbt_impact.text_key('code') }} as code_key,
             dbt_node_id,
             dbt_node,
             coalesce(case
+                -- An export in a hook takes the data out, and so is a reader.
+                when {{ finds('plain_code', patterns['exports']) }} then false
                 when dbt_package = {{ literal(project_name) }} then true
                 when dbt_package is not null
                     then is_own_profile and dbt_package in {{ dbt_impact.literal_list(packages) }}

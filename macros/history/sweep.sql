@@ -1,25 +1,43 @@
 {#
     One table's readers, from the live log and the registry's memory together, with the unknown and
     scheduled ones first. Every row also describes the log, and there is a row even with no reader.
+    `views` are the rows of `live_views_on`.
 #}
-{% macro sweep_query(registry, source, asset, since) -%}
+{% macro sweep_query(registry, source, asset, views, since) -%}
     {%- set assets = dbt_impact.registry_table(registry, 'impact_assets') -%}
     {%- set markers = dbt_impact.registry_table(registry, 'impact_client_markers') -%}
     {%- set history = dbt_impact.registry_table(registry, 'impact_history') -%}
     {%- set is_asked = 'asset_id = ' ~ dbt_impact.literal(asset['asset_id']) -%}
-    {%- set word = modules.re.findall('[0-9a-z_]+', (asset['table_name'] or asset['name']) | lower) | last | default('') -%}
+    {%- set words, columns = [], {} -%}
+    {%- for view in views -%}
+        {%- do columns.setdefault((view['view_id'], view['database_name'], view['schema_name'], view['table_name']), [])
+            .append(view['column_name']) -%}
+    {%- endfor -%}
+    {%- for name in [asset['table_name'] or asset['name']] + columns | map('last') | list -%}
+        {%- do words.append(modules.re.findall('[0-9A-Za-z_]+', name) | last | default('') | lower) -%}
+    {%- endfor -%}
+
+    with live_views as (
+        {{ dbt_impact.no_rows(dict.fromkeys(['view_id', 'database_name', 'schema_name', 'table_name', 'column_names'], 'text')) }}
+        {%- for path, names in columns.items() %}
+        union all select {{ dbt_impact.literals(path | list + [names | join('\n') ~ '\n']) | join(', ') }}
+        {%- endfor %}
+    ),
 
     -- A warehouse's own log may show the table only by a view on it.
-    with known_tables as (
+    known_tables as (
         select * from ({{ dbt_impact.queryable_tables(assets) }}) as all_tables
         {{ 'where ' ~ is_asked if not source['is_native'] }}
+        union all
+        select view_id, database_name, schema_name, table_name from live_views
     ),
-    {%- if source['is_native'] %}
 
     view_bases as (
-        {{ dbt_impact.last_view_bases(dbt_impact.registry_table(registry, 'stg_impact_history')) }}
+        {{ dbt_impact.recorded_view_bases(registry, source) }}
+        union all
+        select view_id, {{ dbt_impact.literal(asset['asset_id']) }}, column_name
+        from ({{ dbt_impact.select_pieces('live_views', ['view_id'], 'column_names', '\n', 'column_name') }}) as used
     ),
-    {%- endif %}
 
     table_memory as (
         select {{ dbt_impact.columns_or_nulls(history, dbt_impact.history_columns()) }}
@@ -31,17 +49,9 @@
         select * from table_memory where grain != 'log'
     ),
 
-    known_columns as (
-        select asset_id, column_name
-        from (
-            select asset_id, column_name, max(last_seen_at) over () as table_seen_at
-            from {{ dbt_impact.registry_table(registry, 'impact_columns') }}
-            where {{ is_asked }}
-        ) as all_columns
-        where table_seen_at is not null
-    ),
+    known_columns as ({{ dbt_impact.swept_columns(registry, asset) }}),
 
-    {{ dbt_impact.scan_history(source, markers, dbt_impact.literal(word)) }},
+    {{ dbt_impact.scan_history(source, markers, words if '' not in words else none) }},
 
     swept as {{ dbt_impact.scanned_once() }} (
         select * from scanned where asset_id is null or {{ is_asked }}
@@ -76,4 +86,16 @@
         readers.first_seen nulls last,
         readers.user_name,
         readers.role_name nulls last
+{%- endmacro %}
+
+
+{# The columns to look for: all that the registry has for the asset, if it ever saw its table. #}
+{% macro swept_columns(registry, asset) -%}
+    select asset_id, column_name
+    from (
+        select asset_id, column_name, max(last_seen_at) over () as table_seen_at
+        from {{ dbt_impact.registry_table(registry, 'impact_columns') }}
+        where asset_id = {{ dbt_impact.literal(asset['asset_id']) }}
+    ) as all_columns
+    where table_seen_at is not null
 {%- endmacro %}

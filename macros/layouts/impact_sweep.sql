@@ -46,6 +46,10 @@
     ] + dbt_impact.warning_blocks(answer) + [
         dbt_impact.table_block(['Reader', 'Reading for'] + shared, unknown_rows, 'Not accounted for'),
         dbt_impact.table_block(['Reader', 'Registered as'] + shared, known_rows, 'Accounted for'),
+        dbt_impact.paragraph_block(
+            'Views and functions on it that dbt does not build: ' ~ dbt_impact.some_of(answer['views'], 2 * most) ~ '.'
+            if answer['views'] else none
+        ),
         dbt_impact.paragraph_block('Read only other columns: ' ~ dbt_impact.some_of(others, 2 * most) ~ '.' if others else none),
         dbt_impact.list_block('Failed attempts, which are not reads', attempts),
         dbt_impact.list_block('Read it before this window', earlier),

@@ -16,7 +16,8 @@
         ) %}
     {% endif %}
 
-    {% set rows = dbt_impact.fetch(dbt_impact.sweep_query(registry, source, asset, since)) %}
+    {% set views = dbt_impact.live_views_on(registry, asset) %}
+    {% set rows = dbt_impact.fetch(dbt_impact.sweep_query(registry, source, asset, views, since)) %}
     {% set log = rows[0] %}
     {% if not log['is_table'] %}
         {% do dbt_impact.fail(
@@ -47,6 +48,11 @@
         {% endif %}
     {% endfor %}
 
+    {% set view_names = [] %}
+    {% for view in views if not asked or is_unverified or view['column_name'] in asked + ['*'] %}
+        {% do view_names.append(view['schema_name'] ~ '.' ~ view['table_name']) %}
+    {% endfor %}
+
     {{ return(dict(
         dbt_impact.question_keys(asset, subjects, column),
         window={
@@ -60,6 +66,7 @@
             'has_recorded_reads': source['reads'] is not none,
             'delay_minutes': source['delay_minutes'],
         },
+        views=view_names | unique | list,
         register=dbt_impact.registration_rows(registry, asset, found['readers']),
         gaps=dbt_impact.sweep_gaps(registry, source, asset, log),
         **found
@@ -122,7 +129,7 @@
         )) %}
     {% endif %}
     {% set stored = dbt_impact.gaps_on(registry, [asset['asset_id']]) | selectattr(
-        'gap_type', 'in', ['unlogged_paths', 'history_hole', 'history_without_text', 'shared_login_read']
+        'gap_type', 'in', ['unlogged_paths', 'history_hole', 'history_without_text', 'shared_login_read', 'view_unreadable']
     ) | list %}
     {% if log['last_blind_at'] and log['last_blind_at'] >= dbt_impact.blind_since()
         and 'history_without_text' not in stored | map(attribute='gap_type') %}

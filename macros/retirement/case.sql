@@ -26,7 +26,7 @@
         'last_present_on': dbt_impact.local_date(entry['last_present_at']) if entry['last_present_at'] else none,
         'standing': found['standing'],
         'tombstone': found['tombstone'],
-        'dependants': ((entry['dependants'] or '').split(';') + dbt_impact.live_dependants(entry, catalog))
+        'dependants': ((entry['dependants'] or '').split(';') + dbt_impact.live_dependants(registry, entry))
             | select | unique | list,
         'live_reads': dbt_impact.live_reads(registry, entry, asset_ids, said['tombstoned_on']),
         'past_readers': dbt_impact.fetch(

@@ -1,22 +1,27 @@
 {#
-    CTEs that end in `links`: every way in which one entry of the catalog rests on another, as
-    (source_asset_id, target_asset_id, target_name, is_edge). A reader that is no entry has no id.
+    CTEs that give `holdings`, the entries of the catalog, and end in `links`: every way in which one
+    rests on another, as (source_asset_id, target_asset_id, target_name, is_edge). A reader that is
+    no entry has no id.
 #}
 {% macro catalog_links(holdings) -%}
-    warehouse_readers as (
-        {{ dbt_impact.warehouse_readers(dbt_impact.catalog_schemas()) }}
+    {%- set names = dbt_impact.fetch(
+        'select table_name from ' ~ holdings ~ ' where table_name is not null'
+    ) | map(attribute='table_name') | list if dbt_impact.is_building() else [] -%}
+
+    holdings as (
+        select * from {{ holdings }} where gone_at is null
     ),
 
     reads_without_ref as (
-        {{ dbt_impact.reads_without_ref() }}
+        {{ dbt_impact.reads_without_ref(names) }}
     ),
 
     table_names as (
         select asset_id, lower(schema_name) as schema_name, lower(table_name) as table_name
-        from {{ holdings }}
+        from holdings
         union all
         select asset_id, lower(schema_name), lower(tombstone_name)
-        from {{ holdings }}
+        from holdings
         where warehouse_state = 'tombstoned'
     ),
 
@@ -29,8 +34,8 @@
 
         -- A source may point at a table that a seed or a model builds.
         select entries.asset_id, twins.asset_id, null, 0
-        from {{ holdings }} as entries
-        inner join {{ holdings }} as twins on entries.relation_key = twins.relation_key
+        from holdings as entries
+        inner join holdings as twins on entries.relation_key = twins.relation_key
 
         union all
 
@@ -41,17 +46,11 @@
 
         union all
 
-        select
-            table_names.asset_id,
-            entries.asset_id,
-            {{ dbt_impact.outside_reader_name('warehouse_readers') }},
-            0
-        from warehouse_readers
-        inner join table_names on warehouse_readers.table_name = table_names.table_name
-        left join {{ holdings }} as entries on {{ dbt_impact.is_that_reader('warehouse_readers', 'entries') }}
-        -- dbt writes schemas out, so a bare name in one of its views is a CTE.
-        where warehouse_readers.schema_name = table_names.schema_name
-            or (warehouse_readers.schema_name is null and entries.node_id is null)
+        -- A view may also rest on a table that has left the graph, or be a tombstone.
+        select bases.asset_id, entries.asset_id, 'the view ' || views.schema_name || '.' || views.table_name, 0
+        from {{ dbt_impact.table('stg_impact_views') }} as views
+        inner join holdings as bases on views.base_id = coalesce(bases.node_id, bases.asset_id)
+        left join holdings as entries on views.view_id = entries.asset_id
     ),
 
     links as (
@@ -61,21 +60,8 @@
             coalesce(targets.name, all_links.outside_name) as target_name,
             max(all_links.is_edge) = 1 as is_edge
         from all_links
-        left join {{ holdings }} as targets on all_links.target_asset_id = targets.asset_id
+        left join holdings as targets on all_links.target_asset_id = targets.asset_id
         where all_links.source_asset_id != coalesce(all_links.target_asset_id, '')
         group by all_links.source_asset_id, all_links.target_asset_id, coalesce(targets.name, all_links.outside_name)
     )
-{%- endmacro %}
-
-
-{# Whether a row of `warehouse_readers` is an entry of the catalog. #}
-{% macro is_that_reader(reader, entry) -%}
-    {{ reader }}.reader_type != 'function'
-    and {{ reader }}.reader_schema = lower({{ entry }}.schema_name)
-    and {{ reader }}.reader_name = lower({{ entry }}.table_name)
-{%- endmacro %}
-
-
-{% macro outside_reader_name(reader) -%}
-    'the ' || {{ reader }}.reader_type || ' ' || {{ reader }}.reader_schema || '.' || {{ reader }}.reader_name
 {%- endmacro %}

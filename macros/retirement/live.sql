@@ -31,21 +31,30 @@
 
 
 {# The views and functions on it. On Postgres a view follows a rename, so no reader would fail. #}
-{% macro live_dependants(entry, catalog) %}
+{% macro live_dependants(registry, entry) %}
     {% if not entry['table_name'] %}
         {{ return([]) }}
     {% endif %}
+    {% set catalog = dbt_impact.registry_table(registry, 'impact_catalog') %}
+    {% set id = dbt_impact.literal(entry['asset_id']) %}
     {% set query %}
-        select distinct coalesce(entries.name, {{ dbt_impact.outside_reader_name('readers') }}) as name
-        from ({{ dbt_impact.warehouse_readers({entry['database_name']: [entry['schema_name'] | lower]}) }}) as readers
-        left join {{ catalog }} as entries on {{ dbt_impact.is_that_reader('readers', 'entries') }}
-        where readers.table_name in (lower({{
-                dbt_impact.literals([entry['table_name'], entry['tombstone_name']]) | join('), lower(')
-            }}))
-            and (
-                readers.schema_name = lower({{ dbt_impact.literal(entry['schema_name']) }})
-                or (readers.schema_name is null and entries.node_id is null)
-            )
+        with both_names as (
+            {%- for name in ['table_name', 'tombstone_name'] %}
+            select asset_id, database_name, schema_name, {{ name }} as table_name from {{ catalog }} where asset_id = {{ id }}
+            {{ 'union all' if loop.first }}
+            {%- endfor %}
+        ),
+
+        no_columns as ({{ dbt_impact.no_rows({'asset_id': 'text', 'column_name': 'text'}) }}),
+
+        {{ dbt_impact.view_reads(
+            dbt_impact.registry_table(registry, 'impact_assets'), 'both_names', 'no_columns', dbt_impact.schemas_around(entry)
+        ) }}
+
+        select distinct coalesce(entries.name, 'the view ' || view_reads.schema_name || '.' || view_reads.table_name) as name
+        from view_reads
+        left join {{ catalog }} as entries on view_reads.view_id = entries.asset_id
+        where view_reads.base_id = {{ id }}
         order by 1
     {% endset %}
     {{ return(dbt_impact.fetch(query) | map(attribute='name') | list) }}

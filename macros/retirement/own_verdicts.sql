@@ -49,6 +49,9 @@
             assets.view_count,
             assets.last_viewed_on,
             holdings.asset_id in {{ dbt_impact.literal_list(dbt_impact.package_inputs() or ['']) }} as is_input,
+            exports.asset_id is not null as is_exported,
+            case when assets.resource_type = 'view' then 'the view ' else '' end || holdings.name as label,
+            hidden_views.gaps > 0 as has_hidden_views,
             -- The row that a departed node leaves in the assets input has no audience of its own.
             coalesce(assets.is_consumer, false) and not (
                 holdings.registration = 'registered' and holdings.node_id is not null
@@ -88,8 +91,14 @@
             end as watched_since
         from {{ holdings }} as holdings
         cross join log_window
+        cross join (
+            select count(*) as gaps from {{ dbt_impact.table('impact_gaps') }} where gap_type = 'view_unreadable'
+        ) as hidden_views
         left join {{ dbt_impact.table('impact_assets') }} as assets
             on holdings.asset_id = assets.asset_id
+        left join (
+            select distinct target_asset_id as asset_id from {{ dbt_impact.table('stg_impact_parsed') }} where status = 'export'
+        ) as exports on holdings.asset_id = exports.asset_id
         left join activity on coalesce(holdings.node_id, holdings.asset_id) = activity.asset_id
     ),
 
@@ -98,6 +107,7 @@
             measured.*,
             case
                 when is_input then 'input'
+                when is_exported then 'exported'
                 when reads + failed_reads > 0 then case when active_days > 0 then 'read' else 'counted' end
                 when has_views and coalesce(last_viewed_on, {{ today }}) >= {{ window_start }}
                     then 'viewed'
@@ -106,6 +116,7 @@
                     then 'unwatched'
                 when not is_watched and (audience = 'payment' or asset_type in ('export', 'job', 'ml'))
                     then 'not_for_viewing'
+                when is_watched and has_hidden_views then 'maybe_under_view'
                 when watched_since is null then 'no_history'
                 when is_watched and watched_since > {{ window_start }} then 'log_too_short'
                 when known_since > {{ window_start }} then 'too_new'
@@ -124,8 +135,8 @@
             case
                 when reason = 'read' and active_days * 60 <= days_observed then 'rarely_read'
                 when reason = 'viewed' and view_count * 60 <= {{ unused_days }} then 'rarely_read'
-                when reason in ('input', 'read', 'counted', 'viewed', 'audience') then 'in_use'
-                when reason in ('unwatched', 'not_for_viewing') then 'not_measured'
+                when reason in ('input', 'exported', 'read', 'counted', 'viewed', 'audience') then 'in_use'
+                when reason in ('unwatched', 'not_for_viewing', 'maybe_under_view') then 'not_measured'
                 when reason = 'unviewed' then 'unread'
                 else reason
             end as own_state,
@@ -140,6 +151,8 @@
     case reason
     {%- for reason, words in {
         'input': 'dbt_impact reads it as an input.',
+        'exported': 'A hook of the project exports it.',
+        'maybe_under_view': 'No read is on record, but it may lie under a view whose definition cannot be read.',
         'read': 'In the last ' ~ unused_days ~ ' days, {log_name} shows {reads} read(s) and {failed_reads} failed'
             ~ ' attempt(s), on {active_days} day(s), the last on'
             ~ ' {greatest(coalesce(last_read_on, last_failed_on), coalesce(last_failed_on, last_read_on))}.',
@@ -147,7 +160,8 @@
         'viewed': "The BI tool's list shows {coalesce(view_count, 1)} view(s)"
             ~ "{', the last on ' || cast(last_viewed_on as " ~ dbt_impact.sql_type('text') ~ ')}.',
         'audience': 'Its audience is {audience}. To have the log judge it, make that pipeline.',
-        'unwatched': "{case when table_name is not null then 'The log is not searched for it. To have it measured,"
+        'unwatched': "{case when asset_type = 'sql function' then 'No call is on record, but a trigger or a"
+            ~ " scheduler may call it unseen.' when table_name is not null then 'The log is not searched for it. To have it measured,"
             ~ " declare it as a source.' when is_searched_for then 'Its table was not found, so neither are the views"
             ~ " on it. Name it as schema.table, or declare it as a source.'"
             ~ " else 'It has no table to look for in the log, and no view count.' end}",

@@ -13,17 +13,18 @@
 
 
 {#
-    Tables that a node's SQL or hooks name without a `ref`, as (reader_id, schema_name, table_name).
-    The log leaves out the project's own builds, and the parser may not have run. A name that is
-    only a CTE of that model is left out, and a null schema could be any. A name that ends in `*` is
-    BigQuery's wildcard, and stands for every table that starts so.
+    Which of `table_names` a node reads without a `ref`, as (reader_id, schema_name, table_name) in
+    lower case. The log leaves out the project's own builds. The parse gives those that dbt does not
+    know, and as it may not have run, the node's SQL and hooks are searched too. A name that is only a
+    CTE of that model is left out, and a null schema could be any. A name that ends in `*` is
+    BigQuery's wildcard, and stands for every table that starts so. One that ends in `()` is a function.
 #}
-{% macro reads_without_ref() %}
+{% macro reads_without_ref(table_names) %}
     {% set re = modules.re %}
-    {% set nodes = dbt_impact.project_nodes() if dbt_impact.is_building() else [] %}
-    {% set tables = set(dbt_impact.fetch(
-        'select table_name from ' ~ dbt_impact.own_relation('int_impact_holdings') ~ ' where table_name is not null'
-    ) | map(attribute='table_name') | map('lower') if nodes else []) %}
+    {% set nodes = dbt_impact.project_nodes() if table_names else [] %}
+    {# Python and SQL lower some letters differently, so SQL gets each name back as it gave it. #}
+    {% set tables = dict(zip(table_names | map('upper') | map('lower'), table_names)) %}
+    {% set has_functions = '()' in table_names | join %}
     {% set name = '(?:"[^"]+"|`[^`]+`|[\\w$]+)' %}
     {# BigQuery's projects have dashes, and Snowflake's `database..table` has no schema. #}
     {% set qualifier = '(?:"[^"]+"|`[^`]+`|[\\w$-]+)\\.\\.?' %}
@@ -33,7 +34,7 @@
     {% set found = [] %}
     {% for node in nodes if node['resource_type'] in ('model', 'snapshot', 'seed') %}
         {% set hooks = (node['config']['pre-hook'] or []) + (node['config']['post-hook'] or []) %}
-        {% set sql = ([node['raw_code'] or ''] + hooks | map(attribute='sql') | list) | join('\n') | lower %}
+        {% set sql = ([node['raw_code'] or ''] + hooks | map(attribute='sql') | list) | join('\n') | upper | lower %}
         {% set sql = re.sub('(?s)\\{#.*?#\\}|/\\*.*?\\*/|--[^\\n]*', ' ', sql) %}
         {% set sql = re.sub('(?s)\\{\\{.*?\\}\\}', '__jinja__', sql) %}
         {# Most names are columns, so a plain one that is no table's is passed over at once. #}
@@ -43,19 +44,35 @@
             {% set schema = parts[-2] if is_qualified and parts[-2] and '__jinja__' not in parts[-2] else none %}
             {% if is_qualified and parts[-1].endswith('*') %}
                 {% for table in tables | sort if table.startswith(parts[-1][:-1]) %}
-                    {% do found.append((node['unique_id'], schema, table)) %}
+                    {% do found.append((node['unique_id'], schema, tables[table])) %}
                 {% endfor %}
             {% elif parts[-1] in tables and (is_qualified or (
                 keyword != ',' and not re.search('(?<!\\w)' ~ re.escape(chain) ~ as_cte, sql)
             )) %}
-                {% do found.append((node['unique_id'], schema, parts[-1])) %}
+                {% do found.append((node['unique_id'], schema, tables[parts[-1]])) %}
             {% endif %}
+        {% endfor %}
+        {% for schema, called in (re.findall('(?:(\\w+)\\.)?(\\w+)\\s*\\(', re.sub('["`]', '', sql)) if has_functions else [])
+            if called ~ '()' in tables %}
+            {% do found.append((node['unique_id'], schema if schema and '__jinja__' not in schema else none, tables[called ~ '()'])) %}
         {% endfor %}
     {% endfor %}
 
-    {% set selects = [dbt_impact.no_rows({'reader_id': 'text', 'schema_name': 'text', 'table_name': 'text'})] %}
-    {% for row in found | unique(case_sensitive=true) %}
-        {% do selects.append('select ' ~ dbt_impact.literals(row) | join(', ')) %}
-    {% endfor %}
-    {{ return(selects | join('\nunion all ')) }}
+    {% set query %}
+        select
+            target_asset_id as reader_id,
+            nullif({{ dbt_impact.regex_group('lower(detail)', '^[^.]*[.]([^.]*)') }}, '*') as schema_name,
+            {{ dbt_impact.regex_group('lower(detail)', '^[^.]*[.][^.]*[.](.*)') }}
+            || case when status = 'unknown_function' then '()' else '' end as table_name
+        from {{ dbt_impact.table('stg_impact_parsed') }}
+        where status in ('unknown_relation', 'unknown_function')
+        {%- for reader_id, schema, table in found | unique(case_sensitive=true) %}
+        union all
+        select
+            {{ dbt_impact.literal(reader_id) }},
+            {{ dbt_impact.as_type(dbt_impact.literal(schema if (schema or '').isascii() else none)) }},
+            lower({{ dbt_impact.literal(table) }})
+        {%- endfor %}
+    {% endset %}
+    {{ return(query) }}
 {% endmacro %}

@@ -34,7 +34,7 @@
             end as usage_state,
             case
                 when is_consumer then {{ say('{name}, downstream of it, is a consumer.') }}
-                else {{ say('{name} is downstream of it. {own_evidence}') }}
+                else {{ say('{label} is downstream of it. {own_evidence}') }}
             end as evidence
         from own_verdicts
 
@@ -42,7 +42,7 @@
 
         select asset_id, 'was_read' as usage_state, own_evidence as evidence
         from own_verdicts
-        where reason in ('input', 'read', 'counted', 'viewed')
+        where reason in ('input', 'exported', 'read', 'counted', 'viewed')
 
         union all
 

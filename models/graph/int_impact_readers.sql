@@ -15,14 +15,36 @@ with registered as (
 
 log_window as (
     {{ dbt_impact.history_window(dbt_impact.table('impact_history')) }}
+),
+
+view_bases as (
+    {{ dbt_impact.last_view_bases(dbt_impact.table('stg_impact_history')) }}
+),
+
+graph_tables as (
+    select asset_id from registered
+    union distinct
+    select view_id as asset_id from view_bases
+),
+
+view_readers as (
+    select distinct
+        view_bases.base_id,
+        readers.user_name
+    from readers
+    inner join view_bases on readers.asset_id = view_bases.view_id
 )
 
 select
     readers.*,
+    -- Whether the login also reads a view that rests on the table today.
+    view_readers.base_id is not null as has_view,
     log_window.log_name,
     log_window.window_start,
     log_window.window_end
 from readers
 cross join log_window
 -- A table that has left the project stays in impact_history, and has no place in the graph.
-where readers.asset_id in (select registered.asset_id from registered)
+inner join graph_tables on readers.asset_id = graph_tables.asset_id
+left join view_readers
+    on readers.asset_id = view_readers.base_id and readers.user_name = view_readers.user_name

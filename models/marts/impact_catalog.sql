@@ -4,7 +4,7 @@
 
 with recursive {{ dbt_impact.catalog_links(holdings) }},
 
-{{ dbt_impact.own_verdicts(holdings) }},
+{{ dbt_impact.own_verdicts('holdings') }},
 
 {{ dbt_impact.usage_verdicts() }},
 
@@ -54,6 +54,8 @@ entries as (
         dependants.dependants,
         coalesce(dependants.has_unlisted_readers, false)
         or own_verdicts.is_input
+        or own_verdicts.is_exported
+        or own_verdicts.has_hidden_views
         or own_verdicts.is_consumer
         or own_verdicts.has_views as has_unlisted_readers,
         coalesce(hiding_gaps.detail, estate_gap.detail) as hiding_gap

@@ -1,74 +1,77 @@
 -- What the query log holds today, counted by day, table, column and reader. No text is kept.
+-- With or without a log, the `view` rows say which tables lie under each view.
 
 {% set markers = dbt_impact.table('impact_client_markers') %}
+{% set views = dbt_impact.table('stg_impact_views') %}
 {% set nodes = dbt_impact.table('stg_impact_nodes') %}
 {% set node_edges = dbt_impact.table('stg_impact_node_edges') %}
-
-{% set assets %}
-    (
-        select
-            registrations.asset_id,
-            registrations.name,
-            registrations.asset_type,
-            registrations.tombstoned_on,
-            nodes.database_name,
-            nodes.schema_name,
-            nodes.table_name
-        from {{ dbt_impact.table('int_impact_registrations') }} as registrations
-        left join {{ nodes }} as nodes
-            on registrations.asset_id = nodes.asset_id
-    ) as assets
-{% endset %}
-
-{% set tables %}
-    select distinct * from ({{ dbt_impact.queryable_tables(assets) }}) as present
-    union all
-    select asset_id, database_name, schema_name, table_name
-    from ({{ dbt_impact.departed_tables() }}) as departed
-{% endset %}
-
-{% set columns %}
-    in_warehouse as (
-        {{ dbt_impact.columns_ever_seen() }}
-    ),
-
-    -- A dropped column still has readers. A list that only people wrote may be partial.
-    known_columns as (
-        select distinct asset_id, column_name
-        from (
-            select asset_id, column_name from in_warehouse
-            union all
-            select source_asset_id, source_column from {{ dbt_impact.table('stg_impact_parsed') }}
-            union all
-            select target_asset_id, target_column from {{ dbt_impact.table('stg_impact_parsed') }}
-            union all
-            select asset_id, lower(column_name) from {{ dbt_impact.table('stg_impact_node_columns') }}
-            where found_in = 'yaml'
-        ) as listed
-        where column_name != '*' and asset_id in (select asset_id from in_warehouse)
-    )
-{% endset %}
-
+{% set shape = dict(dbt_impact.history_columns(), unseen_queries='bigint') %}
+{% set tables = dbt_impact.sought_tables() %}
 {% set remembered = dbt_impact.last_built('impact_history', dbt_impact.history_columns()) %}
 {% set source = dbt_impact.unread_history(tables, remembered) %}
 
-{% if source %}
-    with
-    {%- if source['is_native'] %} recursive {{ dbt_impact.view_bases(nodes, node_edges) }},{% endif %}
+{% set links %}
+    select view_id, base_id, column_name from {{ views }} where not is_managed and base_id is not null
+    {% if source and source['is_native'] %}
+        -- The warehouse may record the tables under one of dbt's views in place of the view.
+        union all
+        select edges.target_asset_id, edges.source_asset, '*'
+        from {{ node_edges }} as edges
+        inner join {{ nodes }} as nodes on edges.target_asset_id = nodes.asset_id
+        where edges.stated_in = 'ref' and nodes.materialization in ('view', 'ephemeral')
+    {% endif %}
+{% endset %}
 
-    known_tables as ({{ tables }}),
+with recursive {{ dbt_impact.walk_under_views(links) }},
 
-    {{ columns }},
+stated_tables as (
+    {{ tables }}
+),
+
+known_tables as (
+    select
+        asset_id,
+        database_name,
+        schema_name,
+        table_name
+    from stated_tables
+
+    union distinct
+
+    select
+        views.view_id as asset_id,
+        views.database_name,
+        views.schema_name,
+        views.table_name
+    from {{ views }} as views
+    inner join walk on views.view_id = walk.view_id
+    inner join stated_tables on walk.base_id = stated_tables.asset_id
+    where not views.is_managed
+),
+
+view_bases as (
+    select
+        walk.view_id,
+        walk.base_id,
+        walk.column_name
+    from walk
+    where walk.base_id in (select known_tables.asset_id from known_tables)
+),
+
+{{ dbt_impact.sought_columns() }}
+{%- if source %},
 
     remembered as ({{ remembered }}),
 
     {{ dbt_impact.scan_history(source, markers) }}
 
     select * from scanned
+    union all
     {% if source['is_native'] %}
-        union all
         {{ dbt_impact.native_rows(source) }}
     {% endif %}
-{% else %}
-    {{ dbt_impact.no_rows(dict(dbt_impact.history_columns(), unseen_queries='bigint')) }}
 {% endif %}
+{{ dbt_impact.history_row(
+    shape, 'view', 'null', ['column_name'], asset_id='base_id', target_asset_id='view_id'
+) }}
+from view_bases

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from engines.bigquery.storage import LOCATION, PROJECT, REGION
+from engines.view_readers import readers_query
 from harness.probe import install_queries, run_queries
 
 SCHEMAS = (
@@ -19,7 +20,7 @@ COUNTS = {
 QUERIES = {
     "relations": "{{ d.warehouse_relations(" + SCHEMAS + ") }}",
     "columns": "{{ d.warehouse_columns(" + SCHEMAS + ") }}",
-    "readers": "{{ d.warehouse_readers(" + SCHEMAS + ") }}",
+    "readers": readers_query(SCHEMAS),
     "tried": """
         {% set outcomes = d.try_queries(var('counts')) %}
         select {{ d.literal(tojson(outcomes)) }} as outcomes
@@ -122,24 +123,20 @@ def test_a_missing_forbidden_or_distant_dataset_does_not_hide_the_others(seen):
     assert {("Kind", "STRING"), ("price", "NUMERIC")} < columns
 
 
-def readers(seen, schema, table):
+def readers(seen, table):
     return {
-        f"{row['reader_type']} {row['reader_schema']}.{row['reader_name']}"
-        for row in seen["readers"]
-        if (row["schema_name"], row["table_name"]) == (schema, table)
+        f"{row['view_type']} {row['reader']}" for row in seen["readers"] if row["base_id"] == table
     }
 
 
 def test_views_and_routines_are_found_in_any_dataset_and_through_a_wildcard(seen):
-    assert readers(seen, "main", "orders") == {"view bi.quoted", "view bi.short"}
-    assert readers(seen, "raw", "events_20260301") == {"function bi.nightly"}
-    assert readers(seen, "main", "runs") == set()
+    assert readers(seen, "main.orders") == {"view bi.quoted", "view bi.short"}
+    assert readers(seen, "raw.events_20260301") == {"sql function bi.nightly()"}
+    assert readers(seen, "main.runs") == set()
 
 
-def test_a_table_is_not_free_of_views_where_they_cannot_be_listed(seen):
-    assert readers(seen, "feed", "prices") == {
-        "views that dbt has no grant to list in partner.region-eu"
-    }
+def test_a_project_whose_views_cannot_be_listed_may_hide_any_read(seen):
+    assert readers(seen, None) == {"view *.*"}
 
 
 def test_the_plan_renames_a_table_and_makes_a_view_again(shop, seen):

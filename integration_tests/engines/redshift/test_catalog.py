@@ -5,6 +5,7 @@ import json
 import pytest
 
 from engines.redshift.stand_in import SUPERUSER
+from engines.view_readers import readers_query
 from harness.probe import install_queries, run_queries
 
 HERE = "{target.database: ['main']}"
@@ -12,7 +13,7 @@ WIDE_TABLES, WIDE_COLUMNS = 3, 1_000
 QUERIES = {
     "relations": "{{ d.warehouse_relations({target.database: ['main'], 'Lake': ['raw']}) }}",
     "columns": "{{ d.warehouse_columns({'lake': ['raw']}) }}",
-    "readers": f"{{{{ d.warehouse_readers({HERE}) }}}}",
+    "readers": readers_query(HERE),
     "probes": """
         {% set probes = {} %}
         {% for name in ['orders', 'secrets', 'odd.name'] %}
@@ -120,7 +121,9 @@ def project(new_project):
         warehouse.sql(statement, SUPERUSER)
     warehouse.administer("""
         create procedure bi.export() language plpgsql
-        as $$ begin execute 'select * from main.old_orders'; end $$;
+        as $$ begin execute 'select * from main.secrets'; end $$;
+        do $do$ begin execute 'create procedure bi.wordy() language plpgsql as $$ begin '
+            || repeat('perform 1; ', 9000) || 'perform id from main.kept; end $$'; end $do$;
         insert into redshift.svv_all_tables values
             ('lake', 'raw', 'clicks', 'EXTERNAL TABLE'), ('pond', 'raw', 'frogs', 'TABLE');
     """)
@@ -163,14 +166,15 @@ def test_columns_that_fill_several_statements_all_arrive(project):
 
 
 def test_readers_that_redshift_knows_only_as_text_are_found(project):
-    outside_shims = {row for row in rows(project, "readers") if row[1] != "redshift"}
+    outside_shims = {row for row in rows(project, "readers") if not row[1].startswith("redshift.")}
     assert outside_shims == {
-        ("view", "bi", "bound", "main", "orders"),
-        ("view", "main", "on_kept", "main", "kept"),
-        ("view", "bi", "late", "main", "orders"),
-        ("view", "bi", "late", "main", "odd.name"),
-        ("view", "main", "totals", None, "orders"),
-        ("function", "bi", "export", "main", "old_orders"),
+        ("view", "bi.bound", "main.orders"),
+        ("view", "main.on_kept", "main.kept"),
+        ("view", "bi.late", "main.orders"),
+        ("view", "bi.late", "main.odd.name"),
+        ("materialized view", "main.totals", "main.orders"),
+        ("sql function", "bi.export()", "main.secrets"),
+        ("sql function", "bi.wordy()", "main.kept"),
     }
 
 

@@ -29,6 +29,11 @@ INFORMATION_SCHEMA = f"""
     select {_PATH}, view_name as "TABLE_NAME", comment as "VIEW_DEFINITION"
     from duckdb_views() where {_OWN};
 
+    create view {{0}}._fs_information_schema.functions as
+    select '' as "FUNCTION_CATALOG", '' as "FUNCTION_SCHEMA", '' as "FUNCTION_NAME",
+        '' as "FUNCTION_DEFINITION", '' as "FUNCTION_LANGUAGE"
+    where false;
+
     create view {{0}}._fs_information_schema.tables as
     select {_PATH}, name as "TABLE_NAME", "TABLE_TYPE", 'NO' as "IS_DYNAMIC", 'NO' as "IS_ICEBERG"
     from (

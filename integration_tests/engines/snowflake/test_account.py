@@ -6,6 +6,7 @@ import re
 import pytest
 
 from engines.snowflake.account_usage import account_usage
+from engines.view_readers import readers_query
 from harness.probe import install_queries, run_queries
 
 SCHEMAS = "{target.database: ['main'], 'landing': ['mixed case', 'absent'], 'gone': ['main']}"
@@ -25,7 +26,7 @@ def as_json(expression):
 QUERIES = {
     "columns": "{{ dbt_impact.warehouse_columns(" + SCHEMAS + ") }}",
     "none": "{{ dbt_impact.warehouse_relations({'gone': ['main']}) }}",
-    "readers": "{{ dbt_impact.warehouse_readers({target.database: ['main']}) }}",
+    "readers": readers_query("{target.database: ['main']}"),
     "tried": as_json("""dbt_impact.try_queries([
         'select max(total) from main.orders',
         'select max(n) from main.absent',
@@ -123,11 +124,11 @@ def test_readers_come_from_the_text_of_views_and_from_the_accounts_dependencies(
         account.depends("OTHER.BI.LIVE", orders, "TABLE", kind="DYNAMIC TABLE")
         account.depends("OTHER.BI.ELSEWHERE", "OTHER.MAIN.ORDERS", "TABLE")
         rows = run_queries(project, "readers")["readers"]
-    assert {tuple(row.values())[:4] for row in rows if row["table_name"] == "orders"} == {
-        ("view", "main", "plain", "main"),
-        ("view", "main", "commented", None),
-        ("view", "main", "listed", "main"),
-        ("dynamic table", "bi", "live", "main"),
+    assert {tuple(row.values())[:2] for row in rows if row["base_id"] == "main.orders"} == {
+        ("view", "main.plain"),
+        ("view", "main.commented"),
+        ("view", "main.listed"),
+        ("dynamic table", "bi.live"),
     }
 
 

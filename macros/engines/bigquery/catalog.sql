@@ -32,69 +32,55 @@
 {%- endmacro %}
 
 
-{#
-    BigQuery records no dependencies, but a view or a routine has to name the dataset of each table.
-    Where a project's views cannot be listed, any of them may read any of its tables.
-#}
-{% macro bigquery__warehouse_readers(schemas) -%}
+{# A project whose views cannot be listed has one row, without a definition. #}
+{% macro bigquery__warehouse_definitions(schemas) -%}
     {%- set regions = {} -%}
     {%- for project in ([target.database] + schemas | list) | select if dbt_impact.is_reading() -%}
         {%- do regions.update({dbt_impact.bigquery_region(project): project}) -%}
     {%- endfor -%}
     {%- set listed = dbt_impact.bigquery_readable(regions | list, ['TABLES', 'ROUTINES']) -%}
-    {%- set relations = dbt_impact.warehouse_relations(schemas) -%}
-    {%- set name = '(?:`[^`\\n]+`|[\\pL\\pN_-]+)' -%}
-    select distinct
-        named.reader_type,
-        named.reader_schema,
-        named.reader_name,
-        named.schema_name,
-        coalesce(lower(shards.table_name), named.table_name) as table_name
-    from (
-        select
-            reader_type,
-            lower(reader_schema) as reader_schema,
-            lower(reader_name) as reader_name,
-            regexp_extract(replace(chain, '`', ''), r'([^.\s]+)\s*[.][^.]+$') as schema_name,
-            regexp_extract(replace(chain, '`', ''), r'[.]\s*([^.]+)$') as table_name
-        from (
-            {{ dbt_impact.no_rows({
-                'reader_type': 'text', 'reader_schema': 'text', 'reader_name': 'text', 'definition': 'text',
-            }) }}
-            {%- for region in listed %}
-            union all
-            select 'view', table_schema, table_name, view_definition
-            from {{ region }}.INFORMATION_SCHEMA.VIEWS
-            union all
-            select 'view', table_schema, table_name, ddl
-            from {{ region }}.INFORMATION_SCHEMA.TABLES
-            where table_type = 'MATERIALIZED VIEW'
-            union all
-            select 'function', routine_schema, routine_name, routine_definition
-            from {{ region }}.INFORMATION_SCHEMA.ROUTINES
-            {%- endfor %}
-        ) as definitions
-        cross join unnest(regexp_extract_all(
-            lower(definition), {{ dbt_impact.literal(name ~ '(?:\\s*[.]\\s*' ~ name ~ ')*') }}
-        )) as chain
-        where strpos(chain, '.') > 0
-    ) as named
-    {# A wildcard reads every table whose name starts so. #}
-    left join ({{ relations }}) as shards
-        on named.schema_name = lower(shards.schema_name)
-        and ends_with(named.table_name, '*')
-        and starts_with(lower(shards.table_name), rtrim(named.table_name, '*'))
-    where named.reader_schema != named.schema_name or named.reader_name != named.table_name
-    {%- for region, project in regions.items() if region not in listed %}
+    with listed_objects as (
+        {{ dbt_impact.no_rows({
+            'object_type': 'text', 'database_name': 'text', 'schema_name': 'text', 'object_name': 'text', 'definition': 'text',
+        }) }}
+        {%- for region, project in regions.items() %}
+        union all
+        {%- if region in listed %}
+        select 'view', table_catalog, table_schema, table_name, view_definition
+        from {{ region }}.INFORMATION_SCHEMA.VIEWS
+        union all
+        select 'materialized view', table_catalog, table_schema, table_name, ddl
+        from {{ region }}.INFORMATION_SCHEMA.TABLES
+        where table_type = 'MATERIALIZED VIEW'
+        union all
+        select 'sql function', routine_catalog, routine_schema, routine_name, routine_definition
+        from {{ region }}.INFORMATION_SCHEMA.ROUTINES
+        where routine_definition is not null
+        {%- else %}
+        select 'view', {{ dbt_impact.literal(project) }}, '*', '*', {{ dbt_impact.null_as() }}
+        {%- endif %}
+        {%- endfor %}
+    )
+
+    select object_type, database_name, schema_name, object_name, definition
+    from listed_objects
+
     union all
+
+    -- A wildcard reads every table whose name starts so.
     select
-        'views that dbt has no grant to list in',
-        {{ dbt_impact.literals(region[1:-1].split('`.`')) | join(', ') }},
-        lower(schema_name),
-        lower(table_name)
-    from ({{ relations }}) as relations
-    {{ 'where database_name = ' ~ dbt_impact.literal(project) if project != target.database }}
-    {%- endfor %}
+        wildcards.object_type,
+        wildcards.database_name,
+        wildcards.schema_name,
+        wildcards.object_name,
+        'select * from `' || shards.database_name || '.' || shards.schema_name || '.' || shards.table_name || '`'
+    from (
+        select object_type, database_name, schema_name, object_name, split(replace(wildcard, '`', ''), '.') as parts
+        from listed_objects
+        cross join unnest(regexp_extract_all(definition, r'(\w+`?[.]`?[\pL\pN_-]*)[*]')) as wildcard
+    ) as wildcards
+    inner join ({{ dbt_impact.warehouse_relations(schemas) }}) as shards
+        on wildcards.parts[offset(0)] = shards.schema_name and starts_with(shards.table_name, wildcards.parts[offset(1)])
 {%- endmacro %}
 
 

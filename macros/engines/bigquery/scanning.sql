@@ -1,5 +1,5 @@
 {% macro bigquery__text_quirks() %}
-    {{ return(['flat_comments', 'triple_quotes']) }}
+    {{ return(['flat_comments', 'triple_quotes', 'views_keep_schema']) }}
 {% endmacro %}
 
 

@@ -58,62 +58,41 @@
 
 
 {#
-    Redshift records what an ordinary view reads. Late-binding views, materialized views and
-    procedures are only text to it, so any name in that text may be a table.
+    A text holds 65,535 bytes, and matching adds marks to it. So of a longer definition only the
+    names are sent back, each as a table that is read whole.
 #}
-{% macro redshift__warehouse_readers(schemas) %}
-    {% set tables = dbt_impact.fetch_from_svv('tables', 'table_type', schemas) | map(attribute='table_name') | map('lower') | list %}
-    {% set wanted = schemas.values() | sum(start=[]) %}
-    {% set bound %}
-        select distinct
-            lower(view_schemas.nspname) as reader_schema,
-            lower(views.relname) as reader_name,
-            lower(schemas.nspname) as schema_name,
-            lower(tables.relname) as table_name
-        from pg_depend as dependencies
-        inner join pg_rewrite as rules on dependencies.objid = rules.oid
-        inner join pg_class as views on rules.ev_class = views.oid
-        inner join pg_namespace as view_schemas on views.relnamespace = view_schemas.oid
-        inner join pg_class as tables on dependencies.refobjid = tables.oid
-        inner join pg_namespace as schemas on tables.relnamespace = schemas.oid
-        where views.oid != tables.oid and lower(schemas.nspname) in {{ dbt_impact.literal_list(wanted) }}
-    {% endset %}
-    {% set written %}
-        select 'view' as reader_type, lower(schemaname) as reader_schema, lower(viewname) as reader_name, definition
+{% macro redshift__warehouse_definitions(schemas) %}
+    {% set query %}
+        select
+            case when definition ilike '%create materialized view%' then 'materialized view' else 'view' end as object_type,
+            schemaname as schema_name,
+            viewname as object_name,
+            definition
         from pg_views
-        where definition ilike '%no%schema%binding%' or definition ilike '%create materialized view%'
+        where schemaname not in ('pg_catalog', 'information_schema', 'pg_internal', 'pg_automv')
         union all
-        select 'function', lower(schemas.nspname), lower(procedures.proname), procedures.prosrc
+        select 'sql function', schemas.nspname, procedures.proname, procedures.prosrc
         from pg_proc as procedures
         inner join pg_namespace as schemas on procedures.pronamespace = schemas.oid
         inner join pg_language as languages on procedures.prolang = languages.oid
         where languages.lanname = 'plpgsql' and schemas.nspname not in ('pg_catalog', 'information_schema')
     {% endset %}
+    {% set word = '(?:"[^"\\n]{1,127}"|[\\w$]+)' %}
 
     {% set rows = [] %}
-    {% for row in (dbt_impact.fetch(bound) if tables else []) %}
-        {% do rows.append(['view'] + row.values() | list) %}
-    {% endfor %}
-
-    {# A reader still counts while the table that it names is renamed to its tombstone. #}
-    {% set known = dict(zip(tables + tables | map('replace', '__tombstone', '') | list, [true] * 2 * tables | length)) %}
-    {% set odd_names = modules.re.findall('(?m)^.*[^\\w$\\n].*$', (known | list + wanted) | join('\n')) %}
-    {% set spellings = [] %}
-    {% for name in odd_names | sort(reverse=true) %}
-        {% do spellings.append(modules.re.escape(name)) %}
-    {% endfor %}
-    {% set odd = '(?:' ~ (spellings | join('|') or '(?!)') ~ ')(?![\\w$])' %}
-    {% set word = odd ~ '|(?!' ~ odd ~ ')[\\w$]+' %}
-    {% for reader in (dbt_impact.fetch(written) if tables else []) %}
-        {% set text = reader['definition'] | lower | replace('"', '') %}
-        {% for schema, name in modules.re.findall('(?:(' ~ word ~ ')\\s*[.]\\s*)*(' ~ word ~ ')', text) | unique
-            if name in known and (not schema or schema in wanted)
-            and (schema or reader['reader_schema'], name) != (reader['reader_schema'], reader['reader_name']) %}
-            {% do rows.append([reader['reader_type'], reader['reader_schema'], reader['reader_name'], schema or none, name]) %}
-        {% endfor %}
+    {% for row in (dbt_impact.fetch(query) if dbt_impact.is_reading() else []) %}
+        {% set path = [row['object_type'], target.database, row['schema_name'], row['object_name']] %}
+        {% if tojson(row['definition']) | length <= 28000 %}
+            {% do rows.append(path + [row['definition']]) %}
+        {% else %}
+            {% set names = modules.re.findall(word ~ '(?:\\s*[.]\\s*' ~ word ~ ')*', row['definition']) %}
+            {% for batch in names | unique | batch(50) %}
+                {% do rows.append(path + ['select * from ' ~ batch | join('; select * from ')]) %}
+            {% endfor %}
+        {% endif %}
     {% endfor %}
     {{ return(dbt_impact.select_packed(rows, {
-        'reader_type': 'text', 'reader_schema': 'text', 'reader_name': 'text', 'schema_name': 'text', 'table_name': 'text',
+        'object_type': 'text', 'database_name': 'text', 'schema_name': 'text', 'object_name': 'text', 'definition': 'text',
     })) }}
 {% endmacro %}
 

@@ -23,15 +23,16 @@
     {% endfor %}
 
     {% set selects = [] %}
+    {% set schema = 'function_schema' if view == 'functions' else 'table_schema' %}
     {% for database, names in found.items() if names or everywhere %}
         {% do selects.append(
-            'select ' ~ columns ~ ' from ' ~ database ~ '.information_schema.' ~ view ~ ' where table_schema '
+            'select ' ~ columns ~ ' from ' ~ database ~ '.information_schema.' ~ view ~ ' where ' ~ schema ~ ' '
             ~ ("!= 'INFORMATION_SCHEMA'" if everywhere else 'in ' ~ dbt_impact.literal_list(names))
         ) %}
     {% endfor %}
     {{ return(
         selects | join('\nunion all\n')
-        or 'select ' ~ columns ~ ' from ' ~ own ~ '.information_schema.' ~ view ~ " where table_schema = ''"
+        or 'select ' ~ columns ~ ' from ' ~ own ~ '.information_schema.' ~ view ~ ' where ' ~ schema ~ " = ''"
     ) }}
 {% endmacro %}
 
@@ -85,43 +86,49 @@
     A view's text is current, but only some roles see it. OBJECT_DEPENDENCIES covers the account,
     with dynamic tables and SQL functions, but is up to three hours late and needs a grant.
 #}
-{% macro snowflake__warehouse_readers(schemas) -%}
-    {%- set word = '(?:"(?:[^"]|"")+"|[a-z_][a-z0-9_$]*)' -%}
-    {%- set before = "(?:(?:\\bfrom\\b|\\bjoin\\b|,)[\\s(]*)+(?:(?:identifier|table)\\s*[(]\\s*')?" -%}
-    {%- set code = dbt_impact.replace_matches(
-        'lower(view_definition)',
-        "('(?:[^'\\\\]|\\\\[\\s\\S])*'|\"[^\"]*\")|(?:--|//)[^\\n]*|/[*](?:[^*]|[*]+[^*/])*[*]+/",
-        '\\1 '
+{% macro snowflake__warehouse_definitions(schemas) -%}
+    {%- set views = dbt_impact.snowflake_catalog(
+        'views',
+        "'view' as object_type, table_catalog as database_name, table_schema as schema_name,"
+        ~ ' table_name as object_name, view_definition as definition',
+        schemas, everywhere=true
     ) -%}
-    {%- set views = dbt_impact.snowflake_catalog('views', 'table_schema, table_name, view_definition', schemas, true) -%}
-    select
-        'view' as reader_type,
-        lower(table_schema) as reader_schema,
-        lower(table_name) as reader_name,
-        {{ dbt_impact.unquoted_part(dbt_impact.regex_group('phrase', '(' ~ word ~ ')\\s*[.]\\s*' ~ word ~ '$')) }} as schema_name,
-        {{ dbt_impact.unquoted_part(dbt_impact.regex_group('phrase', '(' ~ word ~ ')$')) }} as table_name
-    from ({{ dbt_impact.select_matches(
-        '(' ~ views ~ ') as definitions', ['table_schema', 'table_name'], code,
-        before ~ word ~ '(?:[\\s.]*[.]\\s*' ~ word ~ ')*', 'phrase'
-    ) }}) as phrases
+    {%- set functions = dbt_impact.snowflake_catalog(
+        'functions',
+        'function_catalog, function_schema, function_name, function_definition, function_language',
+        schemas, everywhere=true
+    ) -%}
+    with listed_objects as (
+        {{ views }}
+        union all
+        select 'sql function', function_catalog, function_schema, function_name, function_definition
+        from ({{ functions }}) as listed_functions
+        where function_language = 'SQL'
+    )
+
+    select object_type, database_name, schema_name, object_name, definition
+    from listed_objects
 
     {%- if schemas and dbt_impact.is_reading() and dbt_impact.snowflake_shows('SNOWFLAKE', 'account_usage', 'object_dependencies') %}
 
-    union
+    union all
 
     select
-        case when referencing_object_domain like '%FUNCTION' then 'function' else lower(referencing_object_domain) end,
-        lower(referencing_schema),
-        lower(referencing_object_name),
-        lower(referenced_schema),
-        lower(referenced_object_name)
-    from snowflake.account_usage.object_dependencies
-    where lower(referenced_database) in {{ dbt_impact.literal_list(schemas | select | map('trim', '"') | map('lower') | list) }}
+        case
+            when used.referencing_object_domain like '%FUNCTION' then 'sql function'
+            else lower(used.referencing_object_domain)
+        end,
+        used.referencing_database,
+        used.referencing_schema,
+        used.referencing_object_name,
+        'select * from "' || used.referenced_database || '"."' || used.referenced_schema || '"."'
+        || used.referenced_object_name || case when used.referenced_object_domain like '%FUNCTION' then '"()' else '"' end
+    from snowflake.account_usage.object_dependencies as used
+    left join listed_objects
+        on used.referencing_database = listed_objects.database_name
+        and used.referencing_schema = listed_objects.schema_name
+        and used.referencing_object_name = listed_objects.object_name
+        and listed_objects.definition != ''
+    where listed_objects.object_name is null and used.referenced_schema is not null
     {%- endif %}
 {%- endmacro %}
-
-
-{# One part of a name, without the quotes that Snowflake may have put around it. #}
-{% macro unquoted_part(part) %}
-    {{ return('replace(regexp_replace(' ~ part ~ ", '^\"|\"$', ''), '\"\"', '\"')") }}
-{% endmacro %}

@@ -56,53 +56,22 @@
 {%- endmacro %}
 
 
-{#
-    No dependency is recorded, so the definitions are read: each dotted name, and each name where a
-    table can stand. A column may so be taken for a table, which errs on the safe side.
-#}
-{% macro spark__warehouse_readers(schemas) -%}
-    {%- set name = '(?:`(?:[^`]|``)++`|[\\p{L}\\p{N}_]++)' -%}
-    {%- set next_name = '(?:\\s*[.]\\s*' ~ name ~ ')' -%}
-    {%- set before_table = '(?:\\b(?:from|join|table|stream)\\b|\\bidentifier\\s*[(]\\s*[\'"]|,|[*]/|--[^\\n]*+)[\\s(]*+' -%}
-    {%- set name, dotted, placed = dbt_impact.literals([
-        name, name ~ next_name ~ '++', before_table ~ '(?=(' ~ name ~ next_name ~ '*+))',
-    ]) -%}
+{# A metric view is YAML, in which each `source` is a table. #}
+{% macro spark__warehouse_definitions(schemas) -%}
     {%- set in_metastore = {} -%}
     {%- for database in schemas if dbt_impact.is_metastore(database) -%}
         {%- do in_metastore.update({database: none}) -%}
     {%- endfor -%}
-    select distinct
-        reader_type,
-        lower(reader_schema) as reader_schema,
-        lower(reader_name) as reader_name,
-        try_element_at(parts, -2) as schema_name,
-        try_element_at(parts, -1) as table_name
-    from (
-        select
-            reader_type,
-            reader_schema,
-            reader_name,
-            transform(
-                regexp_extract_all(named.chain, {{ name }}, 0),
-                part -> replace(regexp_replace(part, '^`|`$', ''), '``', '`')
-            ) as parts
-        from (
-            select 'view' as reader_type, schema_name as reader_schema, table_name as reader_name, definition
-            from ({{ dbt_impact.metastore_relations(in_metastore, with_definitions=true) }}) as relations
-            {% if dbt_impact.unity_condition(schemas) -%}
-            union all
-            select 'view', table_schema, table_name, view_definition
-            from system.information_schema.views
-            where table_catalog != 'system' and table_schema != 'information_schema'
-            union all
-            select 'function', routine_schema, routine_name, routine_definition
-            from system.information_schema.routines
-            where routine_catalog != 'system' and routine_body = 'SQL'
-            {%- endif %}
-        ) as definitions
-        lateral view explode(concat(
-            regexp_extract_all(lower(definition), {{ dotted }}, 0),
-            regexp_extract_all(lower(definition), {{ placed }}, 1)
-        )) named as chain
-    ) as names
+    select 'view' as object_type, database_name, schema_name, table_name as object_name, definition
+    from ({{ dbt_impact.metastore_relations(in_metastore, with_definitions=true) }}) as relations
+    {% if dbt_impact.unity_condition(schemas) -%}
+    union all
+    select 'view', table_catalog, table_schema, table_name, replace(view_definition, 'source: ', 'select * from ')
+    from system.information_schema.views
+    where table_catalog != 'system' and table_schema != 'information_schema'
+    union all
+    select 'sql function', routine_catalog, routine_schema, routine_name, routine_definition
+    from system.information_schema.routines
+    where routine_catalog != 'system' and routine_body = 'SQL'
+    {%- endif %}
 {%- endmacro %}
