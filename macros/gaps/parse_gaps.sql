@@ -2,6 +2,7 @@
 {% macro parse_gaps() -%}
     {%- set gap, say = dbt_impact.select_gap, dbt_impact.sentence -%}
     {%- set assets = dbt_impact.table('int_impact_assets') -%}
+    {%- set parsed = dbt_impact.table('stg_impact_parsed') -%}
     {%- set edges = dbt_impact.table('int_impact_edges') -%}
 
     {%- if dbt_impact.setting('impact_parsed_input') is none %}
@@ -10,18 +11,45 @@
     )) }}
     {%- else %}
     {{ gap(
-        "case when parse_state = 'unresolved' then 'model_unresolved' else 'model_stale' end",
-        "case parse_state when 'unresolved' then "
+        "case when cause = 'unresolved' then 'model_unresolved' else 'model_stale' end",
+        "case cause when 'unresolved' then "
         ~ say('{name} is known at table level only: {parse_detail}')
-        ~ " when 'stale' then "
-        ~ say('{name} has changed since the parse, or lost rows in its seed, so the parse is stale for it. Run `dbt-impact refresh`.')
-        ~ ' else '
+        ~ " when 'not_parsed' then "
         ~ say('{name} is not in the parse, which is stale for it. Run `dbt-impact refresh`.')
+        ~ " when 'macros' then "
+        ~ say('A macro that {name} uses has changed, so the parse is stale for it. Run `dbt-impact refresh`.')
+        ~ " when 'values' then "
+        ~ say('The parse is stale for {name}, as one of these is not known to be as it was then: {parse_values}. Run `dbt-impact refresh` with the values of this run.')
+        ~ " when 'v1' then "
+        ~ say('{name} has changed, or uses a macro or variable, which a seed of format v1 does not record. The parse is stale for it. Run `dbt-impact refresh`.')
+        ~ ' else '
+        ~ say('{name} has changed since the parse, or lost rows in its seed, so the parse is stale for it. Run `dbt-impact refresh`.')
         ~ ' end',
         'asset_id',
     ) }}
-    from {{ assets }}
-    where parse_state != 'resolved'
+    from (
+        select
+            assets.asset_id,
+            assets.name,
+            assets.parse_detail,
+            nodes.parse_values,
+            {# parse_fingerprints() says what the three parts of a fingerprint are. #}
+            case
+                when assets.parse_state != 'stale' then assets.parse_state
+                when parses.fingerprint = nodes.parse_fingerprint then 'model'
+                when formats.version = 'v1' then 'v1'
+                when substring(parses.fingerprint, 1, 12) != substring(nodes.parse_fingerprint, 1, 12) then 'model'
+                when substring(parses.fingerprint, 13, 10) != substring(nodes.parse_fingerprint, 13, 10) then 'macros'
+                when nodes.parse_values is not null then 'values'
+            end as cause
+        from {{ assets }} as assets
+        cross join (select max(fingerprint) as version from {{ parsed }} where status = 'format') as formats
+        left join {{ dbt_impact.table('stg_impact_nodes') }} as nodes on assets.asset_id = nodes.asset_id
+        left join (
+            select target_asset_id, min(fingerprint) as fingerprint from {{ parsed }} group by target_asset_id
+        ) as parses on assets.asset_id = parses.target_asset_id
+        where assets.parse_state != 'resolved'
+    ) as causes
     {%- endif %}
 
     union all
@@ -52,7 +80,7 @@
         say('{exported.name} is exported by {exports.detail}. Register what receives it, with asset_type export.'),
         'exported.asset_id',
     ) }}
-    from {{ dbt_impact.table('stg_impact_parsed') }} as exports
+    from {{ parsed }} as exports
     inner join {{ assets }} as exported on exports.target_asset_id = exported.asset_id
     left join (
         select distinct edges.source_asset_id

@@ -1,8 +1,15 @@
 {# The end of a headline: whether the answer is complete, and if not, why. #}
 {% macro completeness_text(answer) %}
     {% set hiding = answer['gaps'] | rejectattr('hides', 'eq', 'nothing') | list %}
+    {% set stale = hiding | selectattr('gap_type', 'eq', 'model_stale') | list | length %}
+    {% set models = answer['coverage'] | selectattr('measure', 'eq', 'models_resolved') | sum(attribute='total') %}
     {% if answer['complete'] %}
         {{ return('Complete.') }}
+    {# Then that is the cause of most of the answer, and one command ends it. #}
+    {% elif stale and (stale * 4 >= models or stale >= 3 and stale * 4 >= (answer['affected'] or answer['upstream'] or []) | length) %}
+        {{ return(
+            'Not complete: the parse is stale for ' ~ dbt_impact.counted(stale, 'model') ~ '. Run `dbt-impact refresh`.'
+        ) }}
     {% elif hiding %}
         {{ return('Not complete: ' ~ dbt_impact.counted(hiding | length, 'gap') ~ ' could hide an asset.') }}
     {% endif %}

@@ -1,17 +1,23 @@
 {#
     A hash of what the registry takes from each of the `nodes`, and one of the whole `project`.
-    Nothing that differs between targets goes in, so that a laptop's project can be held against
-    production's registry. Nodes in `kept` keep the hash that it gives them.
+    The macros and the project files' vars that a node uses go in. Nothing that differs between targets
+    or commands does, so that a laptop's project can be held against production's registry.
+    Nodes in `kept` keep the hash that it gives them.
 #}
 {% macro fingerprints(nodes, kept={}) %}
     {% set fingerprints = {} %}
     {% set groups = graph.get('groups', {}).values() %}
+    {% set index = dbt_impact.uses_index(portable=true) if nodes else none %}
+    {% set has_logic = modules.re.compile('\\{%|\\{\\{(?!\\s*(?:(?:ref|source)\\([^()]*\\)\\s*\\}\\}|config\\())').search %}
     {# Every operation runs this loop, so it makes no call for what a node does not have. #}
     {% for node, code in zip(nodes, dbt_impact.node_codes(nodes)) %}
         {% set config = node['config'] %}
         {% set parents = node['depends_on']['nodes'] if node['depends_on'] else none %}
+        {% set facts = dbt_impact.used_facts(index, dbt_impact.template_uses(index, code), node['package_name'])
+            if code and has_logic(code) else none %}
+        {% set used = facts['macros'] + facts['values'] | selectattr(1) | list if facts else none %}
         {% do fingerprints.update({node['unique_id']: local_md5([
-            code,
+            [code, used | sort] if used else code,
             parents | unique | sort if parents else none,
             config['materialized'] == 'ephemeral',
             [config['unique_key'] or none, config['check_cols'] or none],
@@ -68,25 +74,4 @@
         ) %}
     {% endfor %}
     {{ return(codes) }}
-{% endmacro %}
-
-
-{# What a parse of a model holds for. `dbt-impact parse` writes the same hash into its seed. #}
-{% macro parse_fingerprint(node) %}
-    {% set config = node['config'] %}
-    {% set settings = [] %}
-    {% for key in [
-        'unique_key', 'incremental_strategy', 'incremental_predicates', 'merge_update_columns',
-        'merge_exclude_columns', 'strategy', 'updated_at', 'check_cols', 'sql_header',
-    ] %}
-        {% do settings.append(config[key] or none) %}
-    {% endfor %}
-    {{ return(local_md5(tojson([
-        dbt_impact.node_codes([node])[0],
-        node['depends_on']['nodes'] | unique(case_sensitive=true) | sort(case_sensitive=true),
-        config['materialized'] if config['materialized'] in ('ephemeral', 'incremental', 'snapshot') else 'relation',
-        settings,
-        (config['pre-hook'] or config['pre_hook'] or []) | map(attribute='sql') | list,
-        (config['post-hook'] or config['post_hook'] or []) | map(attribute='sql') | list,
-    ], sort_keys=true))) }}
 {% endmacro %}

@@ -19,6 +19,7 @@
 {% macro node_rows() %}
     {% set nodes = dbt_impact.project_nodes() %}
     {% set fingerprints = dbt_impact.fingerprints(nodes, dbt_impact.unloaded_seed_fingerprints()) %}
+    {% set parse_fingerprints = dbt_impact.parse_fingerprints(nodes) %}
     {% set hidden = dbt_impact.setting('impact_hide_packages') %}
     {% set hidden = [hidden] if hidden is string else hidden %}
     {% set longest = dbt_impact.load_limits()['description'] %}
@@ -60,7 +61,7 @@
         {% endif %}
         {% if type in ('model', 'snapshot') %}
             {% do row.update(
-                parse_fingerprint=dbt_impact.parse_fingerprint(node),
+                parse_fingerprints[node['unique_id']],
                 selector=node['fqn'] | join('.') if node['name'] in folders else name,
             ) %}
         {% endif %}

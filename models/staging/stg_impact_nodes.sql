@@ -24,4 +24,6 @@
     node_fingerprint='text',
     project_fingerprint='text',
     parse_fingerprint='text',
+    parse_values='text',
+    v1_fingerprints='text',
 )) }}

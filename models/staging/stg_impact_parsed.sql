@@ -72,10 +72,17 @@ select
     unquoted.kind,
     unquoted.clause,
     unquoted.status,
-    unquoted.fingerprint,
+    -- A digest of format v1 that still holds stands for today's.
+    coalesce(v1_nodes.parse_fingerprint, unquoted.fingerprint) as fingerprint,
     cast({{ dbt_impact.regex_group('unquoted.clause', '^([0-9]+) edges?$') }} as integer) as edge_count,
     unquoted.detail
 from unquoted
+left join {{ dbt_impact.table('stg_impact_nodes') }} as v1_nodes
+    on
+        unquoted.target_asset_id = v1_nodes.asset_id
+        and unquoted.fingerprint in (
+            substring(v1_nodes.v1_fingerprints, 1, 32), substring(v1_nodes.v1_fingerprints, 34, 32)
+        )
 left join case_twins as source_twins
     on
         unquoted.source_asset_id = source_twins.asset_id

@@ -5,11 +5,13 @@ from __future__ import annotations
 import csv
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from dbt_impact.errors import UserError
+from dbt_impact.values import Values
 
 PACKAGE = "dbt_impact"
 SEED_NAME = "impact_parsed_lineage"
@@ -103,6 +105,16 @@ class Project:
     #: The parents of each user-defined function.
     functions: dict[str, list[str]]
     warnings: list[str]
+    #: The root project's name.
+    name: str = ""
+    invocation_id: str | None = None
+    #: When dbt began, in seconds since the epoch.
+    started_at: float = 0
+    values: Values = field(default_factory=Values)
+
+    def is_builtin(self, package: str) -> bool:
+        """Whether the package is dbt itself, the adapter, or an adapter that it builds on."""
+        return package in ("dbt", f"dbt_{self.adapter}", "dbt_postgres", "dbt_spark")
 
     def read_by_functions(self, model: Asset) -> set[str]:
         """The assets that the model reads through the user-defined functions that it calls."""
@@ -173,8 +185,10 @@ def _slim(entry: Json) -> Json:
     if kind in ("test", "unit_test"):
         return {"resource_type": kind}
     if isinstance(kind, str):
-        for key in ("columns", "description", "unrendered_config", "refs"):
+        for key in ("description", "unrendered_config", "refs"):
             entry.pop(key, None)
+        if isinstance(columns := entry.get("columns"), dict):
+            entry["columns"] = {name: each.get("meta") or None for name, each in columns.items()}
     return entry
 
 
@@ -251,4 +265,16 @@ def _project(
             for function_id, node in (manifest.get("functions") or {}).items()
         },
         warnings=warnings,
+        name=metadata.get("project_name") or "",
+        invocation_id=metadata.get("invocation_id"),
+        started_at=_seconds(metadata.get("invocation_started_at") or metadata.get("generated_at")),
     )
+
+
+def _seconds(utc_time: Any) -> float:
+    try:
+        return datetime.fromisoformat(
+            re.sub(r"Z$|\+00:00$", "", str(utc_time)) + "+00:00"
+        ).timestamp()
+    except ValueError:
+        return 0

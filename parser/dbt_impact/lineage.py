@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dbt_impact.artifacts import Asset, Project, seed_header
 from dbt_impact.edges import Lineage, ModelLineage
+from dbt_impact.fingerprint import Fingerprints
 from dbt_impact.hooks import scan_hooks
 from dbt_impact.macros import Macros
 from dbt_impact.model import ModelTracer, Surroundings
@@ -43,6 +44,7 @@ class _ProjectTracer:
         tables, macros = TableIndex(project.assets.values()), Macros(project)
         hooks = scan_hooks(project, macros, tables)
         self.around = Surroundings(project, engine, tables, macros, hooks, self._relation_of)
+        self.fingerprints = Fingerprints(project)
         self.models: dict[str, ModelLineage] = {}
         self.relations: dict[str, Relation] = {}
         self.waiting = {model.id for model in project.models}
@@ -70,6 +72,8 @@ class _ProjectTracer:
             self.models[model.id], columns = ModelTracer(model, self.around).run()
         except _TraceFirst as signal:
             return signal.model
+        if not self.models[model.id].reason and self.fingerprints.computes_env_var(model):
+            self.models[model.id].reason = "it computes the name of an environment variable"
         if columns is not None:
             self.relations[model.id] = asset_relation(model.id, model.name, columns)
         return None

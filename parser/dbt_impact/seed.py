@@ -13,10 +13,10 @@ from typing import NamedTuple
 from dbt_impact.artifacts import Project
 from dbt_impact.edges import Lineage
 from dbt_impact.errors import UserError
-from dbt_impact.fingerprint import fingerprint
+from dbt_impact.fingerprint import Fingerprints
 from dbt_impact.model import UNCOMPILED_BRANCH
 
-FORMAT = "v1"
+FORMAT = "v2"
 
 _FRAGILE = re.compile(
     r"""
@@ -53,6 +53,7 @@ def seed_rows(project: Project, lineage: Lineage) -> list[Row]:
 def _rows(project: Project, lineage: Lineage) -> Iterator[Row]:
     detail = f"parsed on {project.generated_on}"
     yield Row("", "*", "*", "*", status="format", fingerprint=FORMAT, detail=detail)
+    fingerprints = Fingerprints(project)
     on_edges: set[tuple[str, str | None]] = set()
     missing: set[tuple[str, str]] = set()
     for target, model in lineage.models.items():
@@ -60,7 +61,7 @@ def _rows(project: Project, lineage: Lineage) -> Iterator[Row]:
             target_asset_id=target,
             clause=_tally(len(model.edges)),
             status="unresolved" if model.reason else "resolved",
-            fingerprint=fingerprint(project.assets[target]),
+            fingerprint=fingerprints.of(project.assets[target]),
             detail=model.reason or "",
         )
         for status, name in model.outside:

@@ -30,8 +30,8 @@ class Settings:
 
 def read_settings(project_dir: Path, target_path: str | None = None) -> Settings:
     file = project_dir / "dbt_project.yml"
-    config = _read_yaml(file)
-    variables = config.get("vars") or _read_yaml(project_dir / "vars.yml").get("vars")
+    config = read_yaml(file)
+    variables = config.get("vars") or read_yaml(project_dir / "vars.yml").get("vars")
     variables = variables if isinstance(variables, dict) else {}
     scoped = variables.get(PACKAGE)
     parsed_input = (scoped.get(VAR) if isinstance(scoped, dict) else None) or variables.get(VAR)
@@ -55,7 +55,7 @@ def seed_delimiter(project: Project, project_dir: Path, seed: Path) -> str:
             return str(asset.config.get("delimiter") or ",")
 
     # dbt has not seen the file yet. The most specific setting on its path will win.
-    config = _read_yaml(project_dir / "dbt_project.yml")
+    config = read_yaml(project_dir / "dbt_project.yml")
     folder = seed.resolve().parent
     homes = (each.resolve() for each in _seed_dirs(config, project_dir))
     below = next((folder.relative_to(h).parts for h in homes if folder.is_relative_to(h)), ())
@@ -71,6 +71,12 @@ def seed_delimiter(project: Project, project_dir: Path, seed: Path) -> str:
     return delimiter
 
 
+def package_dirs(project_dir: Path) -> list[Path]:
+    config = read_yaml(project_dir / "dbt_project.yml")
+    installed = project_dir / _render(config.get("packages-install-path") or "dbt_packages")
+    return sorted(file.parent for file in installed.glob("*/dbt_project.yml"))
+
+
 def dbt_environment(name: str) -> str | None:
     return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
 
@@ -83,7 +89,7 @@ def _render(value: Any) -> str:
     return _ENV_VAR.sub(lambda call: os.environ.get(call[1], call[2] or ""), str(value))
 
 
-def _read_yaml(path: Path) -> dict[str, Any]:
+def read_yaml(path: Path) -> dict[str, Any]:
     try:
         document = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     except (FileNotFoundError, NotADirectoryError):

@@ -20,7 +20,7 @@ def test_the_file_is_sorted_utf8_with_a_format_row(project, tmp_path):
     )
     assert last == ""
     assert lines == sorted(lines, key=lambda line: line.split(","))
-    assert ",*,*,*,,,format,v1,parsed on 2026-03-04" in lines
+    assert ",*,*,*,,,format,v2,parsed on 2026-03-04" in lines
     assert "source.shop.loans,fee,model.shop.m,é,copy,select,,," in lines
     assert "source.shop.loans,loan_id,model.shop.m,*,inspect,join;where,,," in lines
 
@@ -57,9 +57,10 @@ def test_the_fingerprint_digests_what_the_package_can_see(project):
     )
     text = (
         '["a\\nb", ["source.shop.loans", "source.shop.returns"], "incremental", '
-        '[["fee"], null, null, null, null, null, null, null, null], ["select \'\\u00e9\'"], []]'
+        f'[["fee"]{", null" * 20}], false, [], [], ["select \'\\u00e9\'"], [], {{}}, []]'
     )
-    assert status(project.rows()).fingerprint == hashlib.md5(text.encode()).hexdigest()
+    own, nothing = (hashlib.md5(each.encode()).hexdigest() for each in (text, "[]"))
+    assert status(project.rows()).fingerprint == own[:12] + nothing[:10] * 2
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import logging
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from dbt_impact import artifacts
@@ -14,6 +15,7 @@ from dbt_impact.artifacts import Project
 from dbt_impact.edges import Lineage
 from dbt_impact.errors import UserError
 from dbt_impact.lineage import trace_project
+from dbt_impact.records import compiled_values
 from dbt_impact.settings import Settings, dbt_environment
 from dbt_impact.sql.dialects import Engine
 
@@ -45,7 +47,8 @@ def load_project(args: Namespace, settings: Settings, seed_name: str) -> Project
         gc.enable()
     for warning in project.warnings:
         warn(warning)
-    return project
+    values = compiled_values(project, manifest, args.project_dir, args.command == "refresh")
+    return replace(project, values=values)
 
 
 def trace(project: Project, args: Namespace) -> Lineage:

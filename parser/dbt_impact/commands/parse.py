@@ -6,9 +6,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from dbt_impact import seed
+from dbt_impact.artifacts import Project
 from dbt_impact.commands import common
 from dbt_impact.edges import Lineage
 from dbt_impact.errors import UserError
+from dbt_impact.fingerprint import Fingerprints
 from dbt_impact.settings import VAR, read_settings, seed_delimiter
 
 _MAX_LISTED = 20
@@ -32,6 +34,7 @@ def run(args: Namespace) -> int:
     committed = seed.read(path) if args.check else None
     lineage = common.trace(project, args)
     rows = seed.seed_rows(project, lineage)
+    _warn_of_unrecorded_values(project)
     if committed is not None:
         return _check(path, committed, rows)
 
@@ -41,6 +44,16 @@ def run(args: Namespace) -> int:
     if settings.parsed_input != path.stem:
         print(f"\nTo use it, add to dbt_project.yml:\n\nvars:\n  {VAR}: {path.stem}")
     return 0
+
+
+def _warn_of_unrecorded_values(project: Project) -> None:
+    unknown = list(filter(None, map(Fingerprints(project).not_recorded, project.models)))
+    if unknown:
+        common.warn(
+            f"dbt's artifacts do not tell {', '.join(sorted(set().union(*unknown)))} of the "
+            f"compile, so the registry will take {len(unknown):,} of the models for stale; "
+            "run `dbt-impact refresh`, which compiles and parses in one step"
+        )
 
 
 def _check(path: Path, committed: list[seed.Row], rows: list[seed.Row]) -> int:
