@@ -104,4 +104,5 @@ class _ProjectTracer:
             for asset in assets.values()
             if not asset.internal
         }
-        return Lineage(self.models, columns, self.around.hooks.exports)
+        hooks = self.around.hooks
+        return Lineage(self.models, columns, hooks.exports, hooks.filled)

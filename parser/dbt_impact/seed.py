@@ -71,6 +71,8 @@ def _rows(project: Project, lineage: Lineage) -> Iterator[Row]:
             on_edges.update([(source, source_column), (target, target_column)])
             clause = ";".join(sorted(clauses))
             yield Row(source, cell(source_column), target, cell(target_column), kind, clause)
+    for target, sources in lineage.filled.items():
+        yield from (Row(source, "*", target, "*", "unknown", "hook") for source in sources)
     for asset, hooks in lineage.exports.items():
         yield Row(target_asset_id=asset, status="export", detail=", ".join(sorted(hooks)))
     for asset, column in missing:
