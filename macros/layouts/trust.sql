@@ -6,7 +6,7 @@
     {% if answer['complete'] %}
         {{ return('Complete.') }}
     {# Then that is the cause of most of the answer, and one command ends it. #}
-    {% elif stale and (stale * 4 >= models or stale >= 3 and stale * 4 >= (answer['affected'] or answer['upstream'] or []) | length) %}
+    {% elif stale and (stale * 4 >= models > 0 or stale >= 3 and stale * 4 >= (answer['affected'] or answer['upstream'] or []) | length) %}
         {{ return(
             'Not complete: the parse is stale for ' ~ dbt_impact.counted(stale, 'model') ~ '. Run `dbt-impact refresh`.'
         ) }}
