@@ -74,10 +74,14 @@
 
     {% set about_one_column = ['column_not_parsed', 'list_predates_column'] %}
     {% set about_columns = ['no_column_list', 'no_parsed_lineage'] + about_one_column %}
+    {# What the model in question reads does not decide who reads it, unless it can read its own table. #}
+    {% set origins = subjects | rejectattr('asset_id', 'in', hits | map(attribute='asset_id') | list)
+        | selectattr('asset.materialization', 'in', ['table', 'view', 'ephemeral']) | map(attribute='asset_id') | list %}
     {% for gap in dbt_impact.gaps_on(registry, asset_ids) %}
         {% if not (
             (direction == 'upstream' and gap['hides'] == 'readers')
             or (direction == 'downstream' and not columns and gap['gap_type'] in about_columns)
+            or (direction == 'downstream' and gap['gap_type'] == 'model_stale' and gap['asset_id'] in origins)
             or (gap['gap_type'] in about_one_column and gap['column_name'] not in on_path)
         ) %}
             {% do gaps.append(gap) %}
