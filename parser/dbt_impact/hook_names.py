@@ -47,8 +47,12 @@ class Assets:
         self.by_id = project.assets
         self.tables = tables
         self._by_name: dict[str, set[str]] = {}
+        self._by_table: dict[str, set[str]] = {}
         for asset in project.assets.values():
             self._by_name.setdefault(asset.node["name"], set()).add(asset.id)
+            self._by_table.setdefault(asset.path[-1].lower(), set()).add(asset.id)
+        # One search of this text is far cheaper than a match for each table.
+        self._table_lines = "\n".join(self._by_table)
 
     def referenced(self, text: str) -> set[str]:
         """By `ref` and `source` calls that spell out their arguments."""
@@ -58,6 +62,11 @@ class Assets:
             named = {each for name in names for each in self._by_name.get(name, ())}
             found |= {each for each in named if each.startswith("source.") == (call == "source")}
         return found
+
+    def matching(self, pattern: str) -> set[str]:
+        """By a regular expression for the table's name."""
+        matches = re.finditer(f"^{pattern}$", self._table_lines, re.I | re.M)
+        return {each for match in matches for each in self._by_table.get(match[0], ())}
 
     def called(self, name: str) -> set[str]:
         """By a node's name or a table's."""
@@ -120,10 +129,9 @@ class HookNames:
             options = "|".join(map(re.escape, names))
             pattern += f"({'.*' if meaning.is_open or not names else options}){re.escape(literal)}"
         strings = {literals[0]}.union(*(each.strings for each in meanings))
-        if not any(literals) and all(each.is_open for each in meanings):
+        if not pattern.replace("(.*)", "").strip("_"):  # It says nothing about the name.
             return Meaning(strings=strings, is_open=True)
-        assets = self.assets.by_id.values()
-        return Meaning({a.id for a in assets if re.fullmatch(pattern, a.path[-1], re.I)}, strings)
+        return Meaning(self.assets.matching(pattern), strings)
 
     def _sources(
         self, code: str, text: str, has_callers: bool, meaning: Meaning

@@ -47,9 +47,9 @@ def scan_hooks(project: Project, macros: Macros, tables: TableIndex) -> Hooks:
         return {each for each in asset_ids if not project.assets[each].internal}
 
     hooks = Hooks()
-    for owner, label, code in _hooks_of(project):
+    for owner, label, code, compiled in _hooks_of(project):
         texts = [without_comments(code), *macros.called_in(code)]
-        effects = _Effects(HookNames(texts, owner, assets))
+        effects = _Effects(HookNames([*texts, compiled], owner, assets))
         reads = effects.read.union(*(named_in(text)[0] for text in texts))
         unknown = {name for text in texts for name in named_in(text)[1]}
         own = {owner.id} if owner else set()
@@ -65,16 +65,16 @@ def scan_hooks(project: Project, macros: Macros, tables: TableIndex) -> Hooks:
     return hooks
 
 
-def _hooks_of(project: Project) -> Iterator[tuple[Asset | None, str, str]]:
-    """Each hook's model, what the user calls it, and its text."""
+def _hooks_of(project: Project) -> Iterator[tuple[Asset | None, str, str, str]]:
+    """Each hook's model, what the user calls it, its text, and its SQL if dbt compiled it."""
     for node in project.operations:
         if node.get("package_name") != PACKAGE:
             when = "on-run-start" if "on-run-start" in (node.get("tags") or ()) else "on-run-end"
-            yield None, when, node.get("raw_code") or ""
+            yield None, when, node.get("raw_code") or "", node.get("compiled_code") or ""
     for asset in project.assets.values():
         for when in () if asset.internal else ("pre", "post"):
             for hook in asset.hooks(when):
-                yield asset, f"a {when}-hook of {asset.name}", hook
+                yield asset, f"a {when}-hook of {asset.name}", hook, ""
 
 
 class _Effects:

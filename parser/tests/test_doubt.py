@@ -219,6 +219,7 @@ def test_duckdb_finds_no_dependency_that_the_parser_lacks(tmp_path):
         "select member_id from @members order by unnest(tags)",
         "select (fee + 1).pow(days) as x, upper(branch).lower() as y from @loans",
         "select [fee, days].list_sum() as x from @loans",
+        "select c from (select unnest({'a': loan_id, 'b': 0}), fee, 1 from @loans) as t(a, b, c)",
     ]
     for number, sql in enumerate(queries):
         project.model(f"m{number}", sql)

@@ -136,6 +136,12 @@ def test_an_export_only_reads_the_model_and_is_reported(project, hook):
     assert details(rows, "export") == {("m", "a post-hook of m")}
 
 
+def test_a_target_that_a_var_supplies_shows_in_the_compiled_hook(project):
+    hooked(project, "insert into {{ var('into') }} select fine from main.returns", "on-run-end")
+    project.nodes["end"]["compiled_code"] = "insert into main.charges select fine from main.returns"
+    assert edges_into(project.rows(), "charges") == {"unknown : returns.*"}
+
+
 def test_an_export_at_the_end_of_a_run(project):
     hook = "copy (select * from {{ ref('m') }} join main.returns on true) to 'x.csv'"
     exports = details(hooked(project, hook, "on-run-end"), "export")
@@ -151,6 +157,7 @@ def test_an_export_at_the_end_of_a_run(project):
         "copy into {{ this }} from '/files/{{ this.name }}' fileformat = csv",
         "copy {{ this }} from 'fees.csv'",
         "insert into {{ var('table') }} values (1)",
+        "insert into {{ var('prefix') }}{{ var('table') }} values (1)",
         "alter table {{ this }} drop fee",
         "alter table {{ this }} alter column fee type int using 0",
         "alter table {{ this }} add primary key (fee), drop column days",

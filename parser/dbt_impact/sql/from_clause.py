@@ -90,8 +90,8 @@ def rename(relation: Relation, alias: exp.Expr | None, scope: Scope) -> Relation
             return replace(relation, fields=tuple(Field(name, inputs) for name in names))
         if len(names) > len(relation.fields):
             raise Unresolved("a column list is longer than the relation that it renames")
-        pairs = zip(names, relation.fields, strict=False)
-        renamed = tuple(Field(name, scope.statement.name(each.inputs)) for name, each in pairs)
+        used = scope.statement.name
+        renamed = tuple(Field(name, used(relation.at(at))) for at, name in enumerate(names))
         relation = replace(relation, fields=renamed + relation.fields[len(names) :])
     if engine.numbers_duplicates and len(relation.by_name) < len(relation.fields):
         relation = replace(relation, fields=_numbered(relation.fields))

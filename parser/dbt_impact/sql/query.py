@@ -223,7 +223,7 @@ def _ordinal(node: exp.Expr, output: Relation, scope: Scope) -> Inputs:
         raise Unresolved(f"there is no column number {position}")
     # Dropping any column up to this one would make the number mean another.
     scope.statement.name(inputs_of(output.fields[:position]))
-    return output.fields[position - 1].inputs
+    return output.at(position - 1)
 
 
 def _sort_keys(keys: list[exp.Expr], output: Relation, scope: Scope) -> Inputs:

@@ -53,6 +53,8 @@ class Field(NamedTuple):
     name: str
     inputs: Inputs
     loose: bool = False
+    #: Whether it may stand for several columns, which would shift all that follow it.
+    spreads: bool = False
 
 
 def inputs_of(fields: Iterable[Field]) -> Inputs:
@@ -105,6 +107,12 @@ class Relation:
                 raise columns.refuse(construct)
         return inputs_of(self.fields).union(*(columns.inputs for columns in self.unlisted))
 
+    def at(self, position: int) -> Inputs:
+        """The inputs of the column in that place, counted from 0."""
+        fields = self.fields[: position + 1]
+        first = next((at for at, field in enumerate(fields) if field.spreads), position)
+        return inputs_of(fields[first:])
+
     def require_positions(self, construct: str) -> None:
         if self.unlisted:
             raise self.unlisted[0].refuse(construct)
@@ -121,7 +129,7 @@ def asset_relation(asset: str, label: str, columns: Iterable[Field] | None) -> R
     stored = stored_names(column.name for column in columns)
     fields = tuple(
         Field(name, frozenset({Input(asset, stored[name], STAR)}), loose)
-        for name, _, loose in columns
+        for name, _, loose, _ in columns
     )
     return Relation(fields, owners=frozenset({asset}))
 

@@ -72,15 +72,16 @@ def _item(node: exp.Expr, scope: Scope) -> Relation:
     scope.later_aliases.pop(node.alias.lower(), None)
     inputs = value(node, scope)
     # Unnesting a struct spreads it over several columns, whatever the alias.
-    spreads = makes_rows(bare.expression if isinstance(bare, exp.Dot) else bare)
+    is_unnested = makes_rows(bare.expression if isinstance(bare, exp.Dot) else bare)
+    spreads = is_unnested and scope.statement.engine.name != "postgres"
     if isinstance(node, exp.Aliases):
         fields = tuple(Field(fold(name), inputs) for name in node.expressions)
         scope.aliases.update((each.name.lower(), inputs) for each in fields)
     elif isinstance(node, exp.Alias):
-        fields = (Field(fold(node.args["alias"]), inputs, loose=spreads),)
+        fields = (Field(fold(node.args["alias"]), inputs, is_unnested, spreads),)
         scope.aliases[node.alias.lower()] = scope.aliases.get(node.alias.lower(), inputs) | inputs
     else:
-        fields = (Field(_likely_name(node), inputs, loose=True),)
+        fields = (Field(_likely_name(node), inputs, loose=True, spreads=spreads),)
     return Relation(fields, rows=rows)
 
 
