@@ -9,6 +9,9 @@
     {% set by_state = execute and dbt_impact.selects_by_state() %}
     {% if not (by_state or (execute and (arguments.get('defer') or (arguments.get('selector') and arguments.get('state'))))) %}
         {{ return(false) }}
+    {% elif not selected_resources %}
+        {# `dbt retry` does not show what it runs, and under --favor-state it defers every `ref`. #}
+        {{ return(arguments.get('favor_state') or 'package:dbt_impact' not in arguments.get('select') | string) }}
     {% endif %}
     {% set selected = modules.re.findall('model\\.dbt_impact\\.\\w+', selected_resources | join(' ')) %}
     {% for node_id in selected %}
