@@ -10,6 +10,7 @@ import re
 
 from dbt_impact import templates
 from dbt_impact.artifacts import Asset
+from dbt_impact.jinja_text import code_in
 from dbt_impact.macros import Macros, without_comments
 
 _FINDS_TABLES = re.compile(
@@ -38,7 +39,7 @@ def shaping_columns(
     calls = call.findall(template)
     others = [call.sub(r"{{ \2 }}", template), *macros.called_in(template)]
     named = re.compile(rf"\b({name}|{re.escape(parent.path[-1])})\b", re.I)
-    code = templates.code_in(" ".join(others))
+    code = code_in(" ".join(others))
     if not calls or named.search(code + templates.sql_in(others)) or _FINDS_TABLES.search(code):
         return None
 
@@ -86,7 +87,7 @@ def _prefixes(macro: str, arguments: str) -> set[str] | None:
         return None
     rest = body.replace(listing[0], "", 1).replace(loop[0], "", 1)
     rest = re.sub(rf"{_OPEN}if\s+{listed}\s*\|\s*length\s*(==|>)\s*0{_CLOSE}", "", rest)
-    if re.search(rf"\b({relation}|{listed})\b", templates.code_in(rest)):
+    if re.search(rf"\b({relation}|{listed})\b", code_in(rest)):
         return None
 
     code = templates.code_behind("{{ " + loop[2] + " }}", body)

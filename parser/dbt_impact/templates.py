@@ -2,28 +2,37 @@
 
 There are two kinds: a branch that depends on the state of the warehouse or on the target and was
 not taken, and a query that Jinja runs while compiling. Neither can be parsed, so the names in them
-are collected, and each is taken to choose rows if a column has that name.
+are collected, and each is taken to choose rows if a column has that name. A branch on a var, the
+environment or the adapter is not among them, since the fingerprint holds those.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import pairwise
 
-from dbt_impact.macros import Macros, without_comments
-
-_TAG = re.compile(r"\{%.*?%\}|\{\{.*?\}\}", re.S)
-_BRANCHING = re.compile(r"\{%[-+]?\s*(if|elif|else|endif|for|endfor)\b(.*?)%\}", re.S)
-_CAPTURE = re.compile(r"\{%[-+]?\s*(?:set\s+\w+\s*-?%\}|call\b).*?\bend(?:set|call)\b", re.S)
-_ASSIGNMENT = re.compile(r"\{%[-+]?\s*set\s+(\w+)\s*=(.*?)%\}", re.S)
-_DEFINITION = re.compile(
-    r"\bset\s+([\w\s,.]+)|\bfor\s+([\w\s,()]+?)\s+in\b|(\w+)\.(?:append|extend|update|insert)\("
+from dbt_impact.jinja_text import (
+    ASSIGNMENT,
+    BRANCHING,
+    INLINE_CONDITION,
+    STRING,
+    TAG,
+    blocks_in,
+    bodies_of,
+    code_in,
+    condition_of,
+    defined_by,
+    flat,
+    runs_query,
+    statements_in,
+    variables_in,
+    was_compiled,
+    with_definitions,
 )
-_STRING = re.compile(r"'(?:\\.|[^'\\])*'" r'|"(?:\\.|[^"\\])*"', re.S)
-_INLINE_CONDITION = re.compile(r"\sif\s(.*?)(?:\selse\s|$)", re.S)
+from dbt_impact.macros import Macros, without_comments
+from dbt_impact.probes import PROBE, probed_sql
+
 _CONFIG = re.compile(r"\{\{-?\s*config\s*\(.*?\)\s*-?\}\}", re.S)
 _STATEFUL = re.compile(
     r"\b(is_incremental|should_full_refresh|full_refresh|this|target\.(profile_)?name)\b"
@@ -31,21 +40,30 @@ _STATEFUL = re.compile(
     r"|\btarget\.(?!type)\w+\s*([=!]=|in\b|not\b|[.|])|([=!]=|\bin)\s*target\.(?!type)",
     re.I,
 )
-# Common macros test these to decide whether to raise an error, so they count in a model only.
+# Common macros test these to decide whether to raise an error, so there `probed_sql` judges them.
 _STATEFUL_IN_MODEL = re.compile(
     _STATEFUL.pattern + r"|\b(flags\.which|load_relation|get_relation|run_query)\b", re.I
 )
+_TARGET_NAME = r"target(?:\.(?:profile_)?name\b|\s*\[\s*.name.\s*\])"
+_PICKS_BY_TARGET = re.compile(
+    rf"(?:\[|\.get\(|\bvar\([^()]*)\s*(?:{_TARGET_NAME}|target\.(?!type))"
+)
+_PASSED_STATE = re.compile(rf"\b(?:is_incremental|should_full_refresh|{_TARGET_NAME})")
+# A name with the target's in it, which is neither a schema's nor within a string.
+_NAME_WITH_TARGET = re.compile(
+    rf"(?<![\w'./-])(?=\w|\{{\{{[^{{}}]*\}}\}}\w)\w*\{{\{{-?\s*{_TARGET_NAME}[^{{}}]*\}}\}}\w*(?![\w.'])"
+    rf"|['\"]\w+['\"]\s*[~+]\s*{_TARGET_NAME}|{_TARGET_NAME}\s*[~+]\s*['\"]\w+['\"]"
+)
+_NAMES_A_TABLE = re.compile(r"schema|database|relation|table|\b(from|join)\b|\b(var|source|ref)\(")
 _PLAIN_TAG = re.compile(
     r"\{\{-?\s*(this|(ref|source|var)\s*\([^()]*\))\s*-?\}\}|\{%[-+]?\s*(if|elif|else|endif)\b.*",
     re.S,
 )
-_RUNS_QUERY = re.compile(r"\b(run_query|statement|adapter\.execute)\s*\(")
 _SQL_COMMENT = re.compile(r"^\s*--[^\n]*|/\*.*?\*/", re.S | re.M)
 _STAR = re.compile(r"(\bselect|\bdistinct|,|\.)\s*\*|\bnatural\s|\bcolumns\s*\(", re.I)
 _WHOLE_ROW = re.compile(
     r"\b(distinct|except|intersect|minus|union(?!\s+all)|by\s+(\d+|all))\b", re.I
 )
-_GLUE = re.compile(r"(\W|\b(where|and|or|not|in|is|null|on|having|qualify|union|all)\b)*", re.I)
 _WORD = re.compile(r'(?:\b(\w+)\.)?(?:["`]([^"`\n]+)["`]|\b(\w[\w$]*))')
 
 
@@ -61,39 +79,47 @@ class Hidden:
 
 def hidden_sql(template: str, macros: Macros, compiled: str) -> Hidden:
     template = _CONFIG.sub("", without_comments(template))
-    sources = [template, *macros.called_in(template)]
+    sources = [template, *macros.behind(template)]
 
     def stateful_branches(source: str) -> tuple[str, ...]:
-        return _stateful_branches(source, _STATEFUL_IN_MODEL if source is template else _STATEFUL)
+        state = _STATEFUL_IN_MODEL if source is template else _STATEFUL
+        return _stateful_branches(source, state, macros)
 
-    if not any(_runs_query(source) or stateful_branches(source) for source in sources):
-        return Hidden(is_static=True)
     hidden = Hidden()
-    compiled = _flat(compiled)
-    statements = _TAG.findall(template) + _CAPTURE.findall(template)
+    if any(_builds_name_from_target(source) for source in sources):
+        hidden.branches.append("select *")  # On another target it could be any column.
+    hidden.is_static = not hidden.branches and not any(
+        runs_query(source) or stateful_branches(source) for source in sources
+    )
+    if hidden.is_static and not any(PROBE.search(source) for source in sources):
+        return hidden
+    compiled = flat(compiled)
+    statements = statements_in(template)
 
     def uncompiled(source: str) -> list[str]:
         written = template if source is template else template + source
         branches = stateful_branches(source)
-        return [each for each in branches if not _was_compiled(each, written, compiled)]
+        return [each for each in branches if not was_compiled(each, written, compiled)]
 
     def with_inputs(text: str) -> list[str]:
-        texts = _with_definitions(text, statements)
-        return texts + macros.called_in(" ".join(texts))
+        texts = with_definitions(text, statements)
+        return [*texts, *macros.behind(" ".join(texts))]
 
     for branch in uncompiled(template):
         hidden.branches += with_inputs(branch)
     for statement in statements:
-        called = macros.called_in(statement)
-        if any(_runs_query(source) for source in (statement, *called)):
+        called = macros.behind(statement)
+        if any(runs_query(source) for source in (statement, *called)):
             hidden.queries += with_inputs(statement)
         # A macro that runs a query branches to decide how to run it, and returns values, not SQL.
         for branch in (
-            each for macro in called if not _runs_query(macro) for each in uncompiled(macro)
+            each for macro in called if not runs_query(macro) for each in uncompiled(macro)
         ):
             hidden.branches.append(branch)
-            if not all(_PLAIN_TAG.fullmatch(tag) for tag in _TAG.findall(branch)):
+            if not all(_PLAIN_TAG.fullmatch(tag) for tag in TAG.findall(branch)):
                 hidden.branches += with_inputs(statement)
+    # Each ends in a semicolon, lest one's last comma and the next one's star read as a select list.
+    hidden.branches += [sql_in([each]) + ";" for each in probed_sql(template, macros, compiled)]
     return hidden
 
 
@@ -104,20 +130,16 @@ def sql_in(texts: list[str]) -> str:
         this = "{{ this }}" if re.search(r"\bthis\b", tag[0]) else ""
         return " ".join(["", this, *strings_in(tag[0]), ""])
 
-    return "\n".join(_SQL_COMMENT.sub("", _TAG.sub(strings, text)) for text in dict.fromkeys(texts))
-
-
-def code_in(template: str) -> str:
-    return " ".join(_TAG.findall(template))
+    return "\n".join(_SQL_COMMENT.sub("", TAG.sub(strings, text)) for text in dict.fromkeys(texts))
 
 
 def strings_in(code: str) -> list[str]:
-    return [each[1:-1] for each in _STRING.findall(code)]
+    return [each[1:-1] for each in STRING.findall(code)]
 
 
 def code_behind(tag: str, template: str) -> str:
     """The tag, and the statements of the template that could give its variables a value."""
-    return " ".join(_with_definitions(tag, _TAG.findall(template) + _CAPTURE.findall(template)))
+    return " ".join(with_definitions(tag, statements_in(template)))
 
 
 def possible_output(call: re.Pattern[str], template: str, compiled: str) -> str:
@@ -126,15 +148,14 @@ def possible_output(call: re.Pattern[str], template: str, compiled: str) -> str:
     Those are the template's own text, and all between two landmarks with no trace of the call
     between them. A landmark is a piece of that text which occurs once in the template and in SQL.
     """
-    compiled, written = _flat(compiled), _flat(_TAG.sub("\0", template))
+    compiled, written = flat(compiled), flat(TAG.sub("\0", template))
     # The call could as well have written a single name with its comma.
     pieces = [
-        _flat(each) if len(re.findall(r"\w+|[()]", each)) > 1 else ""
-        for each in _TAG.split(template)
+        flat(each) if len(re.findall(r"\w+|[()]", each)) > 1 else "" for each in TAG.split(template)
     ]
     kept = list(compiled)
     last: int | None = 0
-    for piece, tag in zip(pieces, [*_TAG.findall(template), ""], strict=True):
+    for piece, tag in zip(pieces, [*TAG.findall(template), ""], strict=True):
         if piece and compiled.count(piece) == written.count(piece) == 1:
             start = compiled.index(piece)
             since = start if last is None else min(start, last)
@@ -169,70 +190,59 @@ def compares_rows(text: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _runs_query(source: str) -> bool:
-    return bool(_RUNS_QUERY.search(source))
+def _builds_name_from_target(source: str) -> bool:
+    lines = _SQL_COMMENT.sub("", source).splitlines() if "target" in source else ()
+    return any(
+        _NAME_WITH_TARGET.search(e) and not _NAMES_A_TABLE.search(_before_from(e)) for e in lines
+    )
 
 
-def _with_definitions(text: str, statements: list[str]) -> list[str]:
-    """The text, and every statement that could give a value to a Jinja variable in it."""
-    variables = {name for each in statements for name in _defined_by(each)}
-    texts = [text]
-    for each in texts:
-        used = variables & _variables_in(code_in(each))
-        variables -= used
-        texts += [statement for statement in statements if used & _defined_by(statement)]
-    return texts
-
-
-def _variables_in(code: str) -> set[str]:
-    return set(re.findall(r"(?<![.\w])\w+", code))
+def _before_from(line: str) -> str:
+    """A line's select list, if the target's name is in that and not after it."""
+    select_list = re.split(r"(?i)\bfrom\b", line)[0]
+    return select_list if _NAME_WITH_TARGET.search(select_list) else line.lower()
 
 
 @lru_cache(maxsize=4096)
-def _defined_by(statement: str) -> frozenset[str]:
-    names = " ".join(name for groups in _DEFINITION.findall(statement) for name in groups)
-    return frozenset(re.findall(r"\w+", names))
-
-
-def _flat(text: str) -> str:
-    return " ".join(text.split())
+def _without_prose(source: str) -> str:
+    """Its Jinja code without the messages, in which `this` is only a word."""
+    return STRING.sub(lambda string: "" if " " in string[0] else string[0], code_in(source))
 
 
 @lru_cache(maxsize=4096)
-def _stateful_branches(source: str, state: re.Pattern[str]) -> tuple[str, ...]:
-    return tuple(_branches(source, state)) if state.search(source) else ()
-
-
-def _branches(source: str, state: re.Pattern[str]) -> Iterator[str]:
+def _stateful_branches(source: str, state: re.Pattern[str], macros: Macros) -> tuple[str, ...]:
     """The body of every branch of each `if` that may go another way on another run."""
     variables: set[str] = set()
 
-    def stateful(condition: str) -> bool:
-        return bool(state.search(condition) or variables & _variables_in(condition))
+    def is_result_of_state(code: str) -> bool:
+        return any(_STATEFUL.search(_without_prose(each)) for each in macros.behind(code))
 
-    for name, expression in _ASSIGNMENT.findall(source):
+    def stateful(code: str) -> bool:
+        return bool(
+            state.search(code) or variables & variables_in(code) or is_result_of_state(code)
+        )
+
+    if not state.search(source) and "target" not in source and not is_result_of_state(source):
+        return ()
+    passed: set[str] = set()
+    for name, expression in ASSIGNMENT.findall(source):
         if stateful(expression):
             variables.add(name)
-    for tag in _TAG.findall(source):
-        if not _BRANCHING.match(tag) and stateful(" ".join(_INLINE_CONDITION.findall(tag))):
-            yield tag  # An inline `a if condition else b`.
-    blocks: list[list[re.Match[str]]] = []
-    for block in _BRANCHING.finditer(source):
-        if block[1] in ("if", "for"):
-            blocks.append([block])
-        elif blocks:
-            blocks[-1].append(block)
-            if block[1].startswith("end"):
-                tags = blocks.pop()
-                if block[1] == "endif" and any(stateful(each[2]) for each in tags):
-                    for start, end in pairwise(tags):
-                        yield source[start.end() : end.start()]
-
-
-def _was_compiled(branch: str, source: str, compiled: str) -> bool:
-    """Whether the branch's own text is in the compiled SQL as often as it is in the source."""
-    pieces = [piece for piece in map(_flat, _TAG.split(branch)) if piece]
-    if all(_GLUE.fullmatch(piece) for piece in pieces) and _TAG.search(branch):
-        return False  # Any macro could have written as much.
-    source = _flat(_TAG.sub("\0", source))
-    return all(compiled.count(piece) >= source.count(piece) for piece in pieces)
+        if _PASSED_STATE.search(expression):
+            passed.add(name)
+    branches = []
+    for tag in TAG.findall(source):
+        # Besides `a if condition else b`, a mapping or a macro can choose by what it is given.
+        is_given_state = _PASSED_STATE.search(tag) or passed & variables_in(tag) - defined_by(tag)
+        if _PICKS_BY_TARGET.search(tag) or (
+            not BRANCHING.match(tag)
+            and (
+                stateful(" ".join(INLINE_CONDITION.findall(tag)))
+                or (is_given_state and ("[" in tag or macros.called_in(tag)))
+            )
+        ):
+            branches.append(tag)
+    for tags in blocks_in(source):
+        if any(stateful(condition_of(each)) for each in tags):
+            branches += bodies_of(source, tags)
+    return tuple(branches)

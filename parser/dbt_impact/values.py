@@ -42,12 +42,17 @@ class Values:
         return merged | dict(self.command_line)
 
     def every_value(self, name: str) -> list[Any]:
-        """Each value that a var of this name has, in any package."""
+        """Each value that a var of this name has, in any package. Any var's, if it is empty."""
         scopes = [self.command_line or {}]
         for project in self.projects.values():
             declared = project.get("vars") or {}
             scopes += [declared, *(each for each in declared.values() if isinstance(each, dict))]
-        return [scope[name] for scope in scopes if name in scope]
+        return [
+            value
+            for scope in scopes
+            for key, value in scope.items()
+            if key == name or not (name or str(key).startswith(("impact_", "dbt_impact")))
+        ]
 
     def env_var(self, name: str) -> str | None:
         if name not in self.environment and not self.is_whole_environment:
