@@ -5,7 +5,6 @@ require-dbt-version: [">=1.10.8", "<3.0.0"]
 
 model-paths: [models]
 macro-paths: [macros]
-seed-paths: [seeds]
 test-paths: [tests]
 
 # `impact_build` picks a strategy of the `impact` materialization: macros/building/materialization.sql.
@@ -28,10 +27,6 @@ models:
       +meta: {impact_build: view}
     marts:
       +meta: {impact_build: table}
-
-seeds:
-  dbt_impact:
-    +schema: impact
 
 data_tests:
   dbt_impact:

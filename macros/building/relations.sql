@@ -1,5 +1,5 @@
 {#
-    `ref` for the package's own models and seeds. Naming the package keeps a user's namesake from
+    `ref` for the package's own models. Naming the package keeps a user's namesake from
     capturing it, and rendering keeps `--empty` from wrapping it in an aliased subquery.
 #}
 {% macro table(name) %}
@@ -16,9 +16,9 @@
 
 {# Where this target keeps one of the package's tables. Unlike `ref`, it adds no dependency. #}
 {% macro own_relation(name) %}
-    {% set node = graph.nodes.get('model.dbt_impact.' ~ name) or graph.nodes.get('seed.dbt_impact.' ~ name) %}
+    {% set node = graph.nodes.get('model.dbt_impact.' ~ name) %}
     {% if not node %}
-        {% do dbt_impact.fail(name ~ ' is disabled in this project. Enable the models and seeds of dbt_impact.') %}
+        {% do dbt_impact.fail(name ~ ' is disabled in this project. Enable the models of dbt_impact.') %}
     {% endif %}
     {{ return(dbt_impact.node_relation(node)) }}
 {% endmacro %}

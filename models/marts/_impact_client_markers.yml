@@ -1,6 +1,6 @@
 version: 2
 
-seeds:
+models:
   - name: impact_client_markers
     description: How a query log gives away the tool that sent a query. The longest marker wins.
     columns:

@@ -1,6 +1,6 @@
 version: 2
 
-seeds:
+models:
   - name: impact_audiences
     description: Who can see an asset, in the order that answers rank them.
     columns:
