@@ -97,8 +97,7 @@ def test_header_only_files_keep_every_node(project):
 @pytest.mark.parametrize(
     ("assets", "said"),
     [
-        ("name;owner\nloans;Ana", ["separated by semicolons", 'delimiter: ";"']),
-        ("Our assets,,\nname,owner,tier\nloans,Ana,1", ["title", "Delete the lines above"]),
+        ("name;owner\nloans;Ana;Bo", ["more cells than its header", "loans;Ana;Bo", "quotes"]),
         ("asset,owner\nloans,Ana", ["missing the required column name", "asset, owner"]),
         ("name,certified_on\nloans,01/02/2026", ["certified_on", "ambiguous", "YYYY-MM-DD"]),
         ("name,drop_after\nloans,2026-02-30", ["drop_after", '"2026-02-30"', "YYYY-MM-DD"]),

@@ -5,36 +5,22 @@
     an unreadable time is kept, open, and says so.
 #}
 {% macro input_alerts() -%}
-    {%- set relation = dbt_impact.input_relation('impact_alerts_input') -%}
-    {%- set names = ['asset', 'alert_type', 'raised_at', 'resolved_at'] -%}
-    {%- set is_read = relation is not none and dbt_impact.is_reading() -%}
-    {%- set header = dbt_impact.match_header('impact_alerts_input', relation, names, ['asset', 'raised_at']) if is_read else {} -%}
     select
         asset,
         coalesce(lower(alert_type), 'freshness') as alert_type,
-        raised_time as raised_at,
-        resolved_time as resolved_at,
+        raised_at,
+        resolved_at,
         case
-            when resolved_time is null and resolved_at is not null
-                then {{ dbt_impact.sentence('resolved_at is "{resolved_at}", so it counts as open') }}
-            when raised_time is null then {{ dbt_impact.sentence('raised_at is "{raised_at}"') }}
+            when resolved_at is null and resolved_at_text is not null
+                then {{ dbt_impact.sentence('resolved_at is "{resolved_at_text}", so it counts as open') }}
+            when raised_at is null then {{ dbt_impact.sentence('raised_at is "{raised_at_text}"') }}
         end as problem,
         {{ dbt_impact.as_type("'input'") }} as origin
-    from (
-        select
-            cells.*,
-            {{ dbt_impact.log_time('raised_at') }} as raised_time,
-            {{ dbt_impact.log_time('resolved_at') }} as resolved_time
-        from (
-            select
-            {%- for name in names %}
-                {{ dbt_impact.cell_text(header[name]) if name in header else dbt_impact.null_as() }} as {{ name }}
-                {{- ',' if not loop.last }}
-            {%- endfor %}
-            {{ 'from ' ~ relation.render() if is_read }}
-        ) as cells
-        where coalesce({{ names | join(', ') }}) is not null
-    ) as timed
+    from ({{ dbt_impact.read_input(
+        'impact_alerts_input',
+        columns={'asset': 'name', 'alert_type': 'text', 'raised_at': 'time', 'resolved_at': 'time'},
+        required=['asset', 'raised_at'],
+    ) }}) as alerts_input
 {%- endmacro %}
 
 

@@ -13,15 +13,21 @@
 
 {# A column of a log, an alert or an event as a time in UTC, or null where it holds none. No zone means UTC. #}
 {% macro log_time(expression, data_type='text') %}
-    {% set type = data_type | lower %}
-    {# Where the package's own type for times has another name, a plain `timestamp` is an instant. #}
-    {% if modules.re.search('^timestamp.*(with time zone|(?<!n)tz)', type)
-        or (type == 'timestamp' and dbt_impact.sql_type('timestamp') | lower in ('datetime', 'timestamp_ntz')) %}
+    {% if dbt_impact.is_instant(data_type) %}
         {{ return(adapter.dispatch('zoned_log_time', 'dbt_impact')(expression)) }}
-    {% elif type.startswith(('timestamp', 'date')) %}
+    {% elif data_type.lower().startswith(('timestamp', 'date')) %}
         {{ return(dbt_impact.as_type(expression, 'timestamp')) }}
     {% endif %}
     {{ return(adapter.dispatch('typed_log_time', 'dbt_impact')('upper(' ~ dbt_impact.trimmed(expression) ~ ')')) }}
+{% endmacro %}
+
+
+{# Whether a type has a zone. Where the package's own type for times has another name, a plain `timestamp` has one. #}
+{% macro is_instant(data_type) %}
+    {{ return(
+        modules.re.search('(?i)^timestamp.*(with time zone|(?<!n)tz)', data_type) is not none
+        or (data_type | lower == 'timestamp' and dbt_impact.sql_type('timestamp') | lower in ('datetime', 'timestamp_ntz'))
+    ) }}
 {% endmacro %}
 
 

@@ -27,6 +27,11 @@
 {% endmacro %}
 
 
+{% macro is_text_type(data_type) %}
+    {{ return(modules.re.search('(?i)text|char|string', data_type) is not none) }}
+{% endmacro %}
+
+
 {% macro null_as(type='text') %}
     {{ return(dbt_impact.as_type('null', type)) }}
 {% endmacro %}

@@ -20,6 +20,12 @@
     where {{ side }}_asset_id is null
 
     union all
+    {{ gap("'table_in_other_schema'", dbt_impact.assumption_text('assumed_' ~ side, side ~ '_asset_id'), side ~ '_asset_id') }}
+    from {{ assertions }}
+    where assumed_{{ side }} is not null
+    group by assumed_{{ side }}, {{ side }}_asset_id
+
+    union all
     {{ gap(
         "'edge_on_missing_column'",
         say(edge ~ 'names {known.column_name}, which {' ~ side ~ '_asset} does not have. Correct or remove it.'),
@@ -39,7 +45,7 @@
         'target_asset_id', 'source_asset_id',
     ) }}
     from {{ assertions }}
-    where typed_kind != kind
+    where typed_kind != kind and coalesce(assumed_source, assumed_target) is null
 
     union all
     {{ gap(
@@ -74,15 +80,6 @@
     inner join {{ assets }} as targets on edges.target_asset_id = targets.asset_id
     where edges.kind = 'unknown' and edges.source_column = '*' and edges.narrowed_by is null
         and (targets.parse_state is null or edges.derivation not in ('declared', 'parsed'))
-
-    union all
-    {{ gap(
-        "'source_declared_twice'",
-        say('{source_name} is the same table as {other_name}, which has readers of its own. Ask about both.'),
-        'source_id',
-    ) }}
-    from ({{ dbt_impact.shared_tables() }}) as shared_tables
-    where not is_built
 
     union all
     {{ gap(
@@ -123,10 +120,10 @@
             'found_by': 'Comparing the edges with the warehouse',
             'weakens': 'Answers for the newer column may miss the reader',
         },
-        'source_declared_twice': {
-            'hides': 'readers',
-            'found_by': 'Comparing the relations of sources',
-            'weakens': 'Answers for one source miss the readers of the other',
+        'table_in_other_schema': {
+            'hides': 'lineage',
+            'found_by': 'Comparing the inputs with the relations of this target',
+            'weakens': 'Answers that reach the table assume that the name means it',
         },
         'no_column_list': {
             'found_by': 'Checking the edges',

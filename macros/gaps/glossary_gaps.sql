@@ -5,8 +5,9 @@
     {%- set columns = dbt_impact.table('int_impact_columns') -%}
 
     {{ gap(
-        "'term_points_at_nothing'",
-        'case when term is null then '
+        "case when is_lost then 'term_points_at_nothing' else 'table_in_other_schema' end",
+        'case when not is_lost then ' ~ dbt_impact.assumption_text('assumed_name', 'asset_id')
+        ~ ' when term is null then '
         ~ say('A row of the glossary input has no term (table: {table_name}). Name it or delete it.')
         ~ ' when table_name is null then '
         ~ say('The term "{term}" names no table. Say where it lives.')
@@ -19,8 +20,11 @@
         ~ ' end',
         'asset_id', column_name="nullif(column_name, '*')",
     ) }}
-    from ({{ dbt_impact.term_mappings(assets, columns) }}) as mappings
-    where term is null or mapping_state in ('no_such_table', 'no_such_column', 'dropped')
+    from (
+        select mappings.*, term is null or mapping_state in ('no_such_table', 'no_such_column', 'dropped') as is_lost
+        from ({{ dbt_impact.term_mappings(assets, columns) }}) as mappings
+    ) as judged
+    where is_lost or assumed_name is not null
 
     union all
     {{ gap(

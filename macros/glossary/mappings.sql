@@ -6,7 +6,7 @@
     with glossary_input as (
         {{ dbt_impact.read_input(
             'impact_glossary_input',
-            columns={'term': 'text', 'table_name': 'text', 'column_name': 'text', 'definition': 'text'},
+            columns={'term': 'name', 'table_name': 'name', 'column_name': 'text', 'definition': 'text'},
             required=['term', 'table_name'],
         ) }}
     ),
@@ -15,10 +15,19 @@
         {{ dbt_impact.resolved_names(assets) }}
     ),
 
+    doubtful_names as (
+        select lower(glossary_input.table_name) as name_key
+        from glossary_input
+        left join asset_names on lower(glossary_input.table_name) = asset_names.name_key
+        where asset_names.name_key is null
+    ),
+
+    assumed_tables as (
+        {{ dbt_impact.assumed_tables('doubtful_names', assets) }}
+    ),
+
     listed_columns as (
-        {{ dbt_impact.select_pieces(
-            'glossary_input', ['term', 'definition', 'table_name', 'column_name'], "coalesce(column_name, '*')", ';', 'item'
-        ) }}
+        {{ dbt_impact.select_list_items('glossary_input', ['term', 'definition', 'table_name'], 'column_name', 'item', '*') }}
     ),
 
     listed_terms as (
@@ -31,12 +40,13 @@
             listed.definition,
             'input' as stated_in,
             listed.table_name,
-            asset_names.asset_id,
+            coalesce(asset_names.asset_id, assumed_tables.asset_id) as asset_id,
             asset_names.tied_between,
-            lower(coalesce({{ dbt_impact.trimmed('listed.item') }}, '*')) as column_name
+            assumed_tables.name_key as assumed_name,
+            lower(listed.item) as column_name
         from listed_columns as listed
         left join asset_names on lower(listed.table_name) = asset_names.name_key
-        where {{ dbt_impact.is_list_item('listed.item', 'listed.column_name') }}
+        left join assumed_tables on lower(listed.table_name) = assumed_tables.name_key
 
         union all
 
@@ -47,6 +57,7 @@
             assets.name as table_name,
             assets.asset_id,
             null as tied_between,
+            null as assumed_name,
             lower(listed.column_name) as column_name
         from listed_terms as listed
         inner join {{ assets }} as assets on listed.asset_id = assets.asset_id
@@ -64,6 +75,7 @@
         sayings.table_name,
         sayings.asset_id,
         sayings.tied_between,
+        sayings.assumed_name,
         coalesce(known.column_name, sayings.column_name) as column_name,
         case
             when sayings.asset_id is null then 'no_such_table'

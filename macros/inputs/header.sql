@@ -3,8 +3,12 @@
 {% endmacro %}
 
 
-{# Find the wanted columns, whatever their case or padding. Maps each one found to its Column. #}
-{% macro match_header(var_name, relation, wanted, required) %}
+{#
+    Where an input's rows are: `rows`, which can follow `from`, and the `columns` that it has of the
+    `wanted` ones, whatever their case or padding. They are in its table, or else in a seed's file if
+    dbt's loader did not carry that over as it is written.
+#}
+{% macro open_input(var_name, relation, wanted, required) %}
     {% set label = dbt_impact.input_label(var_name) %}
     {% if not dbt_impact.relation_exists(relation) %}
         {% do dbt_impact.fail(
@@ -14,50 +18,38 @@
     {% endif %}
 
     {% set columns = adapter.get_columns_in_relation(relation) %}
-    {% set found = {} %}
-    {% for column in columns %}
-        {% set key = dbt_impact.header_key(column.name) %}
-        {% if key in found %}
-            {% do dbt_impact.fail(label ~ ' has two columns named ' ~ key ~ '. Remove one.') %}
-        {% elif key in wanted %}
-            {% do found.update({key: column}) %}
-        {% endif %}
+    {% set names = columns | map(attribute='name') | list %}
+    {% set loaded = {} %}
+    {% for key, place in dbt_impact.header_places(label, names, wanted).items() %}
+        {% do loaded.update({key: columns[place]}) %}
     {% endfor %}
 
-    {% set missing = required | reject('in', found) | list %}
-    {% if missing %}
-        {% do dbt_impact.fail(label ~ ' ' ~ dbt_impact.header_fault(
-            relation, columns | map(attribute='name') | list, missing
-        )) %}
+    {% set seed = dbt_impact.input_seed(var_name) %}
+    {% set file = dbt_impact.seed_file(seed, wanted, required) if seed %}
+    {% set missing = required | reject('in', loaded) | list %}
+    {% if missing and not file %}
+        {% do dbt_impact.fail(
+            label ~ ' is missing the required column ' ~ missing | join(' and ') ~ '. Its header is: '
+            ~ names | join(', ') ~ '. Add or rename the column, then build with --full-refresh.'
+        ) %}
     {% endif %}
-    {{ return(found) }}
+    {{ return(
+        (seed and dbt_impact.rows_as_written(label, file, relation, loaded, wanted))
+        or {'rows': relation.render(), 'columns': loaded}
+    ) }}
 {% endmacro %}
 
 
-{# Why a required column is missing, and the fix. #}
-{% macro header_fault(relation, headers, missing) %}
-    {% for delimiter, spelling, word in [(';', ';', 'semicolons'), ('\t', '\\t', 'tabs'), ('|', '|', 'pipes')] %}
-        {% if headers | length == 1 and delimiter in headers[0] %}
-            {{ return(
-                'is separated by ' ~ word ~ ', so it loaded as one column. Save it with commas, or'
-                ~ ' set delimiter: "' ~ spelling ~ '" in the seed\'s config, then build with --full-refresh.'
-            ) }}
+{# The position of each wanted column that a header has, in the header's order. #}
+{% macro header_places(label, header, wanted) %}
+    {% set places = {} %}
+    {% for name in header %}
+        {% set key = dbt_impact.header_key(name) %}
+        {% if key in places %}
+            {% do dbt_impact.fail(label ~ ' has two columns named ' ~ key ~ '. Remove one.') %}
+        {% elif key in wanted %}
+            {% do places.update({key: loop.index0}) %}
         {% endif %}
     {% endfor %}
-
-    {% for row in dbt_impact.fetch('select * from ' ~ relation.render() ~ ' limit 10') %}
-        {% for cell in row.values() if cell is string %}
-            {% for word in modules.re.split('[;\t]', cell) if dbt_impact.header_key(word) in missing %}
-                {{ return(
-                    'has a title ("' ~ headers[0] ~ '") above its header. Delete the lines above the'
-                    ~ ' row that names the columns, then build with --full-refresh.'
-                ) }}
-            {% endfor %}
-        {% endfor %}
-    {% endfor %}
-
-    {{ return(
-        'is missing the required column ' ~ missing | join(' and ') ~ '. Its header is: '
-        ~ headers | join(', ') ~ '. Add or rename the column, then build with --full-refresh.'
-    ) }}
+    {{ return(places) }}
 {% endmacro %}

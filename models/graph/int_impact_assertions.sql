@@ -1,13 +1,14 @@
 -- The edges that people wrote, in the edges input or in meta, with their names resolved.
 -- An end that names no asset, or several, has a null id.
+-- `assumed_source` and `assumed_target` hold a name that only its last part ties to the asset.
 
 with edges_input as (
     {{ dbt_impact.read_input(
         'impact_edges_input',
         columns={
-            'source_asset': 'text',
-            'source_column': 'text',
-            'target_asset': 'text',
+            'source_asset': 'name',
+            'source_column': 'name',
+            'target_asset': 'name',
             'target_column': 'text',
             'kind': 'text',
             'complete': 'text',
@@ -47,34 +48,85 @@ statements as (
 ] %}
 
 each_source as (
-    {{ dbt_impact.select_pieces(
-        'statements', stated, "coalesce(source_column, '*')", ';', 'source_item'
-    ) }}
+    {{ dbt_impact.select_list_items('statements', stated, 'source_column', 'source_item', '*') }}
 ),
 
 each_pair as (
-    {{ dbt_impact.select_pieces(
-        'each_source', stated + ['source_item'], "coalesce(target_column, '*')", ';', 'target_item'
+    {{ dbt_impact.select_list_items(
+        'each_source', stated + ['source_item'], 'target_column', 'target_item', '*'
     ) }}
 ),
 
 one_column_each as (
     select
-        each_pair.source_asset,
-        lower(coalesce({{ dbt_impact.trimmed('each_pair.source_item') }}, '*')) as source_column,
-        each_pair.target_asset,
-        lower(coalesce({{ dbt_impact.trimmed('each_pair.target_item') }}, '*')) as target_column,
-        lower(each_pair.kind) as kind,
-        lower(each_pair.complete) as complete,
-        each_pair.stated_in
+        source_asset,
+        lower(source_item) as source_column,
+        target_asset,
+        lower(target_item) as target_column,
+        lower(kind) as kind,
+        lower(complete) as complete,
+        stated_in
     from each_pair
-    where
-        {{ dbt_impact.is_list_item('each_pair.source_item', 'each_pair.source_column') }}
-        and {{ dbt_impact.is_list_item('each_pair.target_item', 'each_pair.target_column') }}
 ),
 
 asset_names as (
     {{ dbt_impact.resolved_names(dbt_impact.table('int_impact_assets')) }}
+),
+
+typed_names as (
+    select
+        lower(source_asset) as name_key,
+        0 as is_target
+    from statements
+    union distinct
+    select
+        lower(target_asset) as name_key,
+        1 as is_target
+    from statements
+),
+
+stand_ins as (
+    -- A row of the assets input registers any name, also that of a model in another target's schema.
+    -- One that is written to and has two parts, as crm.contacts has, lies outside the warehouse.
+    select
+        registered.asset_id,
+        lower(registered.name) as name_key
+    from {{ dbt_impact.table('int_impact_registrations') }} as registered
+    left join typed_names as written
+        on lower(registered.name) = written.name_key and written.is_target = 1
+    where
+        registered.asset_id like 'asset.%'
+        and coalesce(registered.asset_type, 'table') in ('table', 'view', 'model', 'source')
+        and (registered.name like '%.%.%' or written.name_key is null)
+),
+
+doubtful_names as (
+    select typed_names.name_key
+    from typed_names
+    left join asset_names on typed_names.name_key = asset_names.name_key
+    where asset_names.name_key is null
+    union distinct
+    select name_key from stand_ins
+),
+
+assumed_tables as (
+    {{ dbt_impact.assumed_tables('doubtful_names', dbt_impact.table('stg_impact_nodes')) }}
+),
+
+meanings as (
+    select
+        name_key,
+        asset_id,
+        tied_between,
+        {{ dbt_impact.null_as() }} as assumed_name
+    from asset_names
+    union all
+    select
+        name_key,
+        asset_id,
+        {{ dbt_impact.null_as() }} as tied_between,
+        name_key as assumed_name
+    from assumed_tables
 ),
 
 case_twins as (
@@ -84,21 +136,79 @@ case_twins as (
         column_name
     from {{ dbt_impact.table('stg_impact_node_columns') }}
     where found_in = 'warehouse'
+),
+
+copies as (
+    -- What hits the table hits the asset that stands in for it, which has the owner and the audience.
+    select
+        assumed_tables.asset_id as source_asset,
+        lower(coalesce(case_twins.column_name, '*')) as source_column,
+        stand_ins.asset_id as target_asset,
+        lower(coalesce(case_twins.column_name, '*')) as target_column,
+        case when case_twins.column_name is not null then 'copy' end as kind,
+        {{ dbt_impact.null_as() }} as complete,
+        {{ dbt_impact.as_type("'input'") }} as stated_in,
+        stand_ins.name_key as assumed_name
+    from stand_ins
+    inner join assumed_tables on stand_ins.name_key = assumed_tables.name_key
+    left join case_twins on assumed_tables.asset_id = case_twins.asset_id
+),
+
+edges as (
+    select
+        *,
+        {{ dbt_impact.null_as() }} as assumed_name
+    from one_column_each
+    union all
+    select * from copies
+),
+
+resolved as (
+    select
+        edges.*,
+        sources.asset_id as source_asset_id,
+        sources.tied_between as source_tied_between,
+        targets.asset_id as target_asset_id,
+        targets.tied_between as target_tied_between,
+        targets.assumed_name as assumed_target,
+        coalesce(sources.assumed_name, edges.assumed_name) as assumed_source,
+        source_twins.column_name as known_source_column,
+        -- An export writes NULL for a blank, which is any column unless the table has one of that name.
+        case
+            when edges.source_column = 'null' then '*' else edges.source_column
+        end as typed_source_column
+    from edges
+    left join meanings as sources on lower(edges.source_asset) = sources.name_key
+    left join meanings as targets on lower(edges.target_asset) = targets.name_key
+    left join case_twins as source_twins
+        on
+            sources.asset_id = source_twins.asset_id
+            and edges.source_column = lower(source_twins.column_name)
+    where
+        coalesce(sources.assumed_name, targets.assumed_name) is null
+        or coalesce(sources.asset_id != targets.asset_id, true)
 )
 
 select distinct
     coalesce(source_nodes.name, edges.source_asset) as source_asset,
-    sources.asset_id as source_asset_id,
-    sources.tied_between as source_tied_between,
-    coalesce(source_twins.column_name, edges.source_column) as source_column,
+    edges.source_asset_id,
+    edges.source_tied_between,
+    edges.assumed_source,
+    coalesce(edges.known_source_column, edges.typed_source_column) as source_column,
     coalesce(target_nodes.name, edges.target_asset) as target_asset,
-    targets.asset_id as target_asset_id,
-    targets.tied_between as target_tied_between,
+    edges.target_asset_id,
+    edges.target_tied_between,
+    edges.assumed_target,
     coalesce(target_twins.column_name, edges.target_column) as target_column,
     case
+        -- A dbt node may read the table on other evidence, which an assumed name must not narrow.
+        when
+            coalesce(edges.assumed_source, edges.assumed_target) is not null
+            and edges.target_asset_id not like 'asset.%'
+            then 'unknown'
         when edges.kind in ('copy', 'transform', 'inspect', 'mention', 'read', 'unknown')
             then edges.kind
-        when edges.source_column = '*' then 'unknown'
+        when coalesce(edges.known_source_column, edges.typed_source_column) = '*' then 'unknown'
         else 'read'
     end as kind,
     edges.kind as typed_kind,
@@ -108,18 +218,12 @@ select distinct
     end as is_complete,
     edges.complete as typed_complete,
     edges.stated_in
-from one_column_each as edges
-left join asset_names as sources on lower(edges.source_asset) = sources.name_key
-left join asset_names as targets on lower(edges.target_asset) = targets.name_key
+from resolved as edges
 left join {{ dbt_impact.table('stg_impact_nodes') }} as source_nodes
     on edges.source_asset = source_nodes.asset_id
 left join {{ dbt_impact.table('stg_impact_nodes') }} as target_nodes
     on edges.target_asset = target_nodes.asset_id
-left join case_twins as source_twins
-    on
-        sources.asset_id = source_twins.asset_id
-        and edges.source_column = lower(source_twins.column_name)
 left join case_twins as target_twins
     on
-        targets.asset_id = target_twins.asset_id
+        edges.target_asset_id = target_twins.asset_id
         and edges.target_column = lower(target_twins.column_name)

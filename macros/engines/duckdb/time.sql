@@ -9,10 +9,10 @@
 {% endmacro %}
 
 
-{# A log can hold millions of times, and `try_cast` is far quicker than a pattern. #}
+{# A log can hold millions of times, and `try_cast` is far quicker than taking them apart. It would ignore a zone's name. #}
 {% macro duckdb__typed_log_time(text) -%}
     case
-        when not regexp_matches({{ text }}, '^[12][0-9]{3}[-/]') then null
+        when not regexp_matches({{ text }}, '^[12][0-9]{3}[-/][-+/0-9T :.]*(Z|UTC)?$') then null
         when regexp_matches({{ text }}, ':.*(Z|UTC|[-+][0-9:]+)$')
             then timezone('UTC', try_cast(regexp_replace({{ text }}, ' ([-+Z])', '\1') as timestamptz))
         else try_cast({{ text }} as timestamp)
