@@ -32,10 +32,13 @@
         }) %}
     {% endfor %}
 
+    {# Two sources on one table are linked both ways. One way is left out, or each would account for the other. #}
     {% for edge in dbt_impact.fetch(
         'select source_asset_id, source_column, target_asset_id, target_column, kind, max(clause) as clause,'
         ~ ' narrowed_by from ' ~ dbt_impact.registry_table(registry, 'impact_edges')
         ~ ' where target_asset_id in ' ~ dbt_impact.literal_list(traced | list)
+        ~ " and not (derivation = 'declared' and source_asset_id like 'source.%' and target_asset_id like 'source.%'"
+        ~ ' and source_asset_id > target_asset_id)'
         ~ ' group by 1, 2, 3, 4, 5, 7 order by 1, 2, 3, 4, 5'
     ) if edge['source_asset_id'] in traced %}
         {% do traced[edge['target_asset_id']]['edges'].append(edge) %}

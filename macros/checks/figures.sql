@@ -80,23 +80,26 @@
 {% endmacro %}
 
 
-{# The new rows of impact_figures. A table is counted once a day, so the day's first figures stand. #}
-{% macro figure_rows() %}
+{#
+    Count the tier 1 assets and their ancestors that have no figures yet today, and return their
+    probes. A table is counted once a day, so the day's first figures stand.
+#}
+{% macro count_due_tables() %}
     {% set is_on = dbt_impact.setting('impact_record_figures') %}
     {% if is_on is not none and not dbt_impact.flag_argument('impact_record_figures', is_on) %}
-        {{ return([]) }}
+        {{ return({}) }}
     {% endif %}
 
     {% set figures = dbt_impact.existing_table('impact_figures') %}
     {% set today = dbt_impact.now().date().isoformat() %}
-    {% set assets = dbt_impact.own_relation('impact_assets') %}
+    {% set assets = dbt_impact.own_relation('int_impact_assets') %}
     {% set query %}
         with recursive starts as (
             select asset_id, 0 as hops, {{ dbt_impact.null_as() }} as path from {{ assets }} where tier = 1
         ),
 
         links as (
-            select source_asset_id, target_asset_id from {{ dbt_impact.own_relation('impact_edges') }} where is_link
+            select source_asset_id, target_asset_id from {{ dbt_impact.own_relation('int_impact_edges') }} where is_link
         ),
 
         {{ dbt_impact.search(
@@ -117,26 +120,31 @@
         {% endif %}
     {% endset %}
     {% set due = dbt_impact.fetch(query) | map(attribute='asset_id') | list %}
-    {% if not due %}
-        {{ return([]) }}
-    {% endif %}
-
-    {% set wanted = dbt_impact.assets_among(assets, due) %}
-    {% set probes = dbt_impact.locate_tables(wanted) %}
+    {% set probes = dbt_impact.locate_tables(dbt_impact.assets_among(assets, due)) if due else {} %}
     {% set is_thrifty = is_on is none and dbt_impact.bills_for_scans() %}
     {% set traps_errors = dbt_impact.traps_data_errors() %}
     {% for asset_id, probe in probes.items() | list %}
         {% set is_table = probe['type'] == 'table' %}
-        {% if is_on is none and not is_table and (is_thrifty or probe['type'] == 'external table') %}
-            {# Nobody asked for a daily scan that is billed by the byte. The row count of a table is free. #}
+        {% if is_on is none and not is_table and (is_thrifty or not traps_errors or probe['type'] == 'external table') %}
+            {# Nobody asked for a daily scan that is billed by the byte, or that could fail the refresh. #}
             {% do probes.pop(asset_id) %}
         {% elif is_thrifty or not (is_table or traps_errors) %}
-            {# A bad value in a view's column must not fail the refresh, and a row count does not compute it. #}
+            {# A row count is free for a table, and does not compute the columns of a view. #}
             {% do probe.update(columns={}) %}
         {% endif %}
     {% endfor %}
     {% do dbt_impact.count_tables(probes) %}
-    {% set usual = dbt_impact.usual_figures(figures, wanted) if figures else {} %}
+    {{ return(probes) }}
+{% endmacro %}
+
+
+{# The new rows of impact_figures. #}
+{% macro figure_rows() %}
+    {% set probes = dbt_impact.count_due_tables() %}
+    {% set figures = dbt_impact.existing_table('impact_figures') %}
+    {% set wanted = dbt_impact.assets_among(dbt_impact.own_relation('int_impact_assets'), probes | list) %}
+    {% set usual = dbt_impact.usual_figures(figures, wanted) if figures and probes else {} %}
+    {% set today = dbt_impact.now().date().isoformat() %}
 
     {% set rows = [] %}
     {% for asset_id, probe in probes.items() if not probe['problem'] %}

@@ -29,6 +29,16 @@
 {% endmacro %}
 
 
+{# Whether this connection is known to be unable to make a table beside `relation`. #}
+{% macro can_only_read(relation) %}
+    {{ return(adapter.dispatch('can_only_read', 'dbt_impact')(relation)) }}
+{% endmacro %}
+
+{% macro default__can_only_read(relation) %}
+    {{ return(false) }}
+{% endmacro %}
+
+
 {# Whether a query is paid for by the bytes that it reads. #}
 {% macro bills_for_scans() %}
     {{ return(adapter.dispatch('bills_for_scans', 'dbt_impact')()) }}

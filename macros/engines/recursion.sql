@@ -6,9 +6,12 @@
     The query must open with `with recursive`, and be run by `fetch` or as a table's model.
 #}
 {% macro search(starts, advance, keys) %}
-    {% set strategy = dbt_impact.choice_argument(
-        'impact_walk', dbt_impact.setting('impact_walk'), ['recursive', 'levels']
-    ) or adapter.dispatch('walk_strategy', 'dbt_impact')() %}
+    {% set usual = adapter.dispatch('walk_strategy', 'dbt_impact')() %}
+    {% set strategy = dbt_impact.choice_argument('impact_walk', dbt_impact.setting('impact_walk'), ['recursive', 'levels']) or usual %}
+    {# Levels go into a scratch table. A role that cannot make one gets the same answer by recursion. #}
+    {% if strategy == 'levels' and usual == 'recursive' and dbt_impact.is_reading() and not dbt_impact.is_building() %}
+        {% set strategy = 'recursive' if dbt_impact.can_only_read(dbt_impact.own_relation('impact_refresh')) else strategy %}
+    {% endif %}
     {{ return(dbt_impact[strategy ~ '_search'](starts, advance, keys | join(', '))) }}
 {% endmacro %}
 

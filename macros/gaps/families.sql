@@ -7,7 +7,7 @@
 #}
 {% macro gap_families() %}
     {{ return([
-        'registration', 'edge', 'parse', 'inventory', 'history', 'reader', 'event', 'incident', 'glossary', 'adapter',
+        'registration', 'edge', 'parse', 'inventory', 'history', 'reader', 'event', 'incident', 'glossary', 'figure', 'adapter',
     ]) }}
 {% endmacro %}
 

@@ -37,6 +37,23 @@
 {% endmacro %}
 
 
+{# Without the relation its schema is created first, which needs a grant even if it exists. #}
+{% macro postgres__can_only_read(relation) %}
+    {% set query %}
+        select
+            current_setting('transaction_read_only') = 'on'
+            or exists (
+                select 1 from pg_namespace
+                where nspname = {{ dbt_impact.literal(relation.schema) }}
+                    and not (has_schema_privilege(oid, 'create') and has_schema_privilege(oid, 'usage'))
+            )
+            {{ "or not has_database_privilege(current_database(), 'create')" if not load_relation(relation) }}
+            as can_only_read
+    {% endset %}
+    {{ return(dbt_impact.fetch(query)[0]['can_only_read']) }}
+{% endmacro %}
+
+
 {# The timeout covers a refresh or a person holding a lock. #}
 {% macro postgres__insert_quietly(relation, columns, statement) %}
     {% set block %}

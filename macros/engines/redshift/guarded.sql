@@ -25,6 +25,11 @@
 {% endmacro %}
 
 
+{% macro redshift__can_only_read(relation) %}
+    {{ return(false) }}
+{% endmacro %}
+
+
 {% macro redshift__insert_quietly(relation, columns, statement) %}
     {% if dbt_impact.is_barred('insert', relation) %}
         {{ return('permission denied') }}
