@@ -86,7 +86,7 @@ typed_names as (
 ),
 
 stand_ins as (
-    -- A row of the assets input registers any name, also that of a model in another target's schema.
+    -- A row of the assets input registers any name, even that of a model in another target.
     -- One that is written to and has two parts, as crm.contacts has, lies outside the warehouse.
     select
         registered.asset_id,
@@ -139,7 +139,7 @@ case_twins as (
 ),
 
 copies as (
-    -- What hits the table hits the asset that stands in for it, which has the owner and the audience.
+    -- What hits the table hits the asset that stands in for it, which has the audience.
     select
         assumed_tables.asset_id as source_asset,
         lower(coalesce(case_twins.column_name, '*')) as source_column,
@@ -173,7 +173,7 @@ resolved as (
         targets.assumed_name as assumed_target,
         coalesce(sources.assumed_name, edges.assumed_name) as assumed_source,
         source_twins.column_name as known_source_column,
-        -- An export writes NULL for a blank, which is any column unless the table has one of that name.
+        -- An export writes NULL for a blank: any column, unless the table has one of that name.
         case
             when edges.source_column = 'null' then '*' else edges.source_column
         end as typed_source_column
