@@ -2,6 +2,7 @@
 
 import pytest
 
+from engines.conftest import ENGINE
 from harness.probe import install_queries, run_queries
 
 ALERTS = """
@@ -36,7 +37,7 @@ QUERIES = {
 
 
 @pytest.fixture(scope="module")
-def results(new_project):
+def project(new_project):
     project = new_project().write(
         {"seeds/alerts.csv": ALERTS, "seeds/history.csv": "started_at\n2026-03-25 07:15:00"}
     )
@@ -46,6 +47,11 @@ def results(new_project):
     )
     install_queries(project, QUERIES)
     project.dbt("seed")
+    return project
+
+
+@pytest.fixture(scope="module")
+def results(project):
     # The table now holds what a loader that drops offsets would have stored.
     project.write({"seeds/history.csv": "started_at\n2026-03-25T07:15:00-05:00"})
     return run_queries(project, *QUERIES)
@@ -74,3 +80,13 @@ def test_lists(results):
 
 def test_names_from_another_target(results):
     assert results["names"] == [{"name_key": '"shop"."prod"."loans"', "asset_id": "m"}]
+
+
+@pytest.mark.skipif(ENGINE not in ("snowflake", "bigquery"), reason="for statements under 1 MB")
+def test_a_file_too_large_for_a_statement_is_refused_only_if_its_table_is_wrong(project):
+    project.write({"seeds/history.csv": "started_at\n" + "2026-03-25T07:15:00Z\n" * 12_000})
+    [row] = run_queries(project, "offsets")["offsets"]
+    assert row["started_at"] == "2026-03-25 07:15:00"
+
+    project.write({"seeds/history.csv": "started_at\n" + "2026-03-25T07:15:00-05:00\n" * 12_000})
+    assert "Set column_types" in project.error("probe", wanted=["offsets"])

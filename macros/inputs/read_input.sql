@@ -2,7 +2,8 @@
     The one place that reads a user's input. Selects `columns`, with absent ones null and blank rows
     gone. It maps each name to how the column is read:
       text   with its padding trimmed
-      name   the same, and a seed's `null` is that word
+      name   as text, and a seed's `null` is that word
+      number as text, but as dbt's loader understood it if it did
       query  as it is, since trimming a long text is slow
       date   in any spelling that has one meaning. Any other is an error
       time   in UTC, or null where it is unreadable, with its text as `<name>_text`. Why a whole

@@ -72,7 +72,8 @@
     {# DuckDB fills a table that exists by position, whatever the file's header has become. #}
     {% set is_misshapen = file and (not file['is_as_configured'] or places | list != loaded | list) %}
     {% set doubted = [] %}
-    {% for key, column in loaded.items() if wanted[key] == 'name' or not dbt_impact.is_text_type(column.dtype) %}
+    {% for key, column in loaded.items() if wanted[key] == 'name'
+        or (wanted[key] not in ('number', 'date') and not dbt_impact.is_text_type(column.dtype)) %}
         {% do doubted.append(key) %}
     {% endfor %}
     {% set cells = dbt_impact.file_cells(label, file, places) if file and (is_misshapen or doubted) %}

@@ -5,7 +5,11 @@
 {% set respelled_fields = ['asset_type', 'audience', 'on_incident', 'tier', 'view_count'] %}
 
 with assets_input as (
-    {{ dbt_impact.read_input('impact_assets_input', dict(fields, name='name'), required=['name']) }}
+    {{ dbt_impact.read_input(
+        'impact_assets_input',
+        columns=dict(fields, name='name', tier='number', view_count='number'),
+        required=['name'],
+    ) }}
 ),
 
 emitted_assets as (
