@@ -12,6 +12,14 @@ FILES = {
     "seeds/raw_loans.csv": "fee,days,branch\n1,2,east",
     "models/loans.sql": TABLE + "select * from {{ ref('raw_loans') }}",
     "models/rates.sql": TABLE + "select 1 as band, 2 as rate",
+    "models/bands.sql": TABLE + "select 1 as band",
+    "models/sources.yml": {
+        "sources": [
+            {"name": name, "schema": "main", "tables": [{"name": "notes"}]}
+            for name in ("first", "second")
+        ]
+    },
+    "models/noted.sql": TABLE + "select * from {{ source('second', 'notes') }}",
     "models/contacts.sql": TABLE + "select 1 as score",
     "models/bad_value.sql": "{{ config(meta={'tier': 1}) }}"
     " select cast(branch as integer) as code from {{ ref('loans') }}",
@@ -26,12 +34,15 @@ FILES = {
         ]
     },
     "seeds/assets.csv": """
-        name,audience
-        payout,payment
-        quotes,customer
-        loader,internal
-        crm.contacts,customer
-        SHOP.PROD.RATES,executive
+        name,audience,asset_type
+        payout,payment,
+        quotes,customer,
+        loader,internal,
+        crm.contacts,customer,export
+        SHOP.PROD.RATES,executive,
+        PROD.BANDS,internal,
+        filler,internal,
+        chart,internal,
     """,
     "seeds/edges.csv": '''
         source_asset,source_column,target_asset
@@ -40,6 +51,8 @@ FILES = {
         SHOP.PROD.RATES,rate,quotes
         loader,,PROD.LOANS
         payout,,crm.contacts
+        filler,,PROD.BANDS
+        PROD.BANDS,band,chart
     ''',
     "seeds/glossary.csv": "term,table_name,column_name\ncost,SHOP.PROD.LOANS,fee",
     "seeds/history.csv": "started_at,user_name,query_text\n"
@@ -53,6 +66,7 @@ INPUTS = ["assets", "edges", "glossary", "history", "alerts"]
 def project(new_project):
     """Its build fails no test."""
     project = new_project().write(FILES)
+    project.sql("create table main.notes (note text)")
     settings = {f"impact_{name}_input": name for name in INPUTS}
     project.configure(vars=settings | {"impact_as_of": "2026-03-25 13:00"}).build()
     return project
@@ -76,12 +90,16 @@ def test_it_narrows_no_dependency_that_dbt_declares(project):
 def test_a_row_of_the_assets_input_hides_no_reader_of_the_table(project):
     assert set(outside(project, table="rates", column="rate")) == {"SHOP.PROD.RATES", "quotes"}
     assert set(outside(project, table="rates", column="band")) == {"SHOP.PROD.RATES"}
+    assert "chart" in outside(project, table="bands")
+    assert "bands" in names(project.ask("impact", table="filler")["affected"])
 
 
-def test_each_assumption_is_a_gap_and_a_sync_s_destination_is_none(project):
+def test_each_assumption_is_a_gap_and_an_asset_of_another_type_is_none(project):
     assumed = project.rows("impact_gaps", "distinct asset_id", "gap_type = 'table_in_other_schema'")
 
-    assert assumed == [("model.shop.loans",), ("model.shop.rates",)]
+    gaps = project.ask("impact", table="loans")["gaps"]
+    assert "table_in_other_schema" in [gap["gap_type"] for gap in gaps]
+    assert assumed == [("model.shop.bands",), ("model.shop.loans",), ("model.shop.rates",)]
 
 
 def test_a_view_that_raises_an_error_is_a_gap(project):
@@ -101,6 +119,12 @@ def test_and_stops_no_check(project):
         "raw_loans": 1, "loans": 1, "bad_value": None,
     }  # fmt: skip
     assert "not_checked" in [gap["gap_type"] for gap in answer["gaps"]]
+
+
+def test_two_sources_on_one_empty_table_do_not_excuse_each_other(project):
+    answer = project.ask("impact_trace", table="noted", check=True)
+
+    assert names(answer["suspects"]) == ["first.notes"]
 
 
 QUESTIONS = [

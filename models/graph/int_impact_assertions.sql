@@ -74,30 +74,21 @@ asset_names as (
 ),
 
 typed_names as (
-    select
-        lower(source_asset) as name_key,
-        0 as is_target
-    from statements
+    select lower(source_asset) as name_key from statements
     union distinct
-    select
-        lower(target_asset) as name_key,
-        1 as is_target
-    from statements
+    select lower(target_asset) as name_key from statements
 ),
 
 stand_ins as (
     -- A row of the assets input registers any name, even that of a model in another target.
-    -- One that is written to and has two parts, as crm.contacts has, lies outside the warehouse.
     select
-        registered.asset_id,
-        lower(registered.name) as name_key
-    from {{ dbt_impact.table('int_impact_registrations') }} as registered
-    left join typed_names as written
-        on lower(registered.name) = written.name_key and written.is_target = 1
+        asset_id,
+        lower(name) as name_key
+    from {{ dbt_impact.table('int_impact_registrations') }}
     where
-        registered.asset_id like 'asset.%'
-        and coalesce(registered.asset_type, 'table') in ('table', 'view', 'model', 'source')
-        and (registered.name like '%.%.%' or written.name_key is null)
+        asset_id like 'asset.%'
+        and coalesce(asset_type, 'table')
+        in ('table', 'view', 'model', 'source', 'seed', 'snapshot')
 ),
 
 doubtful_names as (
