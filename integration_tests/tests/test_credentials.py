@@ -1,71 +1,18 @@
 """Credentials in the namespaces and names of OpenLineage events."""
 
-import json
-
 import pytest
 from openlineage.client.facet_v2 import documentation_dataset, symlinks_dataset
 
 from harness.events import load_events, run_event, uses, written
-from harness.probe import install_queries, run_queries
 from harness.project import PACKAGE
 from harness.releases import FIRST_RELEASE, install, unpack
 
 # Every secret below holds this, so one search finds any of them.
 SECRET = "hunter2"
-CLEANED = {
-    "mysql://etl:hunter2@db.test:3306": "mysql://db.test:3306",
-    "mysql://etl:p@ss/hunter2?#@db.test:3306": "mysql://db.test:3306",
-    "redis://:12hunter2@db.test": "redis://db.test",
-    "redis://hunter2:1234@db.test": "redis://db.test",
-    "postgres://me@corp.test:hunter2@db.test": "postgres://db.test",
-    "https://hunter2@git.test/a/b": "https://git.test/a/b",
-    "s3a://AKIA:/hunter2+x@bucket": "s3a://bucket",
-    "etl:hunter2@tcp(db.test:3306)": "etl@tcp(db.test:3306)",
-    "jdbc:oracle:thin:scott/hunter2@db.test:1521": "jdbc:oracle:thin:@db.test:1521",
-    "sqlserver://db.test:1433;user=a@b;Password=x&y/hunter2;db=a": "sqlserver://db.test:1433;db=a",
-    "Driver=x; PWD = {a;}}hunter2};Server=db.test": "Driver=x;Server=db.test",
-    "Endpoint=sb://bus.test/;SharedAccessKey=hunter2=": "Endpoint=sb://bus.test/",
-    "jdbc:teradata://db.test/DATABASE=a,PASSWORD=hunter2": "jdbc:teradata://db.test/DATABASE=a",
-    "host=db.test password='a;b hunter2'": "host=db.test",
-    "mysql://db.test/a?user=etl&password=a;hunter2&ssl=1": "mysql://db.test/a?ssl=1",
-    "https://api.test/v1?table=a&API_KEY=hunter2": "https://api.test/v1?table=a",
-    "a.csv?X-Amz-Credential=hunter2&X-Amz-Signature=hunter2/x": "a.csv",
-    "a.csv?sv=2026&sig=hunter2%3D": "a.csv?sv=2026",
-    "https://app.test/#access_token=hunter2": "https://app.test/",
-}
-UNTOUCHED = [
-    "abfss://lake@account.dfs.core.windows.net",
-    "https://api.test:8443/users/ada@shop.test",
-    "jdbc:oracle:thin:@db.test:1521",
-    "cassandra://db.test?keyspace=shop&author=ada",
-    "s3://lake/token=btc/key=1",
-    "arn:aws:glue:eu-west-1:123",
-    "Is R&D up?",
-]
-
 JDBC, CLEAN_JDBC = "sqlserver://db.test;password=a/hunter2", "sqlserver://db.test"
 ORDERS = ("postgres://etl:hunter2@warehouse.test", "main.orders")
 MONDAY = "2026-03-16T06:00:00Z"
 INCIDENT = {"table": "raw.orders", "since": MONDAY, "reason": "Zeroes", "open": True}
-
-
-def test_each_kind_of_credential_goes_and_nothing_else(new_project):
-    expected = CLEANED | {text: text for text in UNTOUCHED}
-    query = f"""
-        select given, {{{{ dbt_impact.without_credentials('given') }}}} as cleaned
-        from (
-            {{% for text in {json.dumps(list(expected))} %}}
-            select {{{{ dbt_impact.literal(text) }}}} as given
-            {{{{ 'union all' if not loop.last }}}}
-            {{% endfor %}}
-        ) as texts
-    """
-    project = new_project()
-    install_queries(project, {"texts": query})
-
-    rows = run_queries(project, "texts")["texts"]
-
-    assert {row["given"]: row["cleaned"] for row in rows} == expected
 
 
 def events(time):

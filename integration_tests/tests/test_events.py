@@ -337,7 +337,8 @@ def test_edges_and_runs_outlive_the_input(new_project):
     late = run_event("moved", "2026-03-01T06:00:00Z", [file("older")])
     load_events(project, [run_event("slow", WEDNESDAY, run="slow"), late, replacing()[1]])
     project.dbt("run", "-s", "stg_impact_events", "--empty")
-    project.dbt(*build, "--vars", "{impact_events_input: null}")
+    # The input is unset for weeks, while the slow run's last event waits in it.
+    project.dbt(*build, "--vars", "{impact_events_input: null, impact_as_of: 2026-04-20}")
     emitted = [edge for edge in edges if "emitted" in edge]
     assert project.rows("impact_edges", where=f"{others} and derivation = 'emitted'") == emitted
     project.dbt(*build, "--full-refresh")

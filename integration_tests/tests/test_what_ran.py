@@ -151,7 +151,7 @@ def ask(project, since="06:00"):
 
 @pytest.fixture(scope="module")
 def morning(new_project):
-    tables = [{"name": "events"}, {"name": "queries"}]
+    tables = [{"name": "events"}, {"name": "queries"}, {"name": "twin", "identifier": "retried"}]
     project = new_project().write(
         {
             "models/root.sql": "select 1 as id",
@@ -233,6 +233,10 @@ def test_each_answer_gives_its_reason(rows):
     assert "has not reached waiting" in rows["after_waiting"]["evidence_detail"]
     assert "07:00 failed" in rows["crashed"]["evidence_detail"]
     assert "an ordinary run will not repair it" in rows["in_batches"]["evidence_detail"]
+
+
+def test_a_source_on_a_models_table_goes_bad_with_that_model(rows):
+    assert (rows["raw.twin"]["already_ran"], rows["raw.twin"]["ran_at"]) == (True, at("07:40"))
 
 
 def test_a_schedule_is_an_estimate_and_never_a_no(rows):

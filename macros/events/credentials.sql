@@ -6,7 +6,8 @@
     {% for pattern, replacement in dbt_impact.credential_patterns(is_name) %}
         {% set cleaned.sql = dbt_impact.replace_matches(cleaned.sql, pattern, replacement) %}
     {% endfor %}
-    {{ return(cleaned.sql) }}
+    {# Few texts hold either sign, and the long patterns are slow. #}
+    {{ return('case when ' ~ dbt_impact.regex_finds(text, '[@=]') ~ ' then ' ~ cleaned.sql ~ ' else ' ~ text ~ ' end') }}
 {% endmacro %}
 
 

@@ -47,7 +47,11 @@ models:
       - {name: incident_ids, description: "Its open incidents, separated by `;`."}
 
   - name: impact_incident_log
-    description: What the incident operations record. Read `impact_incidents` and `impact_status`.
+    description: What the incident operations and refreshes record. Read `impact_incidents` and `impact_status`.
+    columns:
+      - {name: incident_id, description: The incident that the entry is about.}
 
   - name: impact_run_log
     description: What the optional hooks record. Read `impact_runs`.
+    columns:
+      - {name: asset_id, description: "The model, seed or snapshot that ran. Null for a command as a whole."}

@@ -24,6 +24,6 @@ models:
     description: One row for each source that `dbt source freshness` checked, written by the hook.
     columns:
       - {name: asset_id, description: The source.}
-      - {name: status, description: "pass, warn, error or runtime error."}
+      - {name: status, description: "pass, warn, error or runtime error; removed when a failing check has left the project."}
       - {name: checked_at, description: "When the command started, in UTC, or `impact_as_of`."}
       - {name: recorded_at, description: "When the row was written, in UTC. It orders the checks."}

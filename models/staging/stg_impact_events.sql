@@ -61,10 +61,7 @@ standings as (
             when job_completed_at is null or last_event_at >= job_completed_at then 'adds'
             when batch_completed_at = job_completed_at then 'adds'
             -- A slow run may yet complete, and its last event need not repeat its datasets.
-            when
-                ended_at is null and not has_failed
-                and last_event_at >= {{ dbt_impact.days_ago_literal(7) }}
-                then 'open'
+            when ended_at is null and not has_failed then 'open'
             else 'replaced'
         end as standing
     from latest
