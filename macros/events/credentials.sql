@@ -52,7 +52,7 @@
 #}
 {% macro remove_stored_credentials() %}
     {% set events = dbt_impact.existing_table('stg_impact_events') %}
-    {% if not events or not events.is_table or not dbt_impact.is_building() or dbt_impact.is_rehearsal() %}
+    {% if not events or not dbt_impact.is_building() or dbt_impact.is_rehearsal() %}
         {{ return(none) }}
     {% endif %}
     {% set log = dbt_impact.existing_table('impact_incident_log') %}
@@ -79,6 +79,7 @@
     {% endif %}
 
     {% for relation, ids, texts, unique_by in [
+        (dbt_impact.existing_table('int_impact_holdings'), ['asset_id'], ['name'], none),
         (stores['edges'], ['source_asset_id', 'target_asset_id'], ['source_column', 'target_column'], none),
         (stores['columns'], ['asset_id'], ['column_name'], 'refresh_id, asset_id, column_name'),
         (stores['assets'], ['asset_id'], ['name', 'description'], 'refresh_id, asset_id'),
