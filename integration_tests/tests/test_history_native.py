@@ -268,7 +268,7 @@ def test_memory_outlives_the_log_and_a_late_refresh_leaves_a_hole(shop):
         row["user_name"]: (row["matched_by"], ";".join(row["columns"])) for row in answer["readers"]
     }
     assert swept == expected == readers(shop, "orders")
-    assert "history_hole" in [gap["gap_type"] for gap in answer["gaps"]]
+    assert ("history_hole", "readers") in [(gap["gap_type"], gap["hides"]) for gap in answer["gaps"]]
     assert bounds(outcome) == {"2026-03-19"}
     assert len(shop.rows("impact_edges", where="derivation = 'collected'")) == 1
     assert any("from 2026-03-20 to 2026-03-21" in row[1] for row in gaps(shop, "history_hole"))
@@ -276,6 +276,17 @@ def test_memory_outlives_the_log_and_a_late_refresh_leaves_a_hole(shop):
     assert gaps(shop, "history_limits") == [("nothing", "It shows no read through a share.")]
     [(evidence,)] = shop.rows("impact_catalog", "usage_evidence", "name = 'idle'")
     assert "only since 2026-03-21, as it has a hole after 2026-03-20" in evidence
+
+
+def test_a_recent_loss_of_queries_hides_readers_until_somebody_has_looked(shop):
+    assert gaps(shop, "history_lost") == []
+    saved = shop.read("dbt_project.yml")
+
+    shop.configure(vars={"impact_inventories": {"history": "2026-03-19"}})
+    shop.dbt("run", "--select", "int_impact_gaps")
+    shop.write({"dbt_project.yml": saved})
+
+    assert shop.rows("int_impact_gaps", "hides", "gap_type = 'history_lost'") == [("readers",)]
 
 
 def test_only_a_table_with_a_past_is_looked_for_in_the_whole_log(shop):

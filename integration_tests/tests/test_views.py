@@ -6,13 +6,17 @@ import pytest
 
 from harness.history import Query, load_history, use_history
 from harness.project import effects, names
+from harness.statements import dbt
 from harness.warehouses import Postgres
 
 TABLE = "{{ config(materialized='table') }} "
 SOURCES = {"sources": [{"name": "desk", "schema": "bi", "tables": [{"name": "feed"}]}]}
+PERSONAL = {"name": "email", "config": {"meta": {"classification": "personal"}}}
 FIRST = {
     "models/loans.sql": TABLE + "select 1 as loan_id, 'a' as branch, 2 as fee, 3 as days",
     **{f"models/{name}.sql": TABLE + "select 1 as id, 2 as size" for name in ("quiet", "busy")},
+    "models/rates.sql": TABLE + "select 1 as rate",
+    "models/fallback.sql": TABLE + "select 1 as id",
 }
 LATER = {
     "models/sources.yml": SOURCES,
@@ -20,6 +24,10 @@ LATER = {
     "models/by_call.sql": TABLE + "select bi.longest() as longest",
     "models/by_source.sql": TABLE + "select branch from {{ source('desk', 'feed') }}",
     "models/by_macro.sql": "select fee from {{ 'bi.' ~ 'fees' }}",
+    "models/by_logged_macro.sql": TABLE + "select days from {{ 'bi.stored, main.fallback' }}",
+    "models/by_table_name.sql": TABLE + "select rate from {{ target.schema }}.rates",
+    "models/emails.sql": TABLE + "select 'a' as email",
+    "models/emails.yml": {"models": [{"name": "emails", "columns": [PERSONAL]}]},
     "models/by_cte.sql": TABLE + "with fees as (select 1 as fee) select fee from fees",
     "seeds/assets.csv": """
         name,audience,reads_as,registered_on
@@ -72,10 +80,16 @@ LOG = [
     for day in range(1, 23)
     for user, text in READS.items()
 ]
+BUILD = "create table tmp as select days from bi.stored, main.fallback"
+LOG.append(Query("2026-03-22 02:00", "dbt", dbt(BUILD, value="model.shop.by_logged_macro")))
 
 
 def hit(project, column):
     return set(names(project.ask("impact", table="loans", column=column)["affected"]))
+
+
+def names_of(project, table):
+    return {name for (name,) in project.rows(table, "name")}
 
 
 def swept(answer):
@@ -90,7 +104,7 @@ def shop(new_project):
     project.write(LATER).configure(
         vars={"impact_assets_input": "assets", "impact_edges_input": "edges"}
     )
-    project.dbt("run", "--exclude", "package:dbt_impact", "loans", "quiet", "busy")
+    project.dbt("run", "--select", *(name for name in LATER if name.endswith(".sql")))
     project.configure(vars={"impact_as_of": "2026-03-01 07:00", "impact_unused_days": 10})
     project.refresh()
     return project
@@ -107,6 +121,8 @@ def with_history(shop, without_history):
     shop.refresh()
     return SimpleNamespace(
         fee=shop.ask("impact", table="loans", column="fee"),
+        days=hit(shop, "days"),
+        dependants=dict(shop.rows("impact_catalog", "name, dependants")),
         sweep=shop.ask("impact_sweep", table="loans"),
         catalog=dict(shop.rows("impact_catalog", "name, usage_state")),
         columns=shop.rows("impact_retirement", "name, column_name", "finding = 'column'"),
@@ -116,13 +132,18 @@ def with_history(shop, without_history):
 
 @pytest.fixture(scope="module")
 def changed(shop, with_history):
-    """One view is new, one is gone, and a function takes its table as an argument."""
+    """One view is new, one is gone, a function takes its table as an argument, a model is
+    deleted, and one refresh lacks the inputs."""
     shop.sql("create view bi.fresh as select size from main.busy; drop view bi.on_busy")
     shop.sql(HIDDEN_ON_POSTGRES if isinstance(shop.warehouse, Postgres) else HIDDEN_ON_DUCKDB)
     load_history(shop, [*LOG, Query("2026-03-22 06:00", "ann", "select * from bi.fresh")])
     sweep = shop.ask("impact_sweep", table="busy", column="size")
-    shop.refresh()
+    shop.write({"models/emails.sql": None, "models/emails.yml": None})
+    shop.configure(vars={"impact_assets_input": None, "impact_edges_input": None}).refresh()
+    without_input = names_of(shop, "impact_catalog")
+    shop.configure(vars={"impact_assets_input": "assets", "impact_edges_input": "edges"}).refresh()
     return SimpleNamespace(
+        without_input=without_input,
         sweep=sweep,
         answer=shop.ask("impact", table="busy", column="id"),
         catalog=dict(shop.rows("impact_catalog", "name, usage_state")),
@@ -192,3 +213,24 @@ def test_a_definition_that_hides_its_table_is_a_gap_and_nothing_is_unread(change
     assert "bi.any_table()" in gap["detail"]
     assert not changed.answer["complete"]
     assert changed.catalog["quiet"] == "not_measured"
+
+
+def test_a_model_that_names_one_of_dbts_tables_without_ref_is_hit(shop, without_history):
+    assert names(shop.ask("impact", table="rates")["affected"]) == ["by_table_name"]
+
+
+def test_the_log_shows_a_name_that_a_macro_writes_into_a_table_model(with_history):
+    assert "by_logged_macro" in with_history.days
+    assert with_history.dependants["fallback"] == "by_logged_macro"
+
+
+def test_an_asset_that_missed_a_refresh_keeps_its_age(shop, changed):
+    [(known_since,)] = shop.rows("impact_catalog", "known_since", "name = 'board'")
+
+    assert "board" not in changed.without_input
+    assert str(known_since) == "2026-03-01"
+
+
+def test_the_table_of_a_deleted_model_stays_classified(shop, changed):
+    assert "emails" not in names_of(shop, "impact_assets")
+    assert shop.rows("impact_classified_columns", "name, column_name") == [("emails", "email")]

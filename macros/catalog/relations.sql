@@ -16,9 +16,14 @@
 {%- endmacro %}
 
 
-{# What the last refresh held: the memory that lets a table be followed after its node is gone. #}
-{% macro last_holdings(with_gone=false) -%}
-    select * from ({{ dbt_impact.last_built('int_impact_holdings', {
+{#
+    What the last refresh held: the memory that lets a table be followed after its node is gone.
+    `dbt clone` may have copied it from another target, whose tables are none of this one's business.
+    `all_rows` adds those, and the rows of what is gone.
+#}
+{% macro last_holdings(all_rows=false) -%}
+    select *, coalesce(kept_by = {{ dbt_impact.target_key() }}, true) as is_ours
+    from ({{ dbt_impact.last_built('int_impact_holdings', {
         'asset_id': 'text',
         'registration': 'text',
         'node_id': 'text',
@@ -36,9 +41,15 @@
         'searched_since': 'date',
         'warehouse_state': 'text',
         'gone_at': 'timestamp',
+        'kept_by': 'text',
     }) }}) as all_holdings
-    {{ 'where gone_at is null' if not with_gone }}
+    {{ 'where gone_at is null and coalesce(kept_by = ' ~ dbt_impact.target_key() ~ ', true)' if not all_rows }}
 {%- endmacro %}
+
+
+{% macro target_key() %}
+    {{ return(dbt_impact.as_type(dbt_impact.literal((target.database ~ '.' ~ target.schema) | lower))) }}
+{% endmacro %}
 
 
 {#
@@ -73,6 +84,7 @@
         node['package_name'] == 'dbt_impact' or node['resource_type'] == 'test'
     ) -%}
         {%- do names.append(node['schema'] ~ '.' ~ node['alias']) -%}
+        {%- do names.append(node['schema'] ~ '.impact_last_build__store') if node['name'] == 'impact_refresh' -%}
         {%- if node['config']['meta'].get('impact_store') -%}
             {%- do names.append(node['schema'] ~ '.' ~ node['config']['meta']['impact_store'] ~ '__store') -%}
         {%- endif -%}

@@ -1,6 +1,6 @@
 {#
     The warehouse's columns in the given schemas, as (database_name, schema_name, table_name,
-    column_name, data_type, position). `schemas` maps each database to its lower-case schemas.
+    column_name, data_type, position). `schemas` maps each database to its schemas, in any case.
 #}
 {% macro warehouse_columns(schemas) %}
     {% if not schemas %}
@@ -22,7 +22,7 @@
         data_type,
         ordinal_position as position
     from {{ dbt_impact.information_schema(database) }}.columns
-    where lower(table_schema) in {{ dbt_impact.literal_list(names) }}
+    where lower(table_schema) in {{ dbt_impact.lowered_list(names) }}
     {{ 'union all' if not loop.last }}
     {% endfor %}
 {%- endmacro %}
@@ -74,7 +74,7 @@
         table_name,
         case table_type when 'BASE TABLE' then 'table' else lower(table_type) end as relation_type
     from {{ dbt_impact.information_schema(database) }}.tables
-    where lower(table_schema) in {{ dbt_impact.literal_list(names) }}
+    where lower(table_schema) in {{ dbt_impact.lowered_list(names) }}
     {{ 'union all' if not loop.last }}
     {% endfor %}
 {%- endmacro %}

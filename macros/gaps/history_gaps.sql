@@ -70,6 +70,17 @@
     where grain = 'hole' and {{ dbt_impact.within_window(dbt_impact.oldest_live_read()) }}
 
     union all
+    {{ gap("'history_lost'", say(
+        '{max(log_name)} lost queries up to {cast(max(last_at) as date)}, and a monthly reader may not have run since.'
+        ~ ' Wait for five weeks of history, or register such readers and set impact_inventories.history to the date.'
+    )) }}
+    from {{ history }}
+    where grain = 'hole' and {{ dbt_impact.within_window(
+        [dbt_impact.blind_since(), dbt_impact.days_before(dbt_impact.now(), 35)] | max
+    ) }}
+    having count(*) > 0
+
+    union all
     {{ gap("'history_without_text'", say(
         '{max(log_name)} has neither the whole text nor a record of the reads of {sum(queries)} of the queries'
         ~ ' by {user_name}, the last on {max(activity_date)}: they are cut off, redacted, over '
@@ -93,7 +104,6 @@
     {% if not source['has_users'] %}
         {% do caveats.update(history_without_users=
             source['name'] ~ ' records no user, so readers are told apart by client marker and query shape.'
-            ~ ' It shows only the clients that turn it on.'
         ) %}
     {% endif %}
     {% if not source['has_times'] %}
@@ -155,6 +165,7 @@
         'history_blind_spots': dict(log, hides='readers', weakens='Any answer may miss a reader of those kinds'),
         'history_limits': dict(log, weakens='Usage figures leave out readers of those kinds'),
         'history_without_text': dict(log, hides='readers', weakens='Any answer may miss that login'),
+        'history_lost': dict(log, hides='readers', weakens='Any answer may miss a reader that ran only in those days'),
         'history_hole': dict(log, weakens='Usage figures, and calling a table unread'),
         'history_without_users': dict(log, weakens='Who a reader is: two jobs with one query are one reader'),
         'history_without_times': dict(log, weakens='What already ran, and calling a table unread'),

@@ -111,27 +111,27 @@
 
     union all
 
-    select * from ({{ dbt_impact.view_edges() }}) as view_edges
+    select * from ({{ dbt_impact.edges_without_ref() }}) as edges_without_ref
 {%- endmacro %}
 
 
 {#
-    Into a view from the columns that it uses, and out of it to each model that names it and each
-    OpenLineage dataset that is the same relation. A view is hit as a whole, and so is what reads it.
+    Into a view from the columns that it uses, into an OpenLineage dataset from the view that it is,
+    and into a model from what it reads without `ref`. A view is hit as a whole, and so is what reads it.
 #}
-{% macro view_edges() -%}
-    {%- set all_views = dbt_impact.table('stg_impact_views') -%}
+{% macro edges_without_ref() -%}
+    {%- set all_views, nodes = dbt_impact.table('stg_impact_views'), dbt_impact.table('stg_impact_nodes') -%}
+    {%- set assets = dbt_impact.table('int_impact_assets') -%}
     {%- set views = '(' ~ dbt_impact.outside_views() ~ ') as views' -%}
-    {%- set names = dbt_impact.fetch(
-        'select distinct table_name from ' ~ all_views ~ ' where not is_managed and base_id is not null'
-    ) | map(attribute='table_name') | list if dbt_impact.is_building() else [] -%}
+    {%- set names = 'select table_name from ' ~ all_views ~ ' where not is_managed and base_id is not null'
+        ~ ' union all select table_name from ' ~ nodes -%}
 
     select distinct
         source_asset_id,
         case when column_name = '' then '*' else column_name end as source_column,
         target_asset_id,
         '*' as target_column,
-        case when column_name = '' then 'unknown' else 'read' end as kind,
+        case when column_name = '' or narrows is null then 'unknown' else 'read' end as kind,
         'collected' as derivation,
         clause,
         column_name = '' as is_pair_only,
@@ -145,25 +145,40 @@
 
         union all
 
-        select views.view_id, '', named.reader_id, 'named without ref', {{ dbt_impact.null_as() }}
-        from {{ views }}
-        inner join ({{ dbt_impact.reads_without_ref(names) }}) as named on views.table_name = named.table_name
-        where coalesce(named.schema_name, views.schema_name) = views.schema_name
-
-        union all
-
-        select base_id, '', view_id, 'named without ref', {{ dbt_impact.null_as() }}
-        from {{ all_views }}
-        where is_managed and view_id like 'model.%' and base_id not like 'source.%'
-            and base_id in (select view_id from {{ views }})
-
-        union all
-
-        select views.view_id, '', datasets.asset_id, 'same relation', {{ dbt_impact.null_as() }}
+        select views.view_id, '', datasets.asset_id, 'same relation', null
         from {{ views }}
         inner join ({{ dbt_impact.emitted_assets() }}) as datasets
             on views.schema_name || '.' || views.table_name = {{ dbt_impact.regex_group('lower(datasets.name)', '([^./:]+[.][^.]+)$') }}
         where datasets.resource_type = 'dataset'
+
+        union all
+
+        select tables.asset_id, '*', named.reader_id, 'named without ref', null
+        from (
+            select view_id as asset_id, schema_name, table_name, true as is_view from {{ views }}
+            union distinct
+            select asset_id, lower(schema_name), lower(table_name), false from {{ nodes }}
+        ) as tables
+        inner join ({{ dbt_impact.reads_without_ref(names) }}) as named on tables.table_name = named.table_name
+        inner join {{ assets }} as readers on named.reader_id = readers.asset_id
+        -- A macro may make a CTE that has a model's name, so a bare name counts only for a view.
+        where (named.schema_name in ('*', tables.schema_name) or (named.schema_name is null and tables.is_view))
+            -- A current parse has an edge from each of dbt's tables that it found.
+            and (named.is_from_parse or tables.is_view or coalesce(readers.parse_state, '') != 'resolved')
+            and tables.asset_id != named.reader_id
+
+        union all
+
+        -- A name that a macro writes shows only in the SQL that ran.
+        select built.base_id, '*', built.reader_id, 'named without ref', null
+        from (
+            select base_id, view_id as reader_id from {{ all_views }} where is_managed
+            union all
+            select asset_id, target_asset_id from ({{ dbt_impact.reads_of_last_builds() }}) as builds
+        ) as built
+        inner join {{ nodes }} as readers on built.reader_id = readers.asset_id
+        where readers.resource_type != 'source' and built.base_id not like 'source.%'
+            and built.base_id in (select view_id from {{ views }})
     ) as links
 {%- endmacro %}
 

@@ -56,6 +56,20 @@
         {%- endif %}
     ),
 
+    -- A build also counts as reading its own table, which dates a build that read no other.
+    build_reads as (
+        select code_tables.asset_id, statements.dbt_node_id as target_asset_id, statements.started_at
+        from statements
+        inner join code_tables on statements.code_key = code_tables.code_key
+        -- dbt writes schemas out, so a bare name is a CTE.
+        where statements.is_own and not statements.is_failed and code_tables.is_read
+            and (code_tables.spelling != code_tables.table_key or code_tables.table_key like '%()')
+
+        union all
+
+        select dbt_node_id, dbt_node_id, started_at from statements where is_own and not is_failed
+    ),
+
     scanned as (
         {{ row(shape, 'log', log_name, ['activity_date', 'first_at', 'last_at', 'signature'], queries='row_count') }}
         from log_days
@@ -64,6 +78,12 @@
         {{ row(shape, 'named', log_name, ['asset_id'], first_at='min(started_at)') }}
         from namings
         group by asset_id
+
+        union all
+        {{ row(shape, 'build', log_name, ['asset_id', 'target_asset_id'], first_at='min(started_at)', last_at='max(started_at)') }}
+        from build_reads
+        where target_asset_id like 'model.%' or target_asset_id like 'snapshot.%'
+        group by asset_id, target_asset_id
 
         union all
         {{ row(

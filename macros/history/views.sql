@@ -223,6 +223,6 @@
 {# The project's schemas and an asset's own, which differs when the registry is another target's. #}
 {% macro schemas_around(asset) %}
     {% set schemas = dbt_impact.project_schemas() %}
-    {% do schemas.setdefault(asset['database_name'], []).append(asset['schema_name'] | lower) if asset['schema_name'] %}
+    {% do schemas.setdefault(asset['database_name'], []).append(asset['schema_name']) if asset['schema_name'] %}
     {{ return(schemas) }}
 {% endmacro %}

@@ -113,7 +113,7 @@
         {% do gaps.append(dbt_impact.answer_gap(
             'history_hole',
             source['name'] ~ ' no longer has the queries from ' ~ source['lost_since'] ~ ' to ' ~ source['starts_at']
-            ~ ' UTC, and no refresh read them.', hides='nothing'
+            ~ ' UTC, and no refresh read them.', hides='readers'
         )) %}
     {% endif %}
     {% if log['malformed_rows'] %}
@@ -128,9 +128,9 @@
             'history_silent', source['name'] ~ ' holds no query after ' ~ log['window_end'].date() ~ '.', hides='readers'
         )) %}
     {% endif %}
-    {% set stored = dbt_impact.gaps_on(registry, [asset['asset_id']]) | selectattr(
-        'gap_type', 'in', ['unlogged_paths', 'history_hole', 'history_without_text', 'shared_login_read', 'view_unreadable']
-    ) | list %}
+    {% set stored = dbt_impact.gaps_on(registry, [asset['asset_id']]) | selectattr('gap_type', 'in', [
+        'unlogged_paths', 'history_hole', 'history_lost', 'history_without_text', 'shared_login_read', 'view_unreadable',
+    ]) | list %}
     {% if log['last_blind_at'] and log['last_blind_at'] >= dbt_impact.blind_since()
         and 'history_without_text' not in stored | map(attribute='gap_type') %}
         {% do gaps.append(dbt_impact.answer_gap(

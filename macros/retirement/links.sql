@@ -4,16 +4,12 @@
     no entry has no id.
 #}
 {% macro catalog_links(holdings) -%}
-    {%- set names = dbt_impact.fetch(
-        'select table_name from ' ~ holdings ~ ' where table_name is not null'
-    ) | map(attribute='table_name') | list if dbt_impact.is_building() else [] -%}
-
     holdings as (
         select * from {{ holdings }} where gone_at is null
     ),
 
     reads_without_ref as (
-        {{ dbt_impact.reads_without_ref(names) }}
+        {{ dbt_impact.reads_without_ref('select table_name from ' ~ holdings) }}
     ),
 
     table_names as (
@@ -42,7 +38,15 @@
         select table_names.asset_id, reads_without_ref.reader_id, null, 0
         from reads_without_ref
         inner join table_names on reads_without_ref.table_name = table_names.table_name
-        where coalesce(reads_without_ref.schema_name, table_names.schema_name) = table_names.schema_name
+        where coalesce(reads_without_ref.schema_name, '*') in ('*', table_names.schema_name)
+
+        union all
+
+        select bases.asset_id, readers.asset_id, null, 0
+        from ({{ dbt_impact.reads_of_last_builds() }}) as builds
+        inner join holdings as bases on builds.asset_id = coalesce(bases.node_id, bases.asset_id)
+        inner join holdings as readers on builds.target_asset_id = readers.asset_id
+        where readers.registration = 'dbt'
 
         union all
 

@@ -7,8 +7,8 @@
         {% set names = {'standing': entry['table_name'], 'tombstone': entry['tombstone_name']} %}
         {% set query %}
             select *
-            from ({{ dbt_impact.warehouse_relations({entry['database_name']: [entry['schema_name'] | lower]}) }}) as relations
-            where lower(table_name) in (lower({{ dbt_impact.literals(names.values() | list) | join('), lower(') }}))
+            from ({{ dbt_impact.warehouse_relations({entry['database_name']: [entry['schema_name']]}) }}) as relations
+            where lower(table_name) in {{ dbt_impact.lowered_list(names.values() | list) }}
                 and lower(coalesce(database_name, '')) = lower({{ dbt_impact.literal(entry['database_name'] or '') }})
         {% endset %}
         {% set rows = dbt_impact.fetch(query) %}

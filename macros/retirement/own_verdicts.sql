@@ -51,7 +51,7 @@
             holdings.asset_id in {{ dbt_impact.literal_list(dbt_impact.package_inputs() or ['']) }} as is_input,
             exports.asset_id is not null as is_exported,
             case when assets.resource_type = 'view' then 'the view ' else '' end || holdings.name as label,
-            hidden_views.gaps > 0 as has_hidden_views,
+            hidden_reads.gaps > 0 as has_hidden_reads,
             -- The row that a departed node leaves in the assets input has no audience of its own.
             coalesce(assets.is_consumer, false) and not (
                 holdings.registration = 'registered' and holdings.node_id is not null
@@ -92,8 +92,10 @@
         from {{ holdings }} as holdings
         cross join log_window
         cross join (
-            select count(*) as gaps from {{ dbt_impact.table('impact_gaps') }} where gap_type = 'view_unreadable'
-        ) as hidden_views
+            select count(*) as gaps
+            from {{ dbt_impact.table('impact_gaps') }}
+            where gap_type in ('view_unreadable', 'history_without_text', 'malformed_history_rows')
+        ) as hidden_reads
         left join {{ dbt_impact.table('impact_assets') }} as assets
             on holdings.asset_id = assets.asset_id
         left join (
@@ -116,10 +118,10 @@
                     then 'unwatched'
                 when not is_watched and (audience = 'payment' or asset_type in ('export', 'job', 'ml'))
                     then 'not_for_viewing'
-                when is_watched and has_hidden_views then 'maybe_under_view'
                 when watched_since is null then 'no_history'
                 when is_watched and watched_since > {{ window_start }} then 'log_too_short'
                 when known_since > {{ window_start }} then 'too_new'
+                when is_watched and has_hidden_reads then 'maybe_read'
                 when is_watched then 'unread'
                 else 'unviewed'
             end as reason,
@@ -136,7 +138,7 @@
                 when reason = 'read' and active_days * 60 <= days_observed then 'rarely_read'
                 when reason = 'viewed' and view_count * 60 <= {{ unused_days }} then 'rarely_read'
                 when reason in ('input', 'exported', 'read', 'counted', 'viewed', 'audience') then 'in_use'
-                when reason in ('unwatched', 'not_for_viewing', 'maybe_under_view') then 'not_measured'
+                when reason in ('unwatched', 'not_for_viewing', 'maybe_read') then 'not_measured'
                 when reason = 'unviewed' then 'unread'
                 else reason
             end as own_state,
@@ -152,7 +154,7 @@
     {%- for reason, words in {
         'input': 'dbt_impact reads it as an input.',
         'exported': 'A hook of the project exports it.',
-        'maybe_under_view': 'No read is on record, but it may lie under a view whose definition cannot be read.',
+        'maybe_read': 'No read is on record, but a query or a view does not show what it reads. impact_gaps says which.',
         'read': 'In the last ' ~ unused_days ~ ' days, {log_name} shows {reads} read(s) and {failed_reads} failed'
             ~ ' attempt(s), on {active_days} day(s), the last on'
             ~ ' {greatest(coalesce(last_read_on, last_failed_on), coalesce(last_failed_on, last_read_on))}.',

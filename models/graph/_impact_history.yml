@@ -10,8 +10,9 @@ models:
         description: >
           log for a day with any statement; table for a day, table and reader; column for a column
           and reader; named for the first statement that named a table, builds and writes included.
-          From a warehouse's own log also: lineage for a recorded link between two columns; blind for a
-          day and login with queries that show nothing of what they read; scan for how far the log has
+          blind for a day and login with queries that do not show all that they read; build for a
+          model and a table that its builds read. From a warehouse's own log also: lineage for a
+          recorded link between two columns; scan for how far the log has
           been read; searched for how far it has been searched for a table; hole for a stretch that it lost
           unread.
       - {name: activity_date, description: The day in UTC. Null for a log without times.}
@@ -33,5 +34,5 @@ models:
         description: >
           recorded if the warehouse recorded a read; else text if the text shows one; else view, when
           only a view on the table was read.
-      - {name: target_asset_id, description: "For lineage, the table that was written."}
+      - {name: target_asset_id, description: "For lineage and build, the table that was written."}
       - {name: target_column, description: "For lineage, the column that was written."}

@@ -5,6 +5,8 @@ models:
     description: >
       Each asset against the warehouse. It remembers when a table was first seen and searched for,
       and the tables of nodes that have left the project.
+    columns:
+      - {name: gone_at, description: When a refresh first missed it. Null for an entry of the catalog.}
 
   - name: impact_catalog
     description: One row for each asset, and for each table in the project's schemas that is no asset.

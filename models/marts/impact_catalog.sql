@@ -55,7 +55,7 @@ entries as (
         coalesce(dependants.has_unlisted_readers, false)
         or own_verdicts.is_input
         or own_verdicts.is_exported
-        or own_verdicts.has_hidden_views
+        or own_verdicts.has_hidden_reads
         or own_verdicts.is_consumer
         or own_verdicts.has_views as has_unlisted_readers,
         coalesce(hiding_gaps.detail, estate_gap.detail) as hiding_gap

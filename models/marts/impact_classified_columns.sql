@@ -4,6 +4,14 @@
 {% set assets = dbt_impact.table('impact_assets') %}
 {% set asset_columns = dbt_impact.table('impact_columns') %}
 
+{% set columns = {
+    'classification': 'text', 'asset_id': 'text', 'name': 'text', 'column_name': 'text',
+    'certainty': 'text', 'effect': 'text', 'origin_asset_id': 'text', 'origin_name': 'text',
+    'origin_column': 'text', 'hops': 'integer', 'reached_from': 'text', 'asset_type': 'text',
+    'audience': 'text', 'is_consumer': 'boolean', 'leaves_company': 'boolean', 'owner': 'text',
+    'column_state': 'text', 'declassified_reason': 'text',
+} %}
+
 {% set one_flow_on %}
     select
         frontier.classification,
@@ -150,3 +158,16 @@ left join {{ dbt_impact.table('impact_audiences') }} as audiences
 left join {{ asset_columns }} as known
     on reached.asset_id = known.asset_id and reached.column_name = known.column_name
 where reached.choice = 1
+
+union all
+
+-- A deleted model's table, or its tombstone, still holds the values.
+select last_refresh.*
+from ({{ dbt_impact.last_built('impact_classified_columns', columns) }}) as last_refresh
+left join {{ assets }} as assets on last_refresh.asset_id = assets.asset_id
+where
+    assets.asset_id is null
+    and last_refresh.asset_id in (
+        select holdings.node_id from {{ dbt_impact.table('int_impact_holdings') }} as holdings
+        where holdings.gone_at is null and holdings.warehouse_state != 'missing'
+    )

@@ -14,7 +14,7 @@ with assets as (
 ),
 
 last_refresh as (
-    {{ dbt_impact.last_holdings(with_gone=true) }}
+    {{ dbt_impact.last_holdings(all_rows=true) }}
 ),
 
 relations as (
@@ -52,6 +52,7 @@ departed as (
     where
         nodes.node_id is null
         and last_refresh.table_name is not null
+        and last_refresh.is_ours
         and (last_refresh.gone_at is null or last_refresh.registration = 'registered')
         and (
             (last_refresh.node_id is not null and assets.asset_id is null)
@@ -80,7 +81,7 @@ built_schemas as (
     union distinct
     select {{ key('last_refresh', "''") }} as schema_key
     from last_refresh
-    where last_refresh.is_in_built_schema
+    where last_refresh.is_in_built_schema and last_refresh.is_ours
 ),
 
 strays as (
@@ -309,7 +310,8 @@ select
     last_present_at,
     is_searched_for,
     searched_since,
-    {{ dbt_impact.null_as('timestamp') }} as gone_at
+    {{ dbt_impact.null_as('timestamp') }} as gone_at,
+    {{ dbt_impact.target_key() }} as kept_by
 from present
 
 union all
@@ -335,7 +337,8 @@ select
     last_refresh.last_present_at,
     false as is_searched_for,
     last_refresh.searched_since,
-    coalesce(last_refresh.gone_at, {{ dbt_impact.now_literal() }}) as gone_at
+    coalesce(last_refresh.gone_at, {{ dbt_impact.now_literal() }}) as gone_at,
+    last_refresh.kept_by
 from last_refresh
 left join present
     on

@@ -85,13 +85,13 @@
 
 
 {#
-    The datasets that `schemas` names in lower case, as BigQuery spells them. One that is missing,
+    The datasets that `schemas` names, as BigQuery spells them. One that is missing,
     forbidden or in another location would fail the whole query, so it is left out.
 #}
 {% macro bigquery_datasets(schemas) %}
     {% set datasets = [] %}
     {% for database, names in schemas.items() if dbt_impact.is_reading() %}
-        {% set project = database or target.database %}
+        {% set project, names = database or target.database, names | map('lower') | list %}
         {% set nodes = (graph.nodes.values() | list + graph.sources.values() | list) | selectattr('database', 'eq', project) %}
         {% set known = nodes | map(attribute='schema') | select | unique(case_sensitive=true) | list %}
         {% if names | reject('in', known | map('lower') | list) | list %}

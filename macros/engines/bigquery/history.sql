@@ -28,7 +28,7 @@
             ~ projects | join(' or ') ~ ' are not seen. Add those to impact_bigquery_projects.',
             'Reads that are no query may leave no trace in JOBS: the Storage Read API (Spark, Dataflow, pandas),'
             ~ ' table previews, and copy and extract jobs.',
-            "JOBS need not list every view, so a read of dbt's view through someone else's may show only on the tables under it.",
+            "A read of dbt's view through someone else's in another project may show only on the tables under it.",
         ],
     }) }}
 {% endmacro %}

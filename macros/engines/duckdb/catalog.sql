@@ -1,12 +1,12 @@
 {% macro duckdb__warehouse_columns(schemas) -%}
     select database_name, schema_name, table_name, column_name, data_type, column_index as position
     from duckdb_columns()
-    where lower(schema_name) in {{ dbt_impact.literal_list(schemas.values() | sum(start=[])) }}
+    where lower(schema_name) in {{ dbt_impact.lowered_list(schemas.values() | sum(start=[])) }}
 {%- endmacro %}
 
 
 {% macro duckdb__warehouse_relations(schemas) -%}
-    {%- set names = dbt_impact.literal_list(schemas.values() | sum(start=[])) -%}
+    {%- set names = dbt_impact.lowered_list(schemas.values() | sum(start=[])) -%}
     select database_name, schema_name, table_name, 'table' as relation_type
     from duckdb_tables()
     where lower(schema_name) in {{ names }} and not temporary

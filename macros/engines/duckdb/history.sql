@@ -34,5 +34,8 @@
         )
         where coalesce(log_type, 'QueryLog') = 'QueryLog' or (started_at is null and log_type != 'type')
     {% endset %}
-    {{ return({'name': name, 'rows': rows, 'has_times': true, 'has_users': false}) }}
+    {{ return({
+        'name': name, 'rows': rows, 'has_times': true, 'has_users': false,
+        'blind_spots': ['DuckDB logs only the clients that turn logging on.'],
+    }) }}
 {% endmacro %}

@@ -16,7 +16,7 @@
     where attributes.attnum > 0
         and not attributes.attisdropped
         and tables.relkind in ('r', 'p', 'v', 'm', 'f')
-        and lower(schemas.nspname) in {{ dbt_impact.literal_list(schemas.values() | sum(start=[])) }}
+        and lower(schemas.nspname) in {{ dbt_impact.lowered_list(schemas.values() | sum(start=[])) }}
 {%- endmacro %}
 
 
@@ -38,7 +38,7 @@
     inner join pg_catalog.pg_namespace as schemas on tables.relnamespace = schemas.oid
     where tables.relkind in ('r', 'p', 'v', 'm', 'f')
         and not tables.relispartition
-        and lower(schemas.nspname) in {{ dbt_impact.literal_list(schemas.values() | sum(start=[])) }}
+        and lower(schemas.nspname) in {{ dbt_impact.lowered_list(schemas.values() | sum(start=[])) }}
 {%- endmacro %}
 
 

@@ -51,8 +51,8 @@
 
 {% macro redshift__relation_exists(relation) %}
     {{ return(dbt_impact.fetch_from_svv(
-        'tables', 'table_type', {relation.database: [relation.schema | lower]},
-        'lower(table_name) = ' ~ dbt_impact.literal(relation.identifier | lower)
+        'tables', 'table_type', {relation.database: [relation.schema]},
+        'lower(table_name) in ' ~ dbt_impact.lowered_list([relation.identifier])
     ) | length > 0) }}
 {% endmacro %}
 
@@ -114,7 +114,7 @@
             from svv_all_{{ view }}
             where lower(database_name) = {{ dbt_impact.literal(database | lower) }} and lower(schema_name)
             {% endif %}
-                in {{ dbt_impact.literal_list(names) }} and {{ condition }}
+                in {{ dbt_impact.lowered_list(names) }} and {{ condition }}
         {% endset %}
         {% do rows.extend(dbt_impact.fetch(query)) %}
     {% endfor %}

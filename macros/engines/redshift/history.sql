@@ -28,7 +28,7 @@
         'blind_spots': [
             'Another cluster or workgroup that reads through a datashare logs its queries there.',
             'Redshift masks the scans of a query that uses a Glue Data Catalog view.',
-            "A scan names no view, so a read of dbt's view through someone else's shows only on the tables under it.",
+            "A scan names no view, so a read of dbt's view through one in another database shows only on the tables under it.",
         ],
     }) }}
 {% endmacro %}

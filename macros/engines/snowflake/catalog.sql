@@ -14,7 +14,7 @@
             {% do lookups.append(
                 'select ' ~ dbt_impact.literal(spelling) ~ ' as spelling, schema_name'
                 ~ ' from ' ~ spelling ~ '.information_schema.schemata'
-                ~ ' where lower(schema_name) in ' ~ dbt_impact.literal_list(names | map('trim', '"') | list)
+                ~ ' where lower(schema_name) in ' ~ dbt_impact.lowered_list(names | map('trim', '"') | list)
             ) %}
         {% endif %}
     {% endfor %}

@@ -40,7 +40,7 @@
         {% if dependencies['problem'] %}
             {% do log['blind_spots'].append(
                 "Without the database role snowflake.object_viewer, a read of one of dbt's views through a view"
-                ~ ' that dbt does not know is missed.'
+                ~ ' in a database outside the project is missed.'
             ) %}
         {% endif %}
     {% elif accesses['problem'] and not accesses['is_missing'] and 'unsupported' not in accesses['problem'] | lower %}
@@ -48,7 +48,7 @@
     {% else %}
         {% do log['blind_spots'].append(
             'ACCESS_HISTORY is empty or absent, as on Standard edition, so only the text of queries is read.'
-            ~ ' A read through a view or a function that dbt does not know is missed.'
+            ~ ' A read through a view in a database outside the project needs the role snowflake.object_viewer.'
         ) %}
     {% endif %}
     {{ return(log) }}

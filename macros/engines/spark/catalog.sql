@@ -8,7 +8,7 @@
     {% for database, names in schemas.items() if not dbt_impact.is_metastore(database) %}
         {% do conditions.append(
             '(table_catalog = ' ~ dbt_impact.literal(database | lower)
-            ~ ' and table_schema in ' ~ dbt_impact.literal_list(names) ~ ')'
+            ~ ' and table_schema in ' ~ dbt_impact.literal_list(names | map('lower') | list) ~ ')'
         ) %}
     {% endfor %}
     {{ return(conditions | join(' or ')) }}

@@ -13,7 +13,7 @@
     {% for database, wanted in schemas.items() if execute and dbt_impact.is_metastore(database) %}
         {% set catalog = 'hive_metastore' if target.type == 'databricks' else '' %}
         {% for schema in run_query('show schemas' ~ (' in ' ~ catalog if catalog else '')).columns[0].values()
-            | map('trim', '`') if wanted is none or schema | lower in wanted %}
+            | map('trim', '`') if wanted is none or schema | lower in wanted | map('lower') %}
             {% set path = dbt_impact.quoted_path({'database_name': catalog, 'schema_name': schema}) %}
             {% for _, name, is_temporary, information in run_query('show table extended in ' ~ path ~ " like '*'").rows
                 if not is_temporary %}
