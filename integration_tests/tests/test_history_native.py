@@ -268,7 +268,9 @@ def test_memory_outlives_the_log_and_a_late_refresh_leaves_a_hole(shop):
         row["user_name"]: (row["matched_by"], ";".join(row["columns"])) for row in answer["readers"]
     }
     assert swept == expected == readers(shop, "orders")
-    assert ("history_hole", "readers") in [(gap["gap_type"], gap["hides"]) for gap in answer["gaps"]]
+    assert ("history_hole", "readers") in [
+        (gap["gap_type"], gap["hides"]) for gap in answer["gaps"]
+    ]
     assert bounds(outcome) == {"2026-03-19"}
     assert len(shop.rows("impact_edges", where="derivation = 'collected'")) == 1
     assert any("from 2026-03-20 to 2026-03-21" in row[1] for row in gaps(shop, "history_hole"))

@@ -95,7 +95,7 @@
     ),
 
     columns_read as (
-        select {{ reader }}, {{ dbt_impact.joined('column_name') }} as column_names
+        select {{ reader }}, {{ dbt_impact.joined(dbt_impact.as_list_item('column_name')) }} as column_names
         from {{ history }}
         where grain = 'column' and not is_failed and {{ in_window }}
         group by {{ reader }}
@@ -182,6 +182,6 @@
 
 
 {% macro asset_logins(assets) -%}
-    select distinct asset_id, lower({{ dbt_impact.trimmed('item') }}) as login
-    from ({{ dbt_impact.select_pieces(assets ~ ' as registered', ['asset_id'], 'reads_as', ';', 'item') }}) as named_logins
+    select distinct asset_id, lower(item) as login
+    from ({{ dbt_impact.select_list_items(assets ~ ' as registered', ['asset_id'], 'reads_as', 'item') }}) as named_logins
 {%- endmacro %}

@@ -80,7 +80,7 @@
         {% do registered.append({'asset_id': asset_id, 'name': name}) %}
     {% endfor %}
     {% set reader = {
-        'columns': (row['column_names'] or '').split(';') | select | sort,
+        'columns': dbt_impact.list_items(row['column_names']) | sort,
         'matched_by': row['matched_by'],
         'registered_as': registered,
     } %}
