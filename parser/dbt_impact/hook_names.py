@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from dbt_impact.artifacts import Asset, Project
+from dbt_impact.macros import Macros
 from dbt_impact.tables import TableIndex, split_name
 
 OUTPUT = re.compile(r"\{\{-?(.*?)-?\}\}", re.S)
@@ -18,6 +19,7 @@ OUTPUT = re.compile(r"\{\{-?(.*?)-?\}\}", re.S)
 _STRING = r"'(?:\\.|[^'\\])*'" r'|"(?:\\.|[^"\\])*"'
 _REFERENCE = re.compile(r"\b(ref|source)\s*\(([^()]*)\)")
 _WORD = re.compile(r"([.|]\s*)?\b([A-Za-z_]\w*)(\s*\(|\s*=(?!=)|\.(?:schema|database)\b)?")
+_VARIABLE = re.compile(rf"\b(?:env_)?var\s*\((\s*(?:{_STRING})(?=\s*[,)]))?")
 _SIGNATURE = re.compile(r"\{%[-+]?\s*macro\s+(?:\w+?__)?(\w+)\s*\(")
 _NO_TABLE = {"target", "if", "else", "and", "or", "not", "in", "is", "none", "true", "false"}
 _NO_TABLE |= {"adapter", "api", "loop", "modules", "defined", "invocation_id", "run_started_at"}
@@ -29,7 +31,7 @@ class Meaning:
 
     assets: set[str] = field(default_factory=set)
     strings: set[str] = field(default_factory=set)
-    #: Whether some of it comes from where the parser cannot look, such as a var.
+    #: Whether some of it comes from where the parser cannot look, such as a var that is not set.
     is_open: bool = False
     #: Whether it walks the nodes of `graph` or `results`.
     walks_nodes: bool = False
@@ -78,7 +80,10 @@ class Assets:
 class HookNames:
     """The names in one hook. `texts` is the hook, and the source of each macro that it reaches."""
 
-    def __init__(self, texts: list[str], owner: Asset | None, assets: Assets) -> None:
+    def __init__(
+        self, texts: list[str], owner: Asset | None, assets: Assets, macros: Macros
+    ) -> None:
+        self.macros = macros
         self.texts = texts
         self.owner = owner
         self.assets = assets
@@ -144,6 +149,12 @@ class HookNames:
             return " " if found else call[0]
 
         code = _REFERENCE.sub(reference, code)
+        for call in _VARIABLE.finditer(code):
+            values = list(filter(None, self.macros.values_in(call[0] + ")"))) if call[1] else []
+            meaning.is_open |= not values
+            for value in values:
+                is_list = value.startswith(("[", "{'"))
+                yield value if is_list else _as_expression(value), "", False
         # A key and the name of a var are no values.
         code = re.sub(rf"(?<=[\w\])])\[(?:{_STRING})\]|(?:{_STRING})(?=\s*:)", " ", code)
         code = re.sub(rf"(var\s*\()\s*(?:{_STRING})", r"\1", code)
@@ -151,7 +162,7 @@ class HookNames:
         for before, word, after in _WORD.findall(re.sub(_STRING, " ", code)):
             if after.endswith("("):
                 bodies = self._bodies.get(word, [])
-                meaning.is_open |= bool(bodies) or word in ("var", "env_var", "get", "run_query")
+                meaning.is_open |= bool(bodies) or word in ("get", "run_query")
                 for body in bodies:
                     # The macro's parameters are this call's arguments, which are in `code`.
                     yield from ((each, body, False) for each in _results(body))

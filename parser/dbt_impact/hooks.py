@@ -49,8 +49,10 @@ def scan_hooks(project: Project, macros: Macros, tables: TableIndex) -> Hooks:
     hooks = Hooks()
     for owner, label, code, compiled in _hooks_of(project):
         texts = [without_comments(code), *macros.called_in(code)]
-        effects = _Effects(HookNames([*texts, compiled], owner, assets))
-        reads = effects.read.union(*(named_in(text)[0] for text in texts))
+        # The values of vars are searched too, but no name is taken from them: they may be secrets.
+        searched = [texts[0], *macros.behind(code), compiled]
+        effects = _Effects(HookNames(searched, owner, assets, macros))
+        reads = effects.read.union(*(named_in(text)[0] for text in searched))
         unknown = {name for text in texts for name in named_in(text)[1]}
         own = {owner.id} if owner else set()
         for asset_id in own:

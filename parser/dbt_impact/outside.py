@@ -31,7 +31,10 @@ _OTHER_FROM = re.compile(
 )
 # Comments, Jinja's own `call`, and messages, which start as a sentence does.
 _NOT_SQL = r'''--[^\n]*|/\*.*?\*/|\{%[-+]?\s*call\b|"(?!Select|With)[A-Z][a-z]* [^"\n]*"'''
-_KEYWORDS = {"lateral", "unnest", "table", "values", "only", "select", "identifier", "a", "the"}
+_KEYWORDS = {"lateral", "unnest", "table", "values", "only", "select", "identifier"}
+# What follows FROM in prose, or once Jinja's name for the table has been taken out.
+_KEYWORDS |= {"a", "the", "as", "on", "where", "group", "order", "limit", "union"}
+_KEYWORDS |= {"join", "left", "right", "inner", "full", "cross"}
 
 
 def seed_name(path: Path, template: str) -> str:

@@ -1,7 +1,13 @@
 """What a hook writes to, reads and exports, however Jinja spells the names."""
 
+from dataclasses import replace
+
 import pytest
 
+from dbt_impact import seed
+from dbt_impact.lineage import trace_project
+from dbt_impact.sql.dialects import Engine
+from dbt_impact.values import Values
 from testkit.project import edge_set, edges_into, short, status
 
 FILL = "insert into {{ into_table }} select fine from {{ source('shop', 'returns') }}"
@@ -110,6 +116,11 @@ def test_a_target_that_is_only_partly_known_counts_all_that_it_could_be(project,
     assert "unknown : returns.*" in edges_into(hooked(project, hook, "on-run-end"), "charges")
 
 
+def test_a_hook_that_fills_a_source(project):
+    rows = hooked(project, "insert into {{ source('shop', 'returns') }} select * from {{ this }}")
+    assert (edges_into(rows, "returns"), unresolved(rows)) == ({"unknown : m.*"}, set())
+
+
 @pytest.mark.parametrize(
     "hook",
     [
@@ -140,6 +151,25 @@ def test_a_target_that_a_var_supplies_shows_in_the_compiled_hook(project):
     hooked(project, "insert into {{ var('into') }} select fine from main.returns", "on-run-end")
     project.nodes["end"]["compiled_code"] = "insert into main.charges select fine from main.returns"
     assert edges_into(project.rows(), "charges") == {"unknown : returns.*"}
+
+
+@pytest.mark.parametrize(
+    ("hook", "value"),
+    [
+        ("{{ fill(var('given')) }}", "main.charges"),
+        ("{{ fill(var('given')) }}", "{{ ref('charges') }}"),
+        ("{{ fill_all(var('given')) }}", ["main.charges"]),
+        ("{{ var('given') }}", "insert into main.charges select fine from main.returns, a.secret"),
+    ],
+)
+def test_a_var_that_is_set_names_the_target(project, hook, value):
+    hooked(project, hook)
+    values = Values("shop", {"shop": {"vars": {"given": value}}}, {})
+    loaded = replace(project.load(), values=values)
+    rows = seed.seed_rows(loaded, trace_project(loaded, Engine("duckdb")))
+    assert unresolved(rows) == {"charges"}
+    assert edges_into(rows, "charges") == edge_set("unknown : returns.* m.*")
+    assert "secret" not in str(rows)
 
 
 def test_an_export_at_the_end_of_a_run(project):
