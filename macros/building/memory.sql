@@ -3,7 +3,8 @@
     column that an older release did not have. `columns` maps each name to its type.
 #}
 {% macro last_published(name, columns) -%}
-    {%- set refresh = dbt_impact.existing_table('impact_refresh') -%}
+    {#- dbt's cached relation quotes its name, which on Snowflake would make the store's name lower case. -#}
+    {%- set refresh = dbt_impact.existing_table('impact_refresh') and dbt_impact.own_relation('impact_refresh') -%}
     {%- set store = refresh and load_relation(dbt_impact.store_beside(refresh, name)) -%}
     {%- if store -%}
         select {{ dbt_impact.columns_or_nulls(store, columns) }}
