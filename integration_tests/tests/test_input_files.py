@@ -63,8 +63,6 @@ def first_reads(project, like):
 
 def test_other_delimiters_and_titles_give_what_the_cells_say(project):
     """The header of the assets is longer than a name in Postgres."""
-    # DuckDB's own loader refuses a quote in the middle of what it takes for one cell.
-    project.configure(seeds={"+fast": False})
     load(
         project,
         assets=saved(ASSETS, ";"),
@@ -73,7 +71,6 @@ def test_other_delimiters_and_titles_give_what_the_cells_say(project):
         history=saved(HISTORY, "|"),
         alerts=saved(ALERTS, ";", "sep=;\r\n"),
     )
-    project.configure(seeds={"+fast": True})
 
     assert project.rows("impact_assets", "name, owner, reads_as, notify", "is_in_input") == [
         ("a;b", "Zoë O'Field", None, None),
@@ -159,3 +156,28 @@ def test_a_day_that_could_be_a_month_is_not_guessed(project):
     project.dbt("seed", "-s", "history", "--full-refresh")
 
     assert "could be 2026-03-01 or 2026-01-03" in project.error("impact_sweep", table="loans")
+
+
+def test_the_sweep_s_rows_are_text_in_a_spreadsheet_and_load_back(project):
+    query = 'select "x;y", "007" from main.loans'
+    logins = ["=cmd()", "+a;b"]
+    runs = [[f"2026-03-{day} 03:00:00", login, query] for day in range(14, 28) for login in logins]
+    files = {"history": saved([HISTORY[0], *runs]), "edges": saved(EDGES, "\t")}
+    load(project, **files)
+    register = project.ask("impact_sweep", table="loans")["register"]
+    added = {name: "\r\n".join(lines["rows"]) for name, lines in register.items()}
+
+    cells = [*csv.reader(added["assets"].splitlines())]
+    cells += csv.reader(added["edges"].splitlines(), delimiter="\t")
+    assert len(cells) == 6
+    assert [cell for row in cells for cell in row if cell.startswith(tuple("=+-@0"))] == []
+
+    files["edges"] += added["edges"].encode()
+    load(project, **files, assets=saved(ASSETS) + added["assets"].encode())
+
+    assert effects(project.ask("impact", table="loans", column="x;y")["affected"]) == {
+        "reader_=cmd()": ["read"], "reader_+a;b": ["read"],
+    }  # fmt: skip
+    assert project.rows(
+        "impact_readers", "user_name, registered_as", "user_name in ('=cmd()', '+a;b')"
+    ) == [(login, f"asset.reader_{login}") for login in sorted(logins)]

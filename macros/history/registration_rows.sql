@@ -21,15 +21,15 @@
     ) %}
         {% do taken.update({row['name_key']: row['asset_id']}) %}
     {% endfor %}
-    {% set source = asset['name'] if taken.get(asset['name'] | lower) == asset['asset_id'] else asset['asset_id'] %}
+    {% set source = asset['name'] if taken.get(asset['name'] | lower) == asset['asset_id'] and asset['name'][0].isalpha() else asset['asset_id'] %}
 
     {% set assets, edges = [], [] %}
     {% for login, columns in logins.items() %}
         {% set is_free = taken.get(login, 'reader.' ~ login) == 'reader.' ~ login and login[0].isalpha() %}
         {% set name = login if is_free else 'reader_' ~ login %}
-        {% do assets.append({'name': name, 'asset_type': 'job', 'reads_as': login}) %}
+        {% do assets.append({'name': name, 'asset_type': 'job', 'reads_as': dbt_impact.list_item(login)}) %}
         {% for column in (['*'] if '*' in columns or not columns else columns | unique(case_sensitive=true) | sort) %}
-            {% do edges.append({'source_asset': source, 'source_column': column, 'target_asset': name}) %}
+            {% do edges.append({'source_asset': source, 'source_column': dbt_impact.list_item(column), 'target_asset': name}) %}
         {% endfor %}
     {% endfor %}
     {{ return({
@@ -41,12 +41,17 @@
 {% endmacro %}
 
 
-{# Rows as CSV under the header of the user's input. `new_columns` are those that it has to gain. #}
+{# Rows as CSV with the header and delimiter of the user's input. `new_columns` are those that it has to gain. #}
 {% macro seed_lines(var_name, rows, usual_header) %}
     {% set relation = dbt_impact.input_relation(var_name) %}
+    {% set seed = dbt_impact.input_seed(var_name) %}
+    {% set file = dbt_impact.seed_file(seed, usual_header, usual_header[:1]) if seed %}
+    {% set delimiter = file['delimiter'] if file else ',' %}
     {% set present = [] %}
-    {% for column in (adapter.get_columns_in_relation(relation) if relation is not none else []) %}
-        {% do present.append(dbt_impact.header_key(column.name)) %}
+    {% for name in (
+        file['header'] if file else [] if relation is none else adapter.get_columns_in_relation(relation) | map(attribute='name')
+    ) %}
+        {% do present.append(dbt_impact.header_key(name)) %}
     {% endfor %}
     {% set needed = rows[0] | reject('eq', 'asset_type') | reject('in', present) | list %}
     {% set header = present + needed if present else usual_header %}
@@ -56,13 +61,13 @@
         {% set cells = [] %}
         {% for name in header %}
             {% set cell = dbt_impact.one_line(row.get(name)) %}
-            {% do cells.append('"' ~ cell | replace('"', '""') ~ '"' if '"' in cell or ',' in cell else cell) %}
+            {% do cells.append('"' ~ cell | replace('"', '""') ~ '"' if delimiter in cell or modules.re.search('[",;]', cell) else cell) %}
         {% endfor %}
-        {% do lines.append(cells | join(',')) %}
+        {% do lines.append(cells | join(delimiter)) %}
     {% endfor %}
     {{ return({
         'input': dbt_impact.setting(var_name),
-        'header': header | join(','),
+        'header': header | join(delimiter),
         'new_columns': needed if present else [],
         'rows': lines,
     }) }}
