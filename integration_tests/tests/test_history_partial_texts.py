@@ -6,7 +6,7 @@ from harness.history import Query, load_history, use_history
 
 REPEATED = " union all ".join(["select fee from loans"] * 3_000)
 ALIASED = " union all ".join(f"select l{n}.fee from loans l{n}" for n in range(3_000))
-# Each login's query, and the columns of loans that it reads, or None if it does not show that table.
+# Each login's query, and the columns of loans that it reads, or None if it shows none.
 WHOLE = {
     "repeated": (REPEATED, "fee"),
     "aliased": (ALIASED, "*"),
