@@ -17,9 +17,7 @@ def readers_query(schemas: str) -> str:
             'database_name': 'text', 'schema_name': 'text', 'table_name': 'text',
         }) }}),
 
-        no_columns as ({{ d.no_rows({'asset_id': 'text', 'column_name': 'text'}) }}),
-
-        {{ d.view_reads('no_assets', 'listed', 'no_columns', SCHEMAS) }}
+        {{ d.view_reads('no_assets', 'listed', none, SCHEMAS) }}
 
         select distinct view_type, schema_name || '.' || table_name as reader, base_id
         from view_reads

@@ -4,6 +4,7 @@
     Each view's definition, matched as a query is, as CTEs that end in `view_reads`. That has a row
     for each view, `base_id` that it reads, and `column_name`: `*` for all and '' for none. A base is
     one of `tables`, or another view. A row without a base marks a definition that may hide a read.
+    `columns` are those to look for, or none.
 
     A view that one of `assets` stands for takes that asset's id. It `is_managed` if dbt builds it
     or it is a tombstone, and is then no new asset.
@@ -99,7 +100,7 @@
 
     {{ dbt_impact.matched_tables('possible_bases') }},
 
-    {{ dbt_impact.matched_columns(columns) }},
+    {{ dbt_impact.matched_columns(columns) ~ ',' if columns }}
 
     direct_reads as (
         select distinct statements.view_id, statements.code_key, code_tables.asset_id as base_id
@@ -125,11 +126,16 @@
             select
                 direct_reads.view_id,
                 direct_reads.base_id,
+            {%- if columns %}
                 case when described.asset_id is null then '*' else coalesce(code_columns.column_name, '') end as column_name
             from direct_reads
             left join (select distinct asset_id from {{ columns }}) as described on direct_reads.base_id = described.asset_id
             left join code_columns
                 on direct_reads.code_key = code_columns.code_key and direct_reads.base_id = code_columns.asset_id
+            {%- else %}
+                '*' as column_name
+            from direct_reads
+            {%- endif %}
 
             union distinct
 

@@ -45,10 +45,8 @@
             {%- endfor %}
         ),
 
-        no_columns as ({{ dbt_impact.no_rows({'asset_id': 'text', 'column_name': 'text'}) }}),
-
         {{ dbt_impact.view_reads(
-            dbt_impact.registry_table(registry, 'impact_assets'), 'both_names', 'no_columns', dbt_impact.schemas_around(entry)
+            dbt_impact.registry_table(registry, 'impact_assets'), 'both_names', none, dbt_impact.schemas_around(entry)
         ) }}
 
         select distinct coalesce(entries.name, 'the view ' || view_reads.schema_name || '.' || view_reads.table_name) as name

@@ -291,3 +291,9 @@
 {% macro both_arrays(one, other) %}
     {{ return('array_cat(coalesce(' ~ one ~ ', array_construct()), coalesce(' ~ other ~ ', array_construct()))') }}
 {% endmacro %}
+
+
+{# One part of a name, without the quotes that Snowflake may have put around it. #}
+{% macro unquoted_part(part) %}
+    {{ return('replace(regexp_replace(' ~ part ~ ", '^\"|\"$', ''), '\"\"', '\"')") }}
+{% endmacro %}
