@@ -31,7 +31,12 @@
     {% set present = adapter.get_columns_in_relation(relation) | map(attribute='name') | map('lower') | list %}
     {% set expressions = [] %}
     {% for name, type in columns.items() %}
-        {% do expressions.append(name if name in present else dbt_impact.null_as(type) ~ ' as ' ~ name) %}
+        {# Names that came from Postgres's catalog keep its C collation, which a walk cannot mix with another. #}
+        {% do expressions.append(
+            dbt_impact.null_as(type) ~ ' as ' ~ name if name not in present
+            else name ~ ' collate "default" as ' ~ name if type == 'text' and target.type == 'postgres'
+            else name
+        ) %}
     {% endfor %}
     {{ return(expressions | join(', ')) }}
 {% endmacro %}
