@@ -3,15 +3,18 @@
 import csv
 import hashlib
 import json
+import subprocess
 
 import pytest
 import yaml
+from dbt_common.clients.jinja import MacroFuzzEnvironment
 
 from dbt_impact import cli
-from harness.project import effects
+from harness.project import PACKAGE, effects
 
 SEED = "seeds/impact_parsed_lineage.csv"
 LOANS = "{{ source('bank', 'loans') }}"
+FIRST_RELEASE = "0d8d838"
 SECRET = "hunter2-s3cret"
 
 
@@ -71,6 +74,7 @@ STEADY = {
 }
 # Of those, the ones that use no macro and no variable.
 PLAIN = {"plain", "granted", "own", "after_a_macros_namesake", "incremental"}
+READ_THE_DOCUMENTED_WAY = {"by_env_var", "by_new_env_var", "by_meta", "by_hook_of_the_run"}
 VARS = {
     "column": "days",
     "indirect": "{{ var('column') }}",
@@ -176,6 +180,22 @@ def test_a_project_that_has_not_changed_is_resolved(project):
     assert SECRET not in "\n".join([project.read(SEED), outcome.log, *outcome.statements])
 
 
+def test_where_dbt_does_not_show_macros_and_vars_their_users_are_stale(project, monkeypatch):
+    is_safe = MacroFuzzEnvironment.is_safe_attribute
+
+    def without_internals(self, owner, name, value):
+        return name not in ("macro_sql", "cli_vars") and is_safe(self, owner, name, value)
+
+    monkeypatch.setattr(MacroFuzzEnvironment, "is_safe_attribute", without_internals)
+    refresh(project)
+    found = stale(project)
+    monkeypatch.undo()
+    refresh(project)
+
+    assert found >= {*CHANGING, "same_macro", "same_vars"} - READ_THE_DOCUMENTED_WAY
+    assert "plain" not in found
+
+
 def test_another_shells_values_are_no_change_to_the_project(project, environment):
     with environment.context() as patch:
         patch.setenv("STALE_COLUMN", "fee")
@@ -251,3 +271,14 @@ def test_the_answer_says_at_once_that_the_parse_is_stale_and_why(project):
     assert details["model.shop.by_macro"].startswith("A macro that by_macro uses has changed")
     assert ": env_var STALE_COLUMN." in details["model.shop.by_env_var"]
     assert ": var column, var indirect." in details["model.shop.by_var_in_var"]
+
+
+def test_the_first_releases_own_seed_still_narrows_bellwether(new_project):
+    show = ["git", "show", f"{FIRST_RELEASE}:integration_tests/bellwether/{SEED}"]
+    first = subprocess.run(show, cwd=PACKAGE, capture_output=True, check=True).stdout
+    bellwether = new_project("bellwether").write({SEED: first})
+    bellwether.refresh()
+
+    # The first has a var, and the second calls dbt.date_trunc.
+    assert stale(bellwether) == {"orders_daily", "revenue_monthly"}
+    assert len(states(bellwether)) == 11
