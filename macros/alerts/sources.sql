@@ -35,7 +35,7 @@
         min(case when is_failing then checked_at end) as raised_at,
         min(case when not is_failing then checked_at end) as resolved_at,
         {{ dbt_impact.null_as() }} as problem,
-        'source freshness' as origin
+        {{ dbt_impact.as_type("'source freshness'") }} as origin
     from (
         select
             outcomes.*,
@@ -44,7 +44,7 @@
                 rows between unbounded preceding and current row
             ) as passes_since
         from (
-            select asset_id, checked_at, recorded_at, 'freshness' as alert_type, status not in ('pass', 'removed') as is_failing
+            select asset_id, checked_at, recorded_at, {{ dbt_impact.as_type("'freshness'") }} as alert_type, status not in ('pass', 'removed') as is_failing
             from ({{ checks }}) as checks
             where status != 'runtime error'
             union all
