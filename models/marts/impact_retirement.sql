@@ -105,7 +105,15 @@ copiers as (
         count(*) as copies
     from edges
     inner join assets on edges.target_asset_id = assets.asset_id
-    where assets.materialization = 'table' and assets.parse_state = 'resolved'
+    where
+        assets.materialization = 'table'
+        and assets.parse_state = 'resolved'
+        -- A bare LIMIT or a sample changes the rows through no column.
+        and assets.asset_id not in (
+            select parsed.target_asset_id
+            from {{ dbt_impact.table('stg_impact_parsed') }} as parsed
+            where parsed.clause = 'rows' and parsed.target_asset_id is not null
+        )
     group by edges.target_asset_id
     having
         count(distinct edges.source_asset_id) = 1

@@ -102,7 +102,8 @@ def test_what_the_history_cannot_show_is_a_gap(answer):
 def test_recorded_lineage_becomes_edges_of_the_model(built):
     columns = "source_asset_id, source_column, target_asset_id, target_column"
     assert built[0].rows("impact_edges", columns, "derivation = 'collected'") == [
-        ("model.shop.staged", "total", "model.shop.daily", "amount")
+        ("model.shop.staged", "*", "view.other.bi.report", "*"),
+        ("model.shop.staged", "total", "model.shop.daily", "amount"),
     ]
 
 
