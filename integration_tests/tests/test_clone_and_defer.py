@@ -36,7 +36,9 @@ def project(new_project):
             "models/loans.sql": "select 1 as fee",
             "models/first.sql": "select fee from {{ ref('loans') }}",
             "models/held.sql": "select name from {{ ref('impact_status') }} where status = 'hold'",
-            "models/assets.sql": "select 'payout' as name, 'payment' as audience, 'hold' as on_incident",
+            "models/assets.sql": """
+                select 'payout' as name, 'payment' as audience, 'hold' as on_incident
+            """,
             "models/edges.sql": "select 'loans' as source_asset, 'payout' as target_asset",
             "models/reads.sql": """
                 select cast('2026-02-27 07:00:00' as timestamp) as started_at, 'ana' as user_name,

@@ -1,4 +1,4 @@
-"""A plain `dbt build` publishes the columns that it leaves behind, or keeps the last refresh and says so."""
+"""A plain `dbt build` publishes the right columns, or keeps the last refresh and says so."""
 
 import pytest
 
@@ -24,7 +24,8 @@ def published(project):
 def log_read(project, day):
     project.sql(f"""
         delete from main.reads;
-        insert into main.reads values (current_date - {day}, 'user_{day}', 'select fee from main.step_1')
+        insert into main.reads
+        values (current_date - {day}, 'user_{day}', 'select fee from main.step_1')
     """)
 
 
