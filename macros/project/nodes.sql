@@ -78,13 +78,13 @@
 {% endmacro %}
 
 
-{# Maps each database that holds an asset to its schemas, in lower case. #}
+{# Maps each database that holds an asset to its schemas. #}
 {% macro project_schemas() %}
     {% set schemas = {} %}
     {% for node in dbt_impact.project_nodes() if node.get('schema') %}
         {% set names = schemas.setdefault(node.get('database'), []) %}
-        {% if node['schema'] | lower not in names %}
-            {% do names.append(node['schema'] | lower) %}
+        {% if node['schema'] not in names %}
+            {% do names.append(node['schema']) %}
         {% endif %}
     {% endfor %}
     {{ return(schemas) }}

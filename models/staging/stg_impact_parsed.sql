@@ -74,7 +74,8 @@ select
     unquoted.status,
     -- A digest of format v1 that still holds stands for today's.
     coalesce(v1_nodes.parse_fingerprint, unquoted.fingerprint) as fingerprint,
-    cast({{ dbt_impact.regex_group('unquoted.clause', '^([0-9]+) edges?$') }} as integer) as edge_count,
+    cast({{ dbt_impact.regex_group('unquoted.clause', '^([0-9]+) edges?$') }} as integer)
+        as edge_count,
     unquoted.detail
 from unquoted
 left join {{ dbt_impact.table('stg_impact_nodes') }} as v1_nodes
