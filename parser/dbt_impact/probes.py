@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -40,8 +40,9 @@ PROBE = re.compile(
     r"|\b(run_query|load_result|adapter\.execute)\s*\(",
     re.I,
 )
+_WRITES_COLUMNS = re.compile(r"columns_in_relation.*\{%[-+]?\s*for\s.*\{\{(?!-?\s*return)", re.S)
 # Where a template's text need not reach the SQL as it is written.
-_DIVERTS = re.compile(r"\breturn\(|\{%[-+]?\s*(call|filter|raw)\b|\|\s*(replace|upper|lower)\b")
+_DIVERTS = re.compile(r"\breturn\(|\{%[-+]?\s*(call|filter|raw)\b|\bendset\b.*\breplace\(", re.S)
 _WRITTEN_CALL = re.compile(r"\{\{-?\s*(?:\w+\.)?(\w+)\((?:(?!\}\}|\sif\s).)*\)\s*-?\}\}", re.S)
 # Strings that name a table, an attribute or a column to leave out, and so none that is tested for.
 _NOT_TESTED = re.compile(
@@ -93,7 +94,12 @@ def probed_sql(template: str, macros: Macros, compiled: str) -> Iterator[str]:
                 yield from inputs(
                     source if returns else " ".join([test.condition, *bodies]), source
                 )
-                yield from (output.without(e, e) for e in macros.behind(" ".join(bodies)))
+                for called in macros.behind(" ".join(bodies)):
+                    yield (
+                        "select *"
+                        if _WRITES_COLUMNS.search(called)
+                        else output.without(called, called)
+                    )
                 yield from inputs(call, template)
                 yield from macros.values_in(
                     " ".join(with_definitions(call, statements_in(template)))
@@ -114,6 +120,10 @@ class _Output:
     macros: Macros
     compiled: str
     _possible: dict[str, bool] = field(default_factory=dict)
+
+    @cached_property
+    def _lowered(self) -> str:
+        return self.compiled.lower()
 
     def reached(self, call: str) -> list[str]:
         """The macros behind a call, less those that only a branch which was not taken calls."""
@@ -170,7 +180,7 @@ class _Output:
                 rest, end = rest + text[end : tags[0].start()] + "{{ }}", tags[-1].end()
         rest += text[end:]
         called = (self.macros.named(name) for name in _WRITTEN_CALL.findall(rest))
-        return all(flat(piece) in self.compiled for piece in TAG.split(rest)) and all(
+        return all(flat(each).lower() in self._lowered for each in TAG.split(rest)) and all(
             any(map(self.is_possible, namesakes)) for namesakes in called if namesakes
         )
 

@@ -64,6 +64,7 @@ _STAR = re.compile(r"(\bselect|\bdistinct|,|\.)\s*\*|\bnatural\s|\bcolumns\s*\("
 _WHOLE_ROW = re.compile(
     r"\b(distinct|except|intersect|minus|union(?!\s+all)|by\s+(\d+|all))\b", re.I
 )
+_OWN_ROWS = re.compile(r"(\bselect\s|\()\s*distinct\b|\bby\s+(?:\d+|all)\b", re.I)
 _WORD = re.compile(r'(?:\b(\w+)\.)?(?:["`]([^"`\n]+)["`]|\b(\w[\w$]*))')
 
 
@@ -118,9 +119,18 @@ def hidden_sql(template: str, macros: Macros, compiled: str) -> Hidden:
             hidden.branches.append(branch)
             if not all(_PLAIN_TAG.fullmatch(tag) for tag in TAG.findall(branch)):
                 hidden.branches += with_inputs(statement)
-    # Each ends in a semicolon, lest one's last comma and the next one's star read as a select list.
-    hidden.branches += [sql_in([each]) + ";" for each in probed_sql(template, macros, compiled)]
+    hidden.branches += map(_as_plain_sql, probed_sql(template, macros, compiled))
     return hidden
+
+
+def _as_plain_sql(template: str) -> str:
+    """Its SQL, less the DISTINCT and GROUP BY of its own queries, which read only what they name."""
+    text = sql_in([template])
+    if whole_query := re.search(r"(?is)\bselect\b.*\bfrom\b", text):
+        start = whole_query.start()
+        text = text[:start] + _OWN_ROWS.sub(r"\1", text[start:])
+    # The semicolon keeps its last comma and the next text's star from reading as a select list.
+    return text + ";"
 
 
 def sql_in(texts: list[str]) -> str:

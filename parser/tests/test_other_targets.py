@@ -109,8 +109,28 @@ def test_a_column_that_jinja_only_tests_for_has_an_edge(project):
     assert further_edges(project, column) == {"uncompiled_branch : loans.branch"}
 
 
-@pytest.mark.parametrize("column", ["fee_{{ target.name }}", "{{ 'fee_' ~ target.name }}"])
-def test_a_name_made_from_the_targets_could_be_any(project, column):
+def test_a_probed_branch_compares_whole_rows_only_if_it_extends_the_compiled_query(project):
+    project.source("wide", "fee days")
+    query = "select days from (select * from @wide)"
+
+    def edges(branch):
+        template = f"{NAMES}{query} {{% if 'promo' in names %}}{branch}{{% endif %}}"
+        project.model("m", query, raw_code=template)
+        return project.edges() - {"days = wide.days"}
+
+    assert "uncompiled_branch : wide.days" in edges("union select 1 from other")
+    assert edges("where 1 in (select distinct x from other group by 1)") == set()
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        "fee_{{ target.name }}",
+        "{{ 'fee_' ~ target.name }}",
+        NAMES + "days {% if 'promo' in names %}, {{ all_but([]) }}{% endif %}",
+    ],
+)
+def test_a_column_that_no_text_names_could_be_any(project, column):
     assert further_edges(project, column) == {"unknown : loans.*"}
 
 
