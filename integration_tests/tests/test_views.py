@@ -15,6 +15,7 @@ PERSONAL = {"name": "email", "config": {"meta": {"classification": "personal"}}}
 FIRST = {
     "models/loans.sql": TABLE + "select 1 as loan_id, 'a' as branch, 2 as fee, 3 as days",
     **{f"models/{name}.sql": TABLE + "select 1 as id, 2 as size" for name in ("quiet", "busy")},
+    "models/streets.sql": "{{ config(schema='ΟΔΟΣ') }} select 1 as id",
     "models/rates.sql": TABLE + "select 1 as rate",
     "models/fallback.sql": TABLE + "select 1 as id",
 }
@@ -234,3 +235,9 @@ def test_an_asset_that_missed_a_refresh_keeps_its_age(shop, changed):
 def test_the_table_of_a_deleted_model_stays_classified(shop, changed):
     assert "emails" not in names_of(shop, "impact_assets")
     assert shop.rows("impact_classified_columns", "name, column_name") == [("emails", "email")]
+
+
+def test_a_schema_is_found_whichever_way_its_letters_are_lowered(shop, without_history):
+    assert shop.rows("impact_catalog", "warehouse_state, column_count", "name = 'streets'") == [
+        ("present", 1)
+    ]

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from engines.view_readers import readers_query
 from harness.probe import install_queries, run_queries
 from harness.project import effects
 
@@ -19,8 +20,7 @@ FOUND = "({{ d.warehouse_%s({target.database: ['main', 'absent'], 'Absent': ['ma
 FOUND += " if target.database else {none: ['main', 'absent']}) }})"
 QUERIES = {
     "columns": f"select * from {FOUND % 'columns'} where table_name = 'items'",
-    "readers": f"select distinct reader_name from {FOUND % 'readers'} where table_name = 'orders'"
-    " and coalesce(schema_name, 'main') = 'main' and reader_schema = 'other'",
+    "readers": readers_query("{target.database: ['main']}"),
     "metastore": "select * from ({{ d.warehouse_columns({'hive_metastore': ['main']}) }})"
     " where table_name = 'items'",
 }
@@ -83,8 +83,9 @@ def test_a_structs_fields_are_not_the_tables_columns(project, query):
 
 
 def test_a_view_in_another_schema_is_a_reader_however_it_spells_the_table(project):
-    found = {row["reader_name"] for row in run_queries(project, "readers")["readers"]}
-    assert found == {"plain", "spaced", "by_comma", "nested"}
+    rows = run_queries(project, "readers")["readers"]
+    found = {row["reader"] for row in rows if row["base_id"] == "main.orders"} - {"main.report"}
+    assert found == {"other.plain", "other.spaced", "other.by_comma", "other.nested"}
 
 
 def test_a_broken_view_is_a_problem_and_the_others_are_still_counted(project):

@@ -16,7 +16,7 @@
     where attributes.attnum > 0
         and not attributes.attisdropped
         and tables.relkind in ('r', 'p', 'v', 'm', 'f')
-        and lower(schemas.nspname) in {{ dbt_impact.lowered_list(schemas.values() | sum(start=[])) }}
+        and lower(schemas.nspname collate "default") in {{ dbt_impact.lowered_list(schemas.values() | sum(start=[])) }}
 {%- endmacro %}
 
 
@@ -28,9 +28,9 @@
 
 {% macro postgres__warehouse_relations(schemas) -%}
     select
-        cast(current_database() as text) as database_name,
-        cast(schemas.nspname as text) as schema_name,
-        cast(tables.relname as text) as table_name,
+        cast(current_database() as text) collate "default" as database_name,
+        cast(schemas.nspname as text) collate "default" as schema_name,
+        cast(tables.relname as text) collate "default" as table_name,
         case tables.relkind
             when 'v' then 'view' when 'm' then 'materialized view' when 'f' then 'foreign table' else 'table'
         end as relation_type
@@ -38,7 +38,7 @@
     inner join pg_catalog.pg_namespace as schemas on tables.relnamespace = schemas.oid
     where tables.relkind in ('r', 'p', 'v', 'm', 'f')
         and not tables.relispartition
-        and lower(schemas.nspname) in {{ dbt_impact.lowered_list(schemas.values() | sum(start=[])) }}
+        and lower(schemas.nspname collate "default") in {{ dbt_impact.lowered_list(schemas.values() | sum(start=[])) }}
 {%- endmacro %}
 
 
