@@ -23,6 +23,10 @@
         ) | sort if hooks['into'] else [] %}
         {% for writer in writers %}
             {% do macros.update(hooks['facts'][writer]['macros']) %}
+            {# A var may name the tables. The environment mostly gives such a hook its credentials. #}
+            {% for pair in hooks['facts'][writer]['values'] if pair[0].startswith('var ') %}
+                {% do values.add(pair) %}
+            {% endfor %}
         {% endfor %}
         {% if not index['builtins'] and (node['depends_on']['macros'] or '{%' in code | string) %}
             {% do macros.add(('macros', 'unreadable')) %}

@@ -57,14 +57,20 @@ class Fingerprints:
     def of(self, model: Asset) -> str:
         """Digests of the model itself, of the macros that it uses, and of the values."""
         body, hooks = self._facts(model), self._hook_facts(model)
-        macros = body.macros | hooks.macros
+        macros, values = body.macros | hooks.macros, body.values | hooks.values
         for package, hook in self._hooks_into(model):
-            macros |= self._hook_uses.facts([hook], package).macros
-        values = digest(json.dumps(sorted((body.values | hooks.values).items())))[:10]
+            writer = self._hook_uses.facts([hook], package)
+            macros |= writer.macros
+            # A var may name the tables. The environment mostly gives such a hook its credentials.
+            values |= {key: each for key, each in writer.values.items() if key.startswith("var ")}
         return (
             digest(json.dumps(self._own_facts(model), sort_keys=True))[:12]
             + digest(json.dumps(sorted(macros.items())))[:10]
-            + (_UNKNOWN if self.not_recorded(model) else values)
+            + (
+                _UNKNOWN
+                if self.not_recorded(model)
+                else digest(json.dumps(sorted(values.items())))[:10]
+            )
         )
 
     def not_recorded(self, model: Asset) -> set[str]:

@@ -94,11 +94,9 @@ def probed_sql(template: str, macros: Macros, compiled: str) -> Iterator[str]:
                 yield from inputs(
                     source if returns else " ".join([test.condition, *bodies]), source
                 )
-                for called in macros.behind(" ".join(bodies)):
+                for text in macros.behind(" ".join(bodies)):
                     yield (
-                        "select *"
-                        if _WRITES_COLUMNS.search(called)
-                        else output.without(called, called)
+                        "select *" if _WRITES_COLUMNS.search(text) else output.without(text, text)
                     )
                 yield from inputs(call, template)
                 yield from macros.values_in(

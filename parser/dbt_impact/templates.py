@@ -124,7 +124,7 @@ def hidden_sql(template: str, macros: Macros, compiled: str) -> Hidden:
 
 
 def _as_plain_sql(template: str) -> str:
-    """Its SQL, less the DISTINCT and GROUP BY of its own queries, which read only what they name."""
+    """Its SQL, less DISTINCT and GROUP BY in its own queries, which read only what they name."""
     text = sql_in([template])
     if whole_query := re.search(r"(?is)\bselect\b.*\bfrom\b", text):
         start = whole_query.start()

@@ -2,12 +2,15 @@
 
 import json
 import os
+from dataclasses import replace
 
 import msgpack
 import pytest
 
 from dbt_impact import seed
 from dbt_impact.cli import main
+from dbt_impact.fingerprint import Fingerprints
+from dbt_impact.values import Values
 from testkit.project import status
 
 TEMPLATES = {
@@ -96,3 +99,18 @@ def test_a_computed_environment_variable_leaves_the_model_at_table_level(project
     project.model("m", "select fee from @loans", raw_code=template)
 
     assert status(project.rows()).detail == "it computes the name of an environment variable"
+
+
+def test_a_var_of_another_models_hook_counts_for_the_table_that_it_fills(project):
+    hook = "insert into {{ ref('m') }} select fee from {{ var('origin') }}"
+    project.model("m", "select 0 as fee")
+    project.model("bystander", "select 0 as fee")
+    project.model("filler", "select 1 as one", config={"post-hook": [{"sql": hook}]})
+    loaded = project.load()
+
+    def of(model, origin):
+        values = Values("shop", {"shop": {"vars": {"origin": origin}}}, {})
+        return Fingerprints(replace(loaded, values=values)).of(loaded.assets[f"model.shop.{model}"])
+
+    assert of("m", "loans") != of("m", "returns")
+    assert of("bystander", "loans") == of("bystander", "returns")
