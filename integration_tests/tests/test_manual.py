@@ -6,7 +6,7 @@ import pytest
 
 from harness.project import PACKAGE
 
-PAGES = [PACKAGE / "README.md", *sorted((PACKAGE / "docs").rglob("*.md"))]
+PAGES = [PACKAGE / "README.md", PACKAGE / "CHANGELOG.md", *sorted((PACKAGE / "docs").rglob("*.md"))]
 
 
 def anchors(page):

@@ -67,7 +67,8 @@
         {% do gaps.append(dbt_impact.answer_gap(
             'column_unverified',
             'The last refresh could not see ' ~ subject['name'] ~ '.' ~ subject['column']
-                ~ ' in the warehouse. Check the spelling.' ~ subject['suggestion'] | default(''),
+                ~ ' in the warehouse. ' ~ ('Once it is built, run: ' ~ dbt_impact.refresh_command() if subject['is_parsed']
+                    else 'Check the spelling.' ~ subject['suggestion'] | default('')),
             subject['asset_id'],
         )) %}
     {% endfor %}
