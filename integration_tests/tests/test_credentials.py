@@ -98,11 +98,16 @@ def test_an_incident_on_a_renamed_dataset_is_still_the_same_incident(upgraded):
 
 def test_new_events_store_and_print_none(upgraded):
     load_events(upgraded, events(MONDAY) + events("2026-03-17T06:00:00Z"))
+    # A seed row from before the upgrade names its dataset by the old id.
+    row = "dataset.mysql://etl:hunter2@db.test/shop.c,Ada Quill"
+    upgraded.write({"seeds/assets.csv": f"name,owner\n{row}"})
+    upgraded.configure(vars={"impact_assets_input": "assets"})
 
     statements = "".join(upgraded.refresh().statements)
 
     assert leaking_tables(upgraded) == []
     assert "__cleaned" not in statements
+    assert upgraded.rows("impact_assets", "owner", "name = 'shop.c'") == [("Ada Quill",)]
     assert upgraded.rows("impact_assets__store", "asset_id", FROM_EVENTS) == REACHED
     assert len(upgraded.rows("impact_runs", "run_id", "asset_id like 'job.%'")) == 4
     page = upgraded.text("impact", table="raw.orders", format="html")

@@ -2,7 +2,7 @@
     The one place that reads a user's input. Selects `columns`, with absent ones null and blank rows
     gone. It maps each name to how the column is read:
       text   with its padding trimmed
-      name   as text, and a seed's `null` is that word
+      name   as text, and a seed's `null` is that word. Credentials go, as they do from the ids of datasets
       number as text, but as dbt's loader understood it if it did
       query  as it is, since trimming a long text is slow
       date   in any spelling that has one meaning. Any other is an error
@@ -27,6 +27,8 @@
         {%- do cells.append(cell ~ ' as ' ~ name ~ '_text') if type == 'timestamp' -%}
         {%- if not column -%}
             {%- set cell = dbt_impact.null_as(type) -%}
+        {%- elif columns[name] == 'name' -%}
+            {%- set cell = dbt_impact.without_credentials(cell, is_name=true) -%}
         {%- elif columns[name] == 'query' -%}
             {%- set cell = 'nullif(' ~ dbt_impact.as_type(adapter.quote(column.name)) ~ ", '')" -%}
         {%- elif type == 'date' -%}
