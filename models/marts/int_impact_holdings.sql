@@ -263,14 +263,14 @@ present as (
             when held.warehouse_state = 'present' then {{ dbt_impact.now_literal() }}
             else remembered.last_present_at
         end as last_present_at,
-        {%- set is_searched_for = '(held.node_id is not null or searched_for.asset_id is not null)' %}
+        {%- set is_searched_for = 'coalesce(held.node_id, searched_for.asset_id) is not null' %}
         -- The log's text cannot be searched for a name that holds a quote.
         {{ is_searched_for }} and not {{ dbt_impact.regex_finds(
             "coalesce(held.table_name, '')", '["`]'
         ) }} as is_searched_for,
         -- Days that the log had lost before this table was looked for say nothing about it.
         case
-            when not {{ is_searched_for }} then null
+            when not ({{ is_searched_for }}) then null
             when coalesce(remembered.table_name, '') != lower(coalesce(held.table_name, ''))
                 then live_log.first_day
             when live_log.first_day > remembered.gone_on then live_log.first_day
