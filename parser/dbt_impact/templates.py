@@ -15,6 +15,7 @@ from functools import lru_cache
 from dbt_impact.jinja_text import (
     ASSIGNMENT,
     BRANCHING,
+    CAPTURE,
     INLINE_CONDITION,
     STRING,
     TAG,
@@ -44,11 +45,20 @@ _STATEFUL = re.compile(
 _STATEFUL_IN_MODEL = re.compile(
     _STATEFUL.pattern + r"|\b(flags\.which|load_relation|get_relation|run_query)\b", re.I
 )
+# Values that another target or run has otherwise. They matter only once a condition takes them.
+_SUPPLIED = re.compile(
+    r"(?<![\w.])target\s*(?:\.(?!type\b|get\(.type)|\[(?!.type))|=\s*target\s*-?(?:%\}|$)"
+    r"|(?:\bmodel|\b(?:ref|source)\([^()]*\))\.(?:schema|database)\b"
+    r"|\b(?:date|datetime)\.(?:now|today|utcnow)\(|\binvocation_args_dict\b"
+)
+_PICKS_BY_LOGIC = re.compile(r"""\band\s+(['"])\w+\1\s+or\b""")
 _TARGET_NAME = r"target(?:\.(?:profile_)?name\b|\s*\[\s*.name.\s*\])"
 _PICKS_BY_TARGET = re.compile(
     rf"(?:\[|\.get\(|\bvar\([^()]*)\s*(?:{_TARGET_NAME}|target\.(?!type))"
 )
-_PASSED_STATE = re.compile(rf"\b(?:is_incremental|should_full_refresh|{_TARGET_NAME})")
+_PASSED_STATE = re.compile(
+    rf"\b(?:is_incremental|should_full_refresh|{_TARGET_NAME}|target\.(?!type)\w+\s*[=!]=)"
+)
 # A name with the target's in it, which is neither a schema's nor within a string.
 _NAME_WITH_TARGET = re.compile(
     rf"(?<![\w'./-])(?=\w|\{{\{{[^{{}}]*\}}\}}\w)\w*\{{\{{-?\s*{_TARGET_NAME}[^{{}}]*\}}\}}\w*(?![\w.'])"
@@ -220,26 +230,44 @@ def _without_prose(source: str) -> str:
 
 
 @lru_cache(maxsize=4096)
+def _returns_supplied(code: str) -> bool:
+    """Whether a macro or a var gives such a value as it is, and does not only pass it on."""
+    given = re.findall(r"(?:\breturn\(|\{\{-?(?!\s*return))\s*([^{}]*)", code)
+    return any(_SUPPLIED.match(each.removeprefix("modules.datetime.")) for each in given)
+
+
+@lru_cache(maxsize=4096)
 def _stateful_branches(source: str, state: re.Pattern[str], macros: Macros) -> tuple[str, ...]:
     """The body of every branch of each `if` that may go another way on another run."""
     variables: set[str] = set()
 
     def is_result_of_state(code: str) -> bool:
-        return any(_STATEFUL.search(_without_prose(each)) for each in macros.behind(code))
+        behind = map(_without_prose, macros.behind(code))
+        return any(_STATEFUL.search(each) or _returns_supplied(each) for each in behind)
 
     def stateful(code: str) -> bool:
         return bool(
-            state.search(code) or variables & variables_in(code) or is_result_of_state(code)
+            state.search(code)
+            or _SUPPLIED.search(code)
+            or variables & variables_in(code)
+            or is_result_of_state(code)
         )
 
-    if not state.search(source) and "target" not in source and not is_result_of_state(source):
+    if "target" not in source and not stateful(source):
         return ()
-    passed: set[str] = set()
-    for name, expression in ASSIGNMENT.findall(source):
-        if stateful(expression):
-            variables.add(name)
-        if _PASSED_STATE.search(expression):
-            passed.add(name)
+    passed = {name for name, code in ASSIGNMENT.findall(source) if _PASSED_STATE.search(code)}
+    # A variable also takes after the condition under which it is set.
+    size = -1
+    while len(variables) > size:
+        size = len(variables)
+        variables |= {name for name, code in ASSIGNMENT.findall(source) if stateful(f"={code}")}
+        for capture in CAPTURE.findall(source):
+            if _SUPPLIED.search(code_in(capture)):
+                variables |= defined_by(TAG.findall(capture)[0])
+        for tags in blocks_in(source):
+            if any(stateful(condition_of(each)) for each in tags):
+                for tag in TAG.findall(" ".join(bodies_of(source, tags))):
+                    variables |= frozenset() if BRANCHING.match(tag) else defined_by(tag)
     branches = []
     for tag in TAG.findall(source):
         # Besides `a if condition else b`, a mapping or a macro can choose by what it is given.
@@ -248,6 +276,7 @@ def _stateful_branches(source: str, state: re.Pattern[str], macros: Macros) -> t
             not BRANCHING.match(tag)
             and (
                 stateful(" ".join(INLINE_CONDITION.findall(tag)))
+                or (_PICKS_BY_LOGIC.search(tag) and stateful(tag))
                 or (is_given_state and ("[" in tag or macros.called_in(tag)))
             )
         ):

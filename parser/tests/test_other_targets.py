@@ -14,6 +14,8 @@ LIST = "adapter.get_columns_in_relation({})"
 NAMES = "{% set names = " + LIST.format("ref('loans')") + " | map(attribute='name') | list %}"
 MACROS = {
     "is_production": "{{ return(target.name == 'prod') }}",
+    "where_am_i": "{{ return(target.database) }}",
+    "is_live": "{{ return(argument == 'prod') }}",
     "by_flag": "{% if argument %}fee{% else %}days{% endif %}",
     "has_promo": (
         "{% for each in " + LIST.format("argument") + " %}"
@@ -94,9 +96,34 @@ def further_edges(project, column, after=""):
         "{% if has_rows() %}fee{% else %}days{% endif %}",
         "{{ while_running() }}",
         "{{ if_built(this) }}",
+        "{{ by_flag(target.database == 'prod') }}",
+        "{% set picked = target.name == 'prod' and 'fee' or 'days' %}{{ picked }}",
     ],
 )
 def test_a_column_that_another_run_would_read_has_an_edge(project, column):
+    assert further_edges(project, column) == {"uncompiled_branch : loans.fee"}
+
+
+@pytest.mark.parametrize(
+    ("before", "condition"),
+    [
+        ("", "target.get('name') == 'prod'"),
+        ("", "target.schema[:4] == 'prod'"),
+        ("", "is_live(target.schema)"),
+        ("", "where_am_i() == 'prod'"),
+        ("", "model.schema == 'prod'"),
+        ("", "ref('loans').database == 'prod'"),
+        ("", "modules.datetime.date.today().day == 1"),
+        ("", "invocation_args_dict.get('which') == 'build'"),
+        ("{% set place = target.database %}", "place == 'prod'"),
+        ("{% set here = target %}", "here.name == 'prod'"),
+        ("{% set place %}{{ target.name }}{% endset %}", "place == 'prod'"),
+        ("{% if target.name == 'prod' %}{% set live = true %}{% endif %}", "live"),
+        ("{% if is_incremental() %}{% set state.again = true %}{% endif %}", "state.again"),
+    ],
+)
+def test_a_condition_may_take_the_target_or_the_run_in_any_form(project, before, condition):
+    column = f"{before}{{% if {condition} %}}fee{{% else %}}days{{% endif %}}"
     assert further_edges(project, column) == {"uncompiled_branch : loans.fee"}
 
 
@@ -143,6 +170,7 @@ def test_a_column_that_no_text_names_could_be_any(project, column):
         ("days", "{% if target.name == 'dev' %} limit 10 {% endif %}"),
         ("days", "where 'run_{{ target.name }}' != '' and '{{ target.name }}' != ''"),
         ("days", "cross join raw_{{ target.name }}.calendar"),
+        ("{% if target.get('type') == 'duckdb' %}days{% else %}fee{% endif %}", ""),
         ("{% if var('cursor') == 'fee' %}days{% else %}fee{% endif %}", ""),
     ],
 )
