@@ -97,3 +97,13 @@ def test_so_does_an_edited_input_and_then_each_row_that_does_not_resolve(project
     [unregistered] = set(found) - {"sync", "lonely"}
     assert '"bord"' in unregistered
     assert list(found.values()) == ["not_resolved"] * 3
+
+
+def test_so_does_an_edit_to_a_seed_behind_an_input(project):
+    project.write({"models/all_edges.sql": "select * from {{ ref('edges') }}"})
+    project.configure(vars={"impact_edges_input": "all_edges"}).refresh()
+    assert failing(project) == {}
+
+    project.write({"seeds/edges.csv": project.read("seeds/edges.csv") + "loans,fee,statements\n"})
+
+    assert failing(project) == {"edges": "not_refreshed"}

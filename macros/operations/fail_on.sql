@@ -56,10 +56,11 @@
             {% do found.append({'asset_id': gap['asset_id'] or '', 'name': gap['detail'], 'audience': none, 'reason': 'not_resolved'}) %}
         {% endif %}
     {% endfor %}
-    {# Jinja cannot read a seed's file, so an edited one may register anybody. #}
-    {% for node_id in changed if node_id.startswith('seed.') and node_id in nodes and nodes[node_id]['name'] in [
-        dbt_impact.setting('impact_assets_input'), dbt_impact.setting('impact_edges_input')
-    ] %}
+    {# Jinja cannot see an input's new rows, so an edit to it, or to what it is built from, may register anybody. #}
+    {% set inputs = dbt_impact.with_ancestors(nodes.values() | selectattr('resource_type', 'in', ['seed', 'model']) | selectattr(
+        'name', 'in', [dbt_impact.setting('impact_assets_input'), dbt_impact.setting('impact_edges_input')]
+    ) | map(attribute='unique_id') | list) %}
+    {% for node_id in changed if node_id in inputs and node_id.startswith(('seed.', 'model.')) %}
         {% do found.append({'asset_id': node_id, 'name': changed[node_id], 'audience': none, 'reason': 'not_refreshed'}) %}
     {% endfor %}
 
