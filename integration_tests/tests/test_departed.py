@@ -125,3 +125,32 @@ def test_a_model_that_is_back_has_its_age(project):
     ]
     answer = project.ask("impact", table="fees")
     assert (answer["asset_state"], answer["affected"]) == ("present", [])
+
+
+def test_a_column_that_leaves_a_list_before_the_refresh_sees_it_go_still_hits_the_reader(
+    new_project,
+):
+    """The refresh of day 2 finds `loans` missing, and `rates` parsed anew but not yet rebuilt."""
+    edges = "source_asset,source_column,target_asset\nloans,{0},payout\nrates,{0},board\n"
+    exposure = {"name": "map", "type": "dashboard", "owner": {"name": "Olga"}}
+    models = ["models/loans.sql", "models/rates.sql"]
+    project = new_project().write(dict.fromkeys(models, "select 1 as fee, 2 as days"))
+    project.write({"seeds/assets.csv": "name\npayout\nboard\n"})
+    project.write({"seeds/edges.csv": edges.format("fee;days")})
+    project.write({"models/map.yml": {"exposures": [{**exposure, "depends_on": ["ref('loans')"]}]}})
+    rebuild(project)
+    on_day(project, 1, **INPUTS)
+
+    project.write(dict.fromkeys(models, "select 1 as fee") | {"models/map.yml": None})
+    project.write({"seeds/assets.csv": "name\npayout\nboard\nmap\n"})
+    project.write({"seeds/edges.csv": edges.format("fee") + "rates,fee,map\n"})
+    project.sql("drop view main.loans")
+    project.parse()
+    on_day(project, 2)
+    project.dbt("run", "-s", "package:shop")
+    on_day(project, 3)
+
+    assert hits(project, "loans", column="days") == {"payout": ["read"]}
+    assert hits(project, "rates", column="days") == {"board": ["read"]}
+    # The exposure became a registered asset meanwhile.
+    assert project.ask("impact_trace", table="map")["asset_state"] == "present"

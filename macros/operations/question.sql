@@ -17,6 +17,8 @@
     {% set present = dbt_impact.asset_named(dbt_impact.registry_table(registry, 'impact_assets'), table) %}
     {% set departed = dbt_impact.departed_asset_named(registry, table)
         if not present or present['resource_type'] == 'registered' else none %}
+    {# An exposure that is now a registered asset has not left. #}
+    {% set departed = none if present and departed and departed['resource_type'] == 'exposure' else departed %}
     {% set asset = departed or present or dbt_impact.fail_on_unknown_name(registry, table) %}
     {% set subjects = dbt_impact.find_subjects(registry, asset, column) %}
     {# Once a model is deleted, its row in the assets input registers a namesake, which gets its edges. #}

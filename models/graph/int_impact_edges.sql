@@ -33,10 +33,11 @@ fading_columns as (
         column_name,
         column_state = 'dropped' as is_dropped,
         column_state = 'dropped' or is_leaving as is_gone,
+        column_state = 'unverified' or is_leaving as may_be_dropped,
         was_parsed and not is_parsed as is_unparsed,
         is_newly_unparsed
     from {{ dbt_impact.table('int_impact_columns') }}
-    where (column_state = 'dropped' and last_seen_at is not null) or (was_parsed and not is_parsed)
+    where (column_state != 'present' and last_seen_at is not null) or (was_parsed and not is_parsed)
 ),
 
 remembered as (
@@ -66,6 +67,8 @@ remembered as (
         and (
             sources.is_dropped
             or targets.is_dropped
+            -- Only a later refresh can tell, and by then a list may no longer name the column.
+            or (last_refresh.derivation != 'parsed' and sources.may_be_dropped)
             -- A new parse can lose a column before the warehouse does.
             or (last_refresh.derivation = 'parsed' and (sources.is_unparsed or targets.is_unparsed))
         )
