@@ -77,18 +77,39 @@
     union all
     {{ gap(
         "'export_not_registered'",
-        say('{exported.name} is exported by {exports.detail}. Register what receives it, with asset_type export.'),
+        "case when exported.asset_type = 'sql function' then "
+        ~ say('{exported.name} is called by {exports.hooks}, and may copy what it reads. Add an edge from it to what it writes.')
+        ~ ' else '
+        ~ say('{exported.name} is exported by {exports.hooks}. Register what receives it, with asset_type export.')
+        ~ ' end',
         'exported.asset_id',
     ) }}
-    from {{ parsed }} as exports
-    inner join {{ assets }} as exported on exports.target_asset_id = exported.asset_id
+    from ({{ dbt_impact.hook_exports() }}) as exports
+    inner join {{ assets }} as exported on exports.asset_id = exported.asset_id
     left join (
         select distinct edges.source_asset_id
         from {{ edges }} as edges
         inner join {{ assets }} as readers on edges.target_asset_id = readers.asset_id
-        where readers.asset_type = 'export' and edges.is_link
+        where (readers.asset_type = 'export' and edges.is_link)
+            or (edges.source_asset_id like 'routine.%' and edges.derivation = 'asserted')
     ) as registered on exported.asset_id = registered.source_asset_id
-    where exports.status = 'export' and registered.source_asset_id is null
+    where registered.source_asset_id is null
+{%- endmacro %}
+
+
+{# Each asset that the project's `hooks` export. A procedure that they call counts, as it may write anywhere. #}
+{% macro hook_exports() -%}
+    {%- set parsed = dbt_impact.table('stg_impact_parsed') -%}
+    select target_asset_id as asset_id, detail as hooks from {{ parsed }} where status = 'export'
+
+    union distinct
+
+    select views.view_id as asset_id, exports.clause as hooks
+    from {{ parsed }} as exports
+    inner join ({{ dbt_impact.outside_views() }}) as views
+        on {{ dbt_impact.regex_group('lower(exports.detail)', '^[^.]*[.][^.]*[.](.*)') }} = views.table_name
+    where exports.status = 'unknown_export'
+        and {{ dbt_impact.regex_group('lower(exports.detail)', '^[^.]*[.]([^.]*)') }} in ('*', views.schema_name)
 {%- endmacro %}
 
 

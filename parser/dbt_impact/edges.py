@@ -41,3 +41,7 @@ class Lineage:
     exports: dict[str, set[str]] = field(default_factory=dict)
     #: For each seed or source that a hook writes to, the assets which that hook reads.
     filled: dict[str, set[str]] = field(default_factory=dict)
+    #: For the same, what that hook reads or calls and dbt does not know.
+    filled_from_outside: dict[str, set[tuple[str, str]]] = field(default_factory=dict)
+    #: For each view or procedure that dbt does not know, the hooks that export or call it.
+    outside_exports: dict[str, set[str]] = field(default_factory=dict)

@@ -26,10 +26,13 @@ class Hooks:
     filled: dict[str, set[str]] = field(default_factory=dict)
     #: For each model, the assets that its hooks refer to.
     read: dict[str, set[str]] = field(default_factory=dict)
-    #: For each model, the views and functions in its hooks that dbt does not know.
+    #: For each model, and each table that a hook writes to, the views and functions in those hooks
+    #: that dbt does not know.
     outside: dict[str, set[tuple[str, str]]] = field(default_factory=dict)
     #: For each asset that a hook copies to where dbt cannot follow, the hooks that do.
     exports: dict[str, set[str]] = field(default_factory=dict)
+    #: The same for each view that dbt does not know, and for each procedure, whose name ends in ().
+    outside_exports: dict[str, set[str]] = field(default_factory=dict)
 
 
 def scan_hooks(project: Project, macros: Macros, tables: TableIndex) -> Hooks:
@@ -41,6 +44,8 @@ def scan_hooks(project: Project, macros: Macros, tables: TableIndex) -> Hooks:
         found = assets.referenced(text) | {asset.id for asset in tables.seemingly_read(text)}
         is_sql = re.search(r"\b(select|delete|update|merge|call|copy)\s", text, re.I)
         used = outside.used_in_text(plain(text), tables) if is_sql else set()
+        if is_sql:
+            used |= {(outside.FUNCTION, path) for path in outside.called_in_text(plain(text))}
         return found, {(kind, outside.seed_name(path, text)) for kind, path in used}
 
     def users(asset_ids: set[str]) -> set[str]:
@@ -54,6 +59,11 @@ def scan_hooks(project: Project, macros: Macros, tables: TableIndex) -> Hooks:
         effects = _Effects(HookNames(searched, owner, assets, macros))
         reads = effects.read.union(*(named_in(text)[0] for text in searched))
         unknown = {name for text in texts for name in named_in(text)[1]}
+        source = "\n".join(texts)
+        unknown |= _spelled(effects.read_outside, source)
+        for kind, name in _spelled(effects.exported_outside, source):
+            name += "()" if kind == outside.FUNCTION else ""
+            hooks.outside_exports.setdefault(name, set()).add(label)
         own = {owner.id} if owner else set()
         for asset_id in own:
             hooks.read.setdefault(asset_id, set()).update(reads)
@@ -65,6 +75,11 @@ def scan_hooks(project: Project, macros: Macros, tables: TableIndex) -> Hooks:
         for asset_id in users(effects.exported):
             hooks.exports.setdefault(asset_id, set()).add(label)
     return hooks
+
+
+def _spelled(used: set[tuple[str, outside.Path]], source: str) -> set[tuple[str, str]]:
+    """Those names that the hook or its macros spell out, and so not the value of a var."""
+    return {(kind, outside.seed_name(path, source)) for kind, path in used if path[-1] in source}
 
 
 def _hooks_of(project: Project) -> Iterator[tuple[Asset | None, str, str, str]]:
@@ -88,6 +103,9 @@ class _Effects:
         self.written: set[str] = set()
         self.read: set[str] = set()
         self.exported: set[str] = set()
+        #: The same two for the views and functions that dbt does not know.
+        self.read_outside: set[tuple[str, outside.Path]] = set()
+        self.exported_outside: set[tuple[str, outside.Path]] = set()
         for text in names.texts:
             statements = statements_in(text)
             for write in statements.writes:
@@ -100,13 +118,20 @@ class _Effects:
                 # A procedure can do anything to a table that it is given.
                 for argument in re.findall(rf"(?:{TAG}|[\w.\"`])+", arguments):
                     self.written |= names.table(argument, text).assets
+            if statements.calls:
+                # It may also copy what it reads to anywhere.
+                called = outside.called_in_text(plain(text), "call")
+                self.exported_outside |= {(outside.FUNCTION, path) for path in called}
 
     def _write(self, write: Write, text: str) -> None:
         target = self.names.table(write.table, text)
         self.written |= target.assets | (self.own if target.is_open else set())
         sources = self._read_by(write.query, text) if READS.search(write.query) else set()
+        views = self._outside_in(write.query, text) if READS.search(write.query) else set()
         self.read |= sources
+        self.read_outside |= views
         if not target.assets:
+            self.exported_outside |= views
             self.exported |= {each for each in sources if self._names_a_column(write.query, each)}
 
     def _copy_into(self, copy: Write, text: str) -> None:
@@ -116,7 +141,8 @@ class _Effects:
         sources = [self.names.table(name, text) for name in names]
         is_files = bool(re.match(r"'?@|'", copy.table)) or target.is_location
         reads_table = not any(re.match(r"'?@|'", name) for name in names) and any(
-            each.assets and not each.is_open and not each.is_location for each in sources
+            (each.assets or "{" not in name) and not each.is_open and not each.is_location
+            for name, each in zip(names, sources, strict=True)
         )
         if is_files or reads_table:
             self._export(copy.query, text)
@@ -126,6 +152,16 @@ class _Effects:
     def _export(self, query: str, text: str) -> None:
         is_open = any(self.names.table(name, text).is_open for name in tables_read(query))
         self.exported |= self._read_by(query, text) or (self.own if is_open else set())
+        self.exported_outside |= self._outside_in(query, text)
+
+    def _outside_in(self, query: str, text: str) -> set[tuple[str, outside.Path]]:
+        """The names in a query that dbt does not know, also where a macro is given one as text."""
+        parts = [query if READS.search(query) else f"from {query}"]
+        for name in tables_read(query):
+            strings = self.names.table(name, text).strings
+            parts += [each if READS.search(each) else f"from {each}" for each in strings]
+        tables = self.names.assets.tables
+        return {name for part in parts for name in outside.used_in_text(part, tables)}
 
     def _read_by(self, query: str, text: str) -> set[str]:
         found: set[str] = set()

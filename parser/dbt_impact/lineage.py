@@ -105,4 +105,7 @@ class _ProjectTracer:
             if not asset.internal
         }
         hooks = self.around.hooks
-        return Lineage(self.models, columns, hooks.exports, hooks.filled)
+        outside = {asset_id: hooks.outside[asset_id] for asset_id in hooks.filled}
+        return Lineage(
+            self.models, columns, hooks.exports, hooks.filled, outside, hooks.outside_exports
+        )

@@ -18,6 +18,7 @@ from dbt_impact.tables import TableIndex, split_name
 
 RELATION = "unknown_relation"
 FUNCTION = "unknown_function"
+EXPORT = "unknown_export"
 
 Path = tuple[str, ...]
 
@@ -88,6 +89,19 @@ def used_in_text(text: str, tables: TableIndex) -> set[tuple[str, Path]]:
             known = path[-1:] if "{{" in written else path
             found |= set() if tables.find(known) else {(RELATION, path)}
     return found
+
+
+def called_in_text(text: str, keyword: str = "") -> set[Path]:
+    """What SQL with Jinja calls after the keyword, or else anywhere by a name with a schema."""
+    text = re.sub(_NOT_SQL, " ", text, flags=re.S)
+    if keyword:
+        names = re.findall(rf"\b{keyword}\s+({_DOTTED})\s*\(", text, re.I)
+    else:
+        sql = re.sub(r"\{\{.*?\}\}", "__", re.sub(r"\{%.*?%\}", " ", text, flags=re.S), flags=re.S)
+        calls = re.findall(r'(\b(?:into|table|view|exists|on|copy)\s+)?([\w$."`]+)\s*\(', sql, re.I)
+        names = [name for before_table, name in calls if "." in name and not before_table]
+    paths = (split_name(re.sub(r"\{\{.*?\}\}|-", "__", name)) for name in names)
+    return {path for path in paths if path and path[-1] != "__"}
 
 
 def named_in_arguments(calls: Iterable[exp.Expr], engine: Engine, tables: TableIndex) -> set[str]:

@@ -15,6 +15,7 @@ from dbt_impact.edges import Lineage
 from dbt_impact.errors import UserError
 from dbt_impact.fingerprint import Fingerprints
 from dbt_impact.model import UNCOMPILED_BRANCH
+from dbt_impact.outside import EXPORT
 
 FORMAT = "v2"
 
@@ -73,6 +74,10 @@ def _rows(project: Project, lineage: Lineage) -> Iterator[Row]:
             yield Row(source, cell(source_column), target, cell(target_column), kind, clause)
     for target, sources in lineage.filled.items():
         yield from (Row(source, "*", target, "*", "unknown", "hook") for source in sources)
+    for target, names in lineage.filled_from_outside.items():
+        yield from (Row(target_asset_id=target, status=kind, detail=name) for kind, name in names)
+    for name, hooks in lineage.outside_exports.items():
+        yield Row(target_asset_id="*", clause=", ".join(sorted(hooks)), status=EXPORT, detail=name)
     for asset, hooks in lineage.exports.items():
         yield Row(target_asset_id=asset, status="export", detail=", ".join(sorted(hooks)))
     for asset, column in missing:

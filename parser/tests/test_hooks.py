@@ -247,3 +247,29 @@ def test_views_and_procedures_that_a_hook_uses_and_dbt_does_not_know(project):
     names = {"*.reports.fees", "*.*.waivers"}
     assert details(rows, "unknown_relation") == {(m, n) for m in ("m", "charges") for n in names}
     assert ("m", "*.tools.tidy") in details(rows, "unknown_function")
+
+
+@pytest.mark.parametrize(
+    ("hook", "name"),
+    [
+        ("copy bi.fees to 'fees.csv'", "*.bi.fees"),
+        ("copy into {{ var('stage') }} from bi.fees", "*.bi.fees"),
+        ("unload ('select * from bi.fees') to 's3://bucket/m'", "*.bi.fees"),
+        ("insert into archive.fees select * from bi.fees", "*.bi.fees"),
+        ("{{ unload_to('bi.fees', '@out') }}", "*.bi.fees"),
+        ("call {{ target.schema }}.tidy()", "*.*.tidy()"),
+    ],
+)
+def test_an_export_of_what_dbt_does_not_know_is_named(project, hook, name):
+    macro(project, "unload_to(table, path)", "copy into {{ path }} from {{ table }}")
+    rows = hooked(project, hook, "on-run-end")
+    assert [(r.detail, r.clause) for r in rows if r.status == "unknown_export"] == [
+        (name, "on-run-end")
+    ]
+
+
+def test_a_source_that_is_filled_from_what_dbt_does_not_know(project):
+    hook = "insert into {{ source('shop', 'returns') }} select bi.rate(fee) from bi.fees"
+    rows = hooked(project, hook, "on-run-end")
+    assert details(rows, "unknown_relation") == {("returns", "*.bi.fees")}
+    assert details(rows, "unknown_function") == {("returns", "*.bi.rate")}
