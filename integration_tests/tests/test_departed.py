@@ -154,3 +154,21 @@ def test_a_column_that_leaves_a_list_before_the_refresh_sees_it_go_still_hits_th
     assert hits(project, "rates", column="days") == {"board": ["read"]}
     # The exposure became a registered asset meanwhile.
     assert project.ask("impact_trace", table="map")["asset_state"] == "present"
+
+
+def test_a_deleted_model_is_not_mistaken_for_a_source_of_the_same_name(new_project):
+    source = {"name": "raw", "tables": [{"name": "loans"}]}
+    project = new_project().write(
+        {
+            "models/raw.yml": {"sources": [source]},
+            "models/loans.sql": "select 1 as fee",
+            "models/fees.sql": "select fee from {{ ref('loans') }}",
+            "models/staged.sql": "select fee from {{ source('raw', 'loans') }}",
+        }
+    )
+    on_day(project, 1)
+    project.write({"models/loans.sql": None, "models/fees.sql": "select 1 as fee"})
+    on_day(project, 2)
+
+    assert set(hits(project, "loans")) == {"fees", "staged"}
+    assert set(hits(project, "raw.loans")) == {"staged"}

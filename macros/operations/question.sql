@@ -15,13 +15,17 @@
     {% endif %}
 
     {% set present = dbt_impact.asset_named(dbt_impact.registry_table(registry, 'impact_assets'), table) %}
-    {% set departed = dbt_impact.departed_asset_named(registry, table)
-        if not present or present['resource_type'] == 'registered' else none %}
-    {# An exposure that is now a registered asset has not left. #}
-    {% set departed = none if present and departed and departed['resource_type'] == 'exposure' else departed %}
+    {#
+        A deleted model's name may now lead to a source's table, or to the asset that its row in the assets
+        input registers. Either could be meant, so the answer covers both.
+    #}
+    {% set built = ['model', 'seed', 'snapshot'] %}
+    {% set departed = dbt_impact.departed_asset_named(registry, table) if not present
+        else dbt_impact.departed_asset_named(registry, table, built + ['source']) if present['resource_type'] == 'registered'
+        else dbt_impact.departed_asset_named(registry, table, built) if present['resource_type'] == 'source' and '.' not in table
+        else none %}
     {% set asset = departed or present or dbt_impact.fail_on_unknown_name(registry, table) %}
     {% set subjects = dbt_impact.find_subjects(registry, asset, column) %}
-    {# Once a model is deleted, its row in the assets input registers a namesake, which gets its edges. #}
     {% for subject in (subjects | list if departed and present else []) %}
         {% do subjects.append(dict(subject, asset_id=present['asset_id'], asset=present, has_left=false)) %}
     {% endfor %}

@@ -35,14 +35,16 @@
 
 
 {#
-    The asset of that name that has left the registry, or none. From then on `find_asset` knows its
-    id too. The table is missing until this release has refreshed, and also holds what has just come back.
+    The asset of that name that has left the registry, and is of one of the `types` if they are given, or none.
+    From then on `find_asset` knows its id too. The table is missing until this release has refreshed, and
+    also holds what has just come back.
 #}
-{% macro departed_asset_named(registry, name) %}
+{% macro departed_asset_named(registry, name, types=none) %}
     {% set departed = load_relation(dbt_impact.registry_relation('impact_departed_assets')) %}
     {% set present = dbt_impact.registry_table(registry, 'impact_assets') %}
     {% set asset = dbt_impact.asset_named(
         departed, name, 'assets.asset_id not in (select present.asset_id from ' ~ present ~ ' as present)'
+            ~ (' and assets.resource_type in ' ~ dbt_impact.literal_list(types) if types else '')
     ) if departed else none %}
     {% if asset %}
         {% do asset.update(has_left=true) %}
