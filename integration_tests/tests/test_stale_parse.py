@@ -66,6 +66,7 @@ STEADY = {
     "same_secret": reading("days") + "{% if var('token') == 'x' %} limit 1 {% endif %}",
     "timed": reading("days") + " -- {{ var('started') }}",
     "dated": reading("days") + " where branch = '{{ var('run_date') }}'",
+    "dated_by_call": reading("days") + " where date('{{ var('run_date') }}') is not null",
     "configured": "{{ config(tags=[var('column')]) }}" + reading("days"),
     "own": reading("days"),
     "after_a_macros_namesake": "select picked from {{ ref('own') }}",

@@ -29,7 +29,7 @@
         'config': re.compile('\\{\\{-?\\s*config\\s*\\('),
         'table': re.compile('\\b(ref|source)\\([\'"]\\w+[\'"](?:, *[\'"]\\w+[\'"])?\\)'),
         'literal': re.compile(
-            '(?:(?:[<>=]|\\b(?:between|and|like|date|timestamp|cast\\s*\\())\\s*'
+            '(?:(?:[<>=]|\\b(?:between|and|like|date|timestamp|(?:cast|(?:to_)?(?:date|datetime|timestamp))\\s*\\())\\s*'
             ~ "|(?='\\{\\{[^{}]*\\}\\}'(?:\\s+as\\s|::)))"
             ~ '\'\\{\\{\\s*(env_var|var)\\(\\s*[\'"](\\w+)[\'"]\\s*(?:,[^(){}]*)?\\)\\s*\\}\\}\'', re.I
         ),

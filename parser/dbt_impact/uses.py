@@ -29,7 +29,8 @@ _TAG = re.compile(
 )
 _CONFIG = re.compile(r"\{\{-?\s*config\s*\(")
 _LITERAL = re.compile(
-    r"(?:(?:[<>=]|\b(?:between|and|like|date|timestamp|cast\s*\())\s*"
+    r"(?:(?:[<>=]|\b(?:between|and|like|date|timestamp"
+    r"|(?:cast|(?:to_)?(?:date|datetime|timestamp))\s*\())\s*"
     r"|(?='\{\{[^{}]*\}\}'(?:\s+as\s|::)))"
     r"""'\{\{\s*(env_var|var)\(\s*['"](\w+)['"]\s*(?:,[^(){}]*)?\)\s*\}\}'""",
     re.I,
