@@ -175,6 +175,7 @@ def test_a_second_refresh_replaces_the_first_and_keeps_a_users_view(project):
     assert sorted(project.sql("select * from other.mine")) == [
         ("export",),
         ("orders",),
+        *((f"other.{name}",) for name in ("by_comma", "nested", "plain", "spaced")),
         ("report",),
     ]
     assert not [sql for sql in again.statements if "replace view" in sql], "it would lose grants"
