@@ -182,4 +182,5 @@ def test_a_second_refresh_replaces_the_first_and_keeps_a_users_view(project):
     assert len(project.rows("impact_assets__store", "distinct refresh_id")) == 1
     assert project.rows("impact_columns", "column_name", "asset_id like '%.orders'") == [("id",)]
     affected = project.ask("impact", table="orders")["affected"]
-    assert effects(affected).keys() == {"report", "export"}
+    by_hand = {f"other.{name}" for name in ("by_comma", "nested", "plain", "spaced")}
+    assert effects(affected).keys() == {"report", "export", *by_hand}
