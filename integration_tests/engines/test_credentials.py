@@ -23,6 +23,7 @@ CLEANED = {
     "Endpoint=sb://bus.test/;SharedAccessKey=hunter2=": "Endpoint=sb://bus.test/",
     "jdbc:teradata://db.test/DATABASE=a,PASSWORD=hunter2": "jdbc:teradata://db.test/DATABASE=a",
     "host=db.test password='a;b hunter2'": "host=db.test",
+    "mysql://address=(host=db.test)(password=hunter2)": "mysql://address=(host=db.test)",
     "mysql://db.test/a?user=etl&password=a;hunter2&ssl=1": "mysql://db.test/a?ssl=1",
     "https://api.test/v1?table=a&API_KEY=hunter2": "https://api.test/v1?table=a",
     "a.csv?X-Amz-Credential=hunter2&X-Amz-Signature=hunter2/x": "a.csv",

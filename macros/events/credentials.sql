@@ -32,7 +32,7 @@
     {% endfor %}
     {% set part = '[a-zA-Z0-9_. -]*' %}
     {% set key = '(?:' ~ part ~ '(?:(?:' ~ words['anywhere'] ~ ')' ~ part ~ '|' ~ words['at_end'] ~ ')|' ~ words['whole'] ~ ') *=' %}
-    {% set password = '(?:^|[,:/ ])[a-zA-Z_]*(?:' ~ words['password'] ~ ') *=' %}
+    {% set password = '(?:^|[,:/( ])[a-zA-Z_]*(?:' ~ words['password'] ~ ') *=' %}
 
     {{ return([
         ('&' ~ key ~ '[^&]*', ''),
