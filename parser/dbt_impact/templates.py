@@ -43,7 +43,10 @@ _STATEFUL = re.compile(
 )
 # Common macros test these to decide whether to raise an error, so there `probed_sql` judges them.
 _STATEFUL_IN_MODEL = re.compile(
-    _STATEFUL.pattern + r"|\b(flags\.which|load_relation|get_relation|run_query)\b", re.I
+    _STATEFUL.pattern
+    + r"|\b(flags\.which|load_relation|get_relation|run_query)\b"
+    + r"|(?<![\w.])(schema|database)\s*[=!]=",
+    re.I,
 )
 # Values that another target or run has otherwise. They matter only once a condition takes them.
 _SUPPLIED = re.compile(

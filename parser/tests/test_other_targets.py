@@ -112,6 +112,7 @@ def test_a_column_that_another_run_would_read_has_an_edge(project, column):
         ("", "is_live(target.schema)"),
         ("", "where_am_i() == 'prod'"),
         ("", "model.schema == 'prod'"),
+        ("", "schema == 'prod'"),
         ("", "ref('loans').database == 'prod'"),
         ("", "modules.datetime.date.today().day == 1"),
         ("", "invocation_args_dict.get('which') == 'build'"),
