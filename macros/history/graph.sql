@@ -123,7 +123,7 @@
     {%- set all_views, nodes = dbt_impact.table('stg_impact_views'), dbt_impact.table('stg_impact_nodes') -%}
     {%- set assets = dbt_impact.table('int_impact_assets') -%}
     {%- set views = '(' ~ dbt_impact.outside_views() ~ ') as views' -%}
-    {%- set names = 'select table_name from ' ~ all_views ~ ' where not is_managed and base_id is not null'
+    {%- set names = 'select table_name from ' ~ all_views ~ " where (not is_managed or view_type = 'dropped') and base_id is not null"
         ~ ' union all select table_name from ' ~ nodes -%}
 
     select distinct
@@ -153,9 +153,17 @@
 
         union all
 
+        select base_id, '*', view_id, 'dropped view', null
+        from {{ all_views }}
+        where view_type = 'dropped' and view_id like 'source.%'
+
+        union all
+
         select tables.asset_id, '*', named.reader_id, 'named without ref', null
         from (
             select view_id as asset_id, schema_name, table_name, true as is_view from {{ views }}
+            union distinct
+            select base_id, schema_name, table_name, true from {{ all_views }} where view_type = 'dropped'
             union distinct
             select asset_id, lower(schema_name), lower(table_name), false from {{ nodes }}
         ) as tables

@@ -59,7 +59,8 @@
         'string_marks': "'|[$]\\w*[$]|\\\\[nrt]|\\b(?:query_table|table_to_xml\\w*|identifier)\\s*[(][\\s\\[]*",
         'name_at_run_time': '\\bidentifier\\s*[(]|\\b(?:from|join)\\s+table\\s*[(]\\s*[$:?]|' ~ query_function ~ '[\\s\\[,]*[^\\s\\[\\],)]',
         'sql_at_run_time': '\\bexecute\\s+immediate\\s+(?:[^\\s;$iu]|[$]\\w+(?:[\\s;]|$)|i[^n]|u[^s])|'
-            ~ in_block ~ '\\s+(?:[|(_a-hj-tv-z]|i[^nm]|u[^s])',
+            ~ in_block ~ '\\s+(?:[|(_a-hj-tv-z]|i[^nm]|u[^s])'
+            ~ '|\\b(?:dblink|crosstab|query_to_xml)\\s*[(](?:[^(),]*,)?\\s*(?:[|]|format\\b|concat\\b)',
         'ends_open': '(?:[.]{3}|…|,|\\b(?:select|from|join|where|and|or|by))\\s*$',
         'open_string': '^(?:[^"' ~ "']" ~ '|"[^"]*")*' ~ "'",
         'only_values': '^\\s*insert\\s+into\\s+' ~ name ~ '\\s*(?:[(][^()]*[)]\\s*)?values\\b',

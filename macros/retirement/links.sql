@@ -55,6 +55,7 @@
         from {{ dbt_impact.table('stg_impact_views') }} as views
         inner join holdings as bases on views.base_id = coalesce(bases.node_id, bases.asset_id)
         left join holdings as entries on views.view_id = entries.asset_id
+        where views.view_type != 'dropped'
     ),
 
     links as (

@@ -99,7 +99,7 @@
         left join {{ dbt_impact.table('impact_assets') }} as assets
             on holdings.asset_id = assets.asset_id
         left join (
-            select distinct target_asset_id as asset_id from {{ dbt_impact.table('stg_impact_parsed') }} where status = 'export'
+            select distinct asset_id from ({{ dbt_impact.hook_exports() }}) as exported
         ) as exports on holdings.asset_id = exports.asset_id
         left join activity on coalesce(holdings.node_id, holdings.asset_id) = activity.asset_id
     ),

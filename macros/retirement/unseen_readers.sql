@@ -15,7 +15,8 @@
 {#
     What each node reads without a `ref`, as (reader_id, schema_name, table_name, is_from_parse) in
     lower case. The parse gives the names that dbt does not know. As it may not have run, the node's
-    SQL and hooks are also searched for each `table_name` of the select `sought`.
+    SQL and hooks are also searched for each `table_name` of the select `sought`. So are its macros that
+    call such a function, which the parser passes over if it has the name of a built-in one.
 
     The schema is null for a bare name, and `*` where Jinja writes it. A name that is only a CTE of
     that model is left out. A name that ends in `*` is BigQuery's wildcard, and stands for every table
@@ -36,10 +37,19 @@
     {% set named = '(\\b(?:from|join|using)\\s|,)\\s*((?:' ~ qualifier ~ ')*(' ~ name ~ '))(?![\\w$.(])' %}
     {% set as_cte = '\\s*(\\([^()]*\\)\\s*)?as\\s*(not\\s+)?(materialized\\s*)?\\(' %}
 
+    {% set index = dbt_impact.uses_index() if has_functions %}
+    {% set calling = [] %}
+    {% for source in (index['sources'].values() if has_functions else []) %}
+        {% set calls = re.findall('(\\w+)\\s*\\(', re.sub('(?s)\\{[{%#].*?[}%#]\\}', ' ', source) | upper | lower) %}
+        {% do calling.append(source | replace('\r\n', '\n')) if (calls | join('() ') ~ '()').split() | select('in', tables) | list %}
+    {% endfor %}
+
     {% set found = [] %}
     {% for node in nodes if node['resource_type'] in ('model', 'snapshot', 'seed') %}
         {% set hooks = (node['config']['pre-hook'] or []) + (node['config']['post-hook'] or []) %}
-        {% set sql = ([node['raw_code'] or ''] + hooks | map(attribute='sql') | list) | join('\n') | upper | lower %}
+        {% set code = ([node['raw_code'] or ''] + hooks | map(attribute='sql') | list) | join('\n') %}
+        {% set macros = dbt_impact.used_facts(index, dbt_impact.template_uses(index, code), node['package_name'])['texts'] if calling else [] %}
+        {% set sql = ([code] + macros | select('in', calling) | list) | join('\n') | upper | lower %}
         {% set sql = re.sub('(?s)\\{#.*?#\\}|/\\*.*?\\*/|--[^\\n]*', ' ', sql) %}
         {% set sql = re.sub('(?s)\\{\\{.*?\\}\\}', '__jinja__', sql) %}
         {# Most names are columns, so a plain one that is no table's is passed over at once. #}

@@ -34,6 +34,11 @@ INFORMATION_SCHEMA = f"""
         '' as "FUNCTION_DEFINITION", '' as "FUNCTION_LANGUAGE"
     where false;
 
+    create table {{0}}._fs_information_schema.procedures (
+        "PROCEDURE_CATALOG" text, "PROCEDURE_SCHEMA" text, "PROCEDURE_NAME" text,
+        "PROCEDURE_DEFINITION" text, "PROCEDURE_LANGUAGE" text
+    );
+
     create view {{0}}._fs_information_schema.tables as
     select {_PATH}, name as "TABLE_NAME", "TABLE_TYPE", 'NO' as "IS_DYNAMIC", 'NO' as "IS_ICEBERG"
     from (

@@ -119,7 +119,13 @@ def test_a_group_keeps_its_meaning_when_every_group_captures(found):
 def test_readers_come_from_the_text_of_views_and_from_the_accounts_dependencies(project, found):
     for name, query in VIEWS.items():
         project.sql(f"create view main.{name} as {query}")
-    orders = f"{project.warehouse.database.upper()}.MAIN.ORDERS"
+    database = project.warehouse.database.upper()
+    orders = f"{database}.MAIN.ORDERS"
+    project.sql(f"""
+        insert into {database}._fs_information_schema.procedures values
+        ('{database}', 'MAIN', 'FILL', 'begin insert into t select * from main.orders; end', 'SQL'),
+        ('{database}', 'MAIN', 'SCRIPT', 'snowflake.execute(made_up)', 'JAVASCRIPT')
+    """)
     with account_usage("object_dependencies") as account:
         account.depends("OTHER.BI.LIVE", orders, "TABLE", kind="DYNAMIC TABLE")
         account.depends("OTHER.BI.ELSEWHERE", "OTHER.MAIN.ORDERS", "TABLE")
@@ -129,7 +135,9 @@ def test_readers_come_from_the_text_of_views_and_from_the_accounts_dependencies(
         ("view", "main.commented"),
         ("view", "main.listed"),
         ("dynamic table", "bi.live"),
+        ("sql function", "main.fill()"),
     }
+    assert "main.script()" in {row["reader"] for row in rows if row["base_id"] is None}
 
 
 @pytest.mark.parametrize(

@@ -115,6 +115,9 @@
             case
                 when languages.lanname in ('sql', 'plpgsql') then functions.prosrc
                 else 'select *; ' || translate(functions.prosrc, chr(39) || '"`', '   ')
+                    -- If it runs them, it may put a name together. `identifier(` is read as that.
+                    || case when functions.prosrc ~ '(plpy|plv8)[.](execute|prepare|cursor)|spi_(exec|query|prepare)'
+                        then '; identifier()' else '' end
             end
         from pg_catalog.pg_proc as functions
         inner join pg_catalog.pg_language as languages on functions.prolang = languages.oid

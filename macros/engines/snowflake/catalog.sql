@@ -23,7 +23,7 @@
     {% endfor %}
 
     {% set selects = [] %}
-    {% set schema = 'function_schema' if view == 'functions' else 'table_schema' %}
+    {% set schema = view[:-1] ~ '_schema' if view in ('functions', 'procedures') else 'table_schema' %}
     {% for database, names in found.items() if names or everywhere %}
         {% do selects.append(
             'select ' ~ columns ~ ' from ' ~ database ~ '.information_schema.' ~ view ~ ' where ' ~ schema ~ ' '
@@ -98,12 +98,21 @@
         'function_catalog, function_schema, function_name, function_definition, function_language',
         schemas, everywhere=true
     ) -%}
+    {#- A procedure in another language builds its SQL as it runs, so it counts as unreadable. -#}
+    {%- set procedures = dbt_impact.snowflake_catalog(
+        'procedures',
+        "'sql function', procedure_catalog, procedure_schema, procedure_name,"
+        ~ " case when procedure_language = 'SQL' then procedure_definition end",
+        schemas, everywhere=true
+    ) -%}
     with listed_objects as (
         {{ views }}
         union all
         select 'sql function', function_catalog, function_schema, function_name, function_definition
         from ({{ functions }}) as listed_functions
         where function_language = 'SQL'
+        union all
+        {{ procedures }}
     )
 
     select object_type, database_name, schema_name, object_name, definition
