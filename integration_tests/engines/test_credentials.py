@@ -11,6 +11,8 @@ from harness.releases import FIRST_RELEASE, install, unpack
 CLEANED = {
     "mysql://etl:hunter2@db.test:3306": "mysql://db.test:3306",
     "mysql://etl:p@ss/hunter2?#@db.test:3306": "mysql://db.test:3306",
+    "mysql://etl:12/hunter2@db.test:3306": "mysql://db.test:3306",
+    "scott/hunter2@db.test": "scott@db.test",
     "redis://:12hunter2@db.test": "redis://db.test",
     "redis://hunter2:1234@db.test": "redis://db.test",
     "postgres://me@corp.test:hunter2@db.test": "postgres://db.test",

@@ -23,7 +23,8 @@
         ) }}) as history_input
         where started_at_text is not null or user_name is not null or query_text is not null
     {% endset %}
-    {% if problems %}
+    {# Among rows that can be read, those that cannot are only a gap. #}
+    {% if problems and not dbt_impact.fetch('select 1 as found from (' ~ rows ~ ') as log_rows where started_at is not null limit 1') %}
         {{ return(dbt_impact.unreadable_log(label, problems[0] | trim('.'), 'No other date in it shows whether the day comes first.')) }}
     {% endif %}
     {{ return({

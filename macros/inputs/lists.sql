@@ -20,7 +20,7 @@
 
 {# A name as an item of such a list, in quotes if a list, dbt's loader or a spreadsheet would make something else of it. #}
 {% macro list_item(name) %}
-    {% set is_fragile = modules.re.search('(?i)[;"]|^[-+=@.\\d\\s]|\\s$|^(null|true|false)$', name) %}
+    {% set is_fragile = modules.re.search('(?i);|^[-+=@".\\d\\s]|\\s$|^(null|true|false)$', name) %}
     {{ return('"' ~ name | replace('"', '""') ~ '"' if is_fragile else name) }}
 {% endmacro %}
 
