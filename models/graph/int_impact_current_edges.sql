@@ -180,6 +180,10 @@ misspelt_lists as (
             and assertions.source_column = never_seen_columns.column_name
 ),
 
+newer_than_runs as (
+    {{ dbt_impact.columns_newer_than_runs() }}
+),
+
 doubts as (
     -- Columns that the narrowing evidence cannot speak for.
     select
@@ -200,7 +204,7 @@ doubts as (
         pairs.target_asset_id,
         'emitted' as derivation
     from pairs
-    inner join ({{ dbt_impact.columns_newer_than_runs() }}) as newer
+    inner join newer_than_runs as newer
         on
             pairs.source_asset_id = newer.source_asset_id
             and pairs.target_asset_id = newer.target_asset_id
