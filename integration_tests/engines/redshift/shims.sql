@@ -121,6 +121,10 @@ select nspname as schemaname, relname as viewname, coalesce(obj_description(c.oi
 from pg_class as c inner join pg_namespace as n on c.relnamespace = n.oid
 where relkind = 'v' and nspname not in ('pg_catalog', 'information_schema', 'redshift');
 
+-- These shims are no procedures of the user's.
+create view pg_proc as
+select * from pg_catalog.pg_proc where pronamespace != 'redshift'::regnamespace;
+
 -- The schema `spectrum` stands for an external one.
 create view svv_tables as
 select
