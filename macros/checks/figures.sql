@@ -98,7 +98,7 @@
             select asset_id, 0 as hops, {{ dbt_impact.null_as() }} as path from {{ assets }} where tier = 1
         ),
 
-        -- Postgres needs one collation in a recursive query, so each id is taken from the assets.
+        {# Postgres needs one collation in a recursive query, so each id is taken from the assets. #}
         links as (
             select sources.asset_id as source_asset_id, edges.target_asset_id
             from {{ dbt_impact.own_relation('int_impact_edges') }} as edges

@@ -56,7 +56,7 @@
     {% set nodes = dbt_impact.project_nodes() %}
     {% set here = dbt_impact.fingerprints(nodes) %}
     {% set there, changed = {}, {} %}
-    {% if here['project'] != registry['project_fingerprint'] %}
+    {% if here['project'] != registry['project_fingerprint'] and (nodes or registry['project_fingerprint']) %}
         {% for row in dbt_impact.fetch(
             'select asset_id, name, node_fingerprint from ' ~ dbt_impact.registry_table(registry, 'impact_assets')
             ~ ' where node_fingerprint is not null order by asset_id'
