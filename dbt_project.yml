@@ -7,7 +7,7 @@ model-paths: [models]
 macro-paths: [macros]
 test-paths: [tests]
 
-# `impact_build` picks a strategy of the `impact` materialization: macros/building/materialization.sql.
+# `impact_build` picks a strategy of the `impact` materialization: macros/refresh/materialization.sql.
 models:
   dbt_impact:
     +schema: impact
@@ -21,12 +21,22 @@ models:
       +meta: {impact_build: work}
       stg_impact_node_columns:
         +post-hook: "{{ dbt_impact.withhold_unsettled_columns() }}"
+    policy:
+      +meta: {impact_build: table}
+    state:
+      +meta: {impact_build: table}
     graph:
       +meta: {impact_build: work}
     published:
       +meta: {impact_build: view}
     marts:
       +meta: {impact_build: table}
+      alerts: {+tags: [impact_alerts]}
+      catalog: {+tags: [impact_catalog]}
+      history: {+tags: [impact_history]}
+      incidents: {+tags: [impact_incidents]}
+      lineage: {+tags: [impact_lineage]}
+      retirement: {+tags: [impact_retirement]}
 
 data_tests:
   dbt_impact:

@@ -49,7 +49,7 @@ def test_each_kind_of_credential_goes_and_nothing_else(new_project):
         select given, {{{{ dbt_impact.without_credentials('given') }}}} as cleaned
         from (
             {{% for text in {json.dumps(list(expected))} %}}
-            select {{{{ dbt_impact.literal(text) }}}} as given
+            select {{{{ dbt_impact.sql_literal(text) }}}} as given
             {{{{ 'union all' if not loop.last }}}}
             {{% endfor %}}
         ) as texts

@@ -149,14 +149,14 @@ FILES = {
     "models/on_loaded.sql": "select place from {{ ref('loaded') }}",
     "macros/given.sql": """
         {% macro texts(name) %}(
-            {% for text in dbt_impact.literals(var(name)) %}
+            {% for text in dbt_impact.sql_literals(var(name)) %}
             select {{ loop.index }} as place, {{ dbt_impact.as_type(text) }} as given
             {{ 'union all' if not loop.last }}
             {% endfor %}
         ) as texts{% endmacro %}
 
         {% macro documents() %}(
-            select {{ dbt_impact.try_json(dbt_impact.literal(var('document'))) }} as document
+            select {{ dbt_impact.try_json(dbt_impact.sql_literal(var('document'))) }} as document
         ) as documents{% endmacro %}
     """,
 }

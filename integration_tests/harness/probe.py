@@ -16,7 +16,7 @@ MACRO = """
 {% endmacro %}
 
 {% macro plain_rows(query) %}
-    {% set rows = dbt_impact.fetch(query) %}
+    {% set rows = dbt_impact.fetch_rows(query) %}
     {% for row in rows %}
         {% for name, value in row.items() if value is not none and value is not boolean %}
             {% do row.update({name: value | float if value is number else value | string}) %}

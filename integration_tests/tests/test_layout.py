@@ -4,7 +4,7 @@ import re
 
 from harness.project import PACKAGE
 
-ENGINES = PACKAGE / "macros" / "engines"
+ENGINES = PACKAGE / "macros" / "warehouse"
 
 
 def files_of(pattern, paths):

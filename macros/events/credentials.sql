@@ -74,7 +74,7 @@
         where stored_text != {{ dbt_impact.without_credentials('stored_text') }}
         limit 1
     {% endset %}
-    {% if not dbt_impact.fetch(search) %}
+    {% if not dbt_impact.fetch_rows(search) %}
         {{ return(none) }}
     {% endif %}
 

@@ -4,9 +4,9 @@
     dataset events have no job: their edges are direct, and only ever add to a pair.
 #}
 {% macro emitted_edges() -%}
-    {%- set event_assets = dbt_impact.table('int_impact_event_assets') -%}
+    {%- set event_assets = dbt_impact.own_ref('int_impact_event_assets') -%}
     {#- Most projects have no events, and this is the longest query of a refresh to plan. -#}
-    {%- if dbt_impact.is_building() and not dbt_impact.fetch('select 1 as found from ' ~ event_assets ~ ' limit 1') -%}
+    {%- if dbt_impact.is_building() and not dbt_impact.fetch_rows('select 1 as found from ' ~ event_assets ~ ' limit 1') -%}
         {{ return(dbt_impact.no_rows({
             'source_asset_id': 'text', 'source_column': 'text', 'target_asset_id': 'text', 'target_column': 'text',
             'kind': 'text', 'derivation': 'text', 'clause': 'text', 'is_pair_only': 'boolean', 'narrows': 'text',
@@ -15,7 +15,7 @@
     {%- endif -%}
 
     with facts as (
-        select * from {{ dbt_impact.table('stg_impact_events') }} where standing in ('settled', 'adds')
+        select * from {{ dbt_impact.own_ref('stg_impact_events') }} where standing in ('settled', 'adds')
     ),
 
     runs as (
@@ -96,7 +96,7 @@
             group by emitter_key, run_id, asset_id
             having count(case when fact = 'field' then 1 end) = 0
         ) as undescribed
-        inner join {{ dbt_impact.table('stg_impact_node_columns') }} as seen
+        inner join {{ dbt_impact.own_ref('stg_impact_node_columns') }} as seen
             on undescribed.asset_id = seen.asset_id and seen.found_in = 'warehouse'
     ),
 
@@ -135,7 +135,7 @@
             max(runs.last_seen_at) as last_seen_at
         from outputs
         inner join runs on outputs.emitter_key = runs.emitter_key and outputs.run_id = runs.run_id
-        inner join {{ dbt_impact.table('int_impact_assets') }} as assets on outputs.asset_id = assets.asset_id
+        inner join {{ dbt_impact.own_ref('int_impact_assets') }} as assets on outputs.asset_id = assets.asset_id
         where runs.job_id is not null
         group by runs.job_id, outputs.asset_id, assets.name
     ),
@@ -213,7 +213,7 @@
             direct.source_asset_id, direct.source_column, direct.asset_id, direct.column_name,
             direct.kind, direct.clause, false, direct.last_seen_at
         from direct
-        inner join {{ dbt_impact.table('int_impact_assets') }} as targets on direct.asset_id = targets.asset_id
+        inner join {{ dbt_impact.own_ref('int_impact_assets') }} as targets on direct.asset_id = targets.asset_id
         where direct.source_asset_id != direct.asset_id
             and (direct.emitter_key like 'dataset.%' or targets.parse_state != 'resolved')
     )

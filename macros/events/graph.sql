@@ -10,7 +10,7 @@
         min(case when owner like 'user:%' then substring(owner, 6) else owner end) as owner,
         {{ dbt_impact.null_as() }} as schedule,
         min(description) as description
-    from {{ dbt_impact.table('int_impact_event_assets') }}
+    from {{ dbt_impact.own_ref('int_impact_event_assets') }}
     where is_new_asset
     group by asset_id, resource_type
 {%- endmacro %}
@@ -21,7 +21,7 @@
         {{ dbt_impact.as_type("'jobs_emitting'") }} as measure,
         {{ dbt_impact.as_type("'jobs'") }} as region,
         last_event_at >= {{ dbt_impact.days_ago_literal(7) }} as is_covered
-    from {{ dbt_impact.table('int_impact_event_assets') }}
+    from {{ dbt_impact.own_ref('int_impact_event_assets') }}
     where is_new_asset and resource_type = 'job'
 {%- endmacro %}
 
@@ -31,8 +31,8 @@
     status is success, error or running. A run without a START starts at its first event.
 #}
 {% macro emitted_runs() -%}
-    {%- set facts = dbt_impact.table('stg_impact_events') -%}
-    {%- set assets = dbt_impact.table('int_impact_event_assets') -%}
+    {%- set facts = dbt_impact.own_ref('stg_impact_events') -%}
+    {%- set assets = dbt_impact.own_ref('int_impact_event_assets') -%}
     select distinct assets.asset_id, runs.run_id, runs.started_at, runs.finished_at, runs.status
     from (
         select
@@ -47,7 +47,7 @@
             ) as status
         from {{ facts }}
         where fact = 'event' and event_type not in ('JOB', 'DATASET')
-            {% if dbt_impact.setting('impact_as_of') is not none -%}
+            {% if dbt_impact.get_var('impact_as_of') is not none -%}
             and event_at <= {{ dbt_impact.now_literal() }}
             {%- endif %}
         group by emitter_key, run_id

@@ -1,6 +1,6 @@
 {# Whether a dataset's namespace can be this warehouse. `impact_events_namespaces` settles it. #}
 {% macro may_be_warehouse(namespace) %}
-    {% set given = dbt_impact.setting('impact_events_namespaces') %}
+    {% set given = dbt_impact.get_var('impact_events_namespaces') %}
     {% if not given %}
         {{ return('not ' ~ dbt_impact.regex_finds(
             'lower(' ~ namespace ~ ')',

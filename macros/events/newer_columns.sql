@@ -5,9 +5,9 @@
     table had when it was first seen have no known age, and count as older.
 #}
 {% macro columns_newer_than_runs() -%}
-    {%- set facts = dbt_impact.table('stg_impact_events') -%}
-    {%- set event_assets = dbt_impact.table('int_impact_event_assets') -%}
-    {%- set columns = dbt_impact.table('int_impact_columns') -%}
+    {%- set facts = dbt_impact.own_ref('stg_impact_events') -%}
+    {%- set event_assets = dbt_impact.own_ref('int_impact_event_assets') -%}
+    {%- set columns = dbt_impact.own_ref('int_impact_columns') -%}
 
     with run_inputs as (
         select

@@ -4,10 +4,10 @@
     {%- set item = dbt_impact.joined_json -%}
     {%- set items, fact, key = dbt_impact.join_json_items, dbt_impact.select_event_fact, dbt_impact.event_key -%}
     {%- set clean = dbt_impact.without_credentials -%}
-    {%- set latest = [dbt_impact.now(), dbt_impact.to_utc(run_started_at)] | max + modules.datetime.timedelta(days=1) -%}
+    {%- set latest = [dbt_impact.as_of(), dbt_impact.to_utc(run_started_at)] | max + modules.datetime.timedelta(days=1) -%}
 
     with hashed as (
-        select event, {{ dbt_impact.digest('event') }} as event_hash
+        select event, {{ dbt_impact.md5_hex('event') }} as event_hash
         from ({{ dbt_impact.read_input('impact_events_input', {'event': 'text'}, required=['event']) }}) as events_input
     ),
 
@@ -197,5 +197,5 @@
 
 {% macro prepare_events() %}
     {% do dbt_impact.remove_stored_credentials() %}
-    {{ return(dbt_impact.prepare_json() if dbt_impact.setting('impact_events_input') is not none else '') }}
+    {{ return(dbt_impact.prepare_json() if dbt_impact.get_var('impact_events_input') is not none else '') }}
 {% endmacro %}

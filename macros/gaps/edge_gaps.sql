@@ -1,9 +1,9 @@
 {# Faults in the edges that people wrote, and edges that nobody wrote. #}
 {% macro edge_gaps() -%}
-    {%- set gap, say = dbt_impact.select_gap, dbt_impact.sentence -%}
-    {%- set assertions = dbt_impact.table('int_impact_assertions') -%}
-    {%- set assets = dbt_impact.table('int_impact_assets') -%}
-    {%- set edges = dbt_impact.table('int_impact_edges') -%}
+    {%- set gap, say = dbt_impact.select_gap, dbt_impact.sql_sentence -%}
+    {%- set assertions = dbt_impact.own_ref('int_impact_assertions') -%}
+    {%- set assets = dbt_impact.own_ref('int_impact_assets') -%}
+    {%- set edges = dbt_impact.own_ref('int_impact_edges') -%}
 
     {%- for side, other in [('source', 'target'), ('target', 'source')] %}
     {%- set edge = 'The edge from "{source_asset}" to "{target_asset}" ({stated_in}) ' %}
@@ -32,7 +32,7 @@
         'target_asset_id', 'source_asset_id', 'known.column_name',
     ) }}
     from {{ assertions }} as assertions
-    inner join {{ dbt_impact.table('int_impact_columns') }} as known
+    inner join {{ dbt_impact.own_ref('int_impact_columns') }} as known
         on assertions.{{ side }}_asset_id = known.asset_id and assertions.{{ side }}_column = known.column_name
     where known.column_state = 'dropped'
 
@@ -64,9 +64,9 @@
         'assertions.target_asset_id', 'assertions.source_asset_id', 'newer.column_name',
     ) }}
     from {{ assertions }} as assertions
-    inner join {{ dbt_impact.table('int_impact_columns') }} as gone
+    inner join {{ dbt_impact.own_ref('int_impact_columns') }} as gone
         on assertions.source_asset_id = gone.asset_id and assertions.source_column = gone.column_name
-    inner join {{ dbt_impact.table('int_impact_columns') }} as newer on gone.asset_id = newer.asset_id
+    inner join {{ dbt_impact.own_ref('int_impact_columns') }} as newer on gone.asset_id = newer.asset_id
     where gone.column_state = 'dropped' and newer.first_seen_at > gone.last_seen_at
 
     union all

@@ -1,8 +1,8 @@
 {# Where OpenLineage events stop. #}
 {% macro event_gaps() -%}
-    {%- set gap, say = dbt_impact.select_gap, dbt_impact.sentence -%}
-    {%- set facts = dbt_impact.table('stg_impact_events') -%}
-    {%- set event_assets = dbt_impact.table('int_impact_event_assets') -%}
+    {%- set gap, say = dbt_impact.select_gap, dbt_impact.sql_sentence -%}
+    {%- set facts = dbt_impact.own_ref('stg_impact_events') -%}
+    {%- set event_assets = dbt_impact.own_ref('int_impact_event_assets') -%}
 
     {{ gap("'malformed_event'", say(
         "{events} {case when events = 1 then 'event was' else 'events were' end} left out of"
@@ -11,7 +11,7 @@
     from {{ facts }}
     where fact = 'malformed'
 
-    {% if dbt_impact.setting('impact_events_input') is not none %}
+    {% if dbt_impact.get_var('impact_events_input') is not none %}
     union all
     {{ gap("'no_events'", say('impact_events_input has given no event yet. Check the job that loads it.')) }}
     from (select count(*) as fact_count from {{ facts }}) as counted
@@ -46,7 +46,7 @@
     ) }}
     from {{ facts }} as facts
     inner join {{ event_assets }} as datasets on facts.dataset_key = datasets.event_key
-    inner join {{ dbt_impact.table('stg_impact_nodes') }} as nodes
+    inner join {{ dbt_impact.own_ref('stg_impact_nodes') }} as nodes
         on lower({{ dbt_impact.without_quotes('facts.name') }}) = lower(nodes.table_name)
     where datasets.is_new_asset and facts.standing in ('settled', 'adds')
         and {{ dbt_impact.may_be_warehouse('facts.namespace') }}

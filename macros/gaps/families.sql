@@ -29,7 +29,7 @@
         {%- set policy = dict({'gap_type': gap_type, 'severity': 'warning', 'scope': 'asset', 'hides': 'nothing'}, **given) -%}
         {%- set names = ['gap_type', 'severity', 'scope', 'hides', 'found_by', 'weakens'] %}
         select
-        {%- for name in names %} {{ dbt_impact.literal(policy[name]) }} as {{ name }}{{ ',' if not loop.last }}{% endfor %}
+        {%- for name in names %} {{ dbt_impact.sql_literal(policy[name]) }} as {{ name }}{{ ',' if not loop.last }}{% endfor %}
         {{ 'union all' if not loop.last }}
     {%- endfor %}
 {%- endmacro %}

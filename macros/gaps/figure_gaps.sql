@@ -6,12 +6,12 @@
             {%- do failed.append([asset_id, probe['problem']]) -%}
         {%- endfor -%}
     {%- endif -%}
-    -- depends_on: {{ dbt_impact.table('impact_figures') }}
+    -- depends_on: {{ dbt_impact.own_ref('impact_figures') }}
     {{ dbt_impact.select_gap(
-        "'not_counted'", dbt_impact.sentence('{assets.name} could not be counted: {failed.problem}'), 'assets.asset_id'
+        "'not_counted'", dbt_impact.sql_sentence('{assets.name} could not be counted: {failed.problem}'), 'assets.asset_id'
     ) }}
     from ({{ dbt_impact.select_rows({'asset_id': 'text', 'problem': 'text'}, failed) }}) as failed
-    inner join {{ dbt_impact.table('int_impact_assets') }} as assets on failed.asset_id = assets.asset_id
+    inner join {{ dbt_impact.own_ref('int_impact_assets') }} as assets on failed.asset_id = assets.asset_id
 {%- endmacro %}
 
 

@@ -1,8 +1,8 @@
 {# Faults in what stewards said: terms, classifications and retirement dates. #}
 {% macro glossary_gaps() -%}
-    {%- set gap, say = dbt_impact.select_gap, dbt_impact.sentence -%}
-    {%- set assets = dbt_impact.table('int_impact_assets') -%}
-    {%- set columns = dbt_impact.table('int_impact_columns') -%}
+    {%- set gap, say = dbt_impact.select_gap, dbt_impact.sql_sentence -%}
+    {%- set assets = dbt_impact.own_ref('int_impact_assets') -%}
+    {%- set columns = dbt_impact.own_ref('int_impact_columns') -%}
 
     {{ gap(
         "case when is_lost then 'term_points_at_nothing' else 'table_in_other_schema' end",

@@ -1,7 +1,7 @@
 {# The lack of a query log, or its faults. #}
 {% macro history_gaps() -%}
-    {% if dbt_impact.setting('impact_history_input') is none -%}
-    {{ dbt_impact.select_gap("'no_history'", dbt_impact.literal(
+    {% if dbt_impact.get_var('impact_history_input') is none -%}
+    {{ dbt_impact.select_gap("'no_history'", dbt_impact.sql_literal(
         'The last refresh had no query history, so a reader that nobody registered may be missing. '
         ~ dbt_impact.history_setup() ~ ' Then run: ' ~ dbt_impact.refresh_command()
     )) }}
@@ -10,15 +10,15 @@
     {%- endif %}
 
     union all
-    {{ dbt_impact.select_gap("'view_unreadable'", dbt_impact.sentence(
+    {{ dbt_impact.select_gap("'view_unreadable'", dbt_impact.sql_sentence(
         "The definitions of {count(*)} view(s) or function(s), such as {min(coalesce(database_name || '.', '') || schema_name || '.' || table_name)},"
         ~ " do not show what they read: dbt's role may not read them, or they name a table only at run time. Grant that"
         ~ ' access, or register what they read and then set impact_inventories.history to the date.'
     )) }}
-    from {{ dbt_impact.table('stg_impact_views') }}
+    from {{ dbt_impact.own_ref('stg_impact_views') }}
     where base_id is null
         {%- if 'history' in dbt_impact.inventory_dates() %}
-        and cast(hidden_since as date) > {{ dbt_impact.as_type(dbt_impact.literal(dbt_impact.inventory_dates()['history'] | string), 'date') }}
+        and cast(hidden_since as date) > {{ dbt_impact.as_type(dbt_impact.sql_literal(dbt_impact.inventory_dates()['history'] | string), 'date') }}
         {%- endif %}
     having count(*) > 0
 {%- endmacro %}
@@ -33,9 +33,9 @@
 
 
 {% macro log_gaps() -%}
-    {%- set gap, say = dbt_impact.select_gap, dbt_impact.sentence -%}
-    {%- set scanned = dbt_impact.table('stg_impact_history') -%}
-    {%- set history = dbt_impact.table('impact_history') -%}
+    {%- set gap, say = dbt_impact.select_gap, dbt_impact.sql_sentence -%}
+    {%- set scanned = dbt_impact.own_ref('stg_impact_history') -%}
+    {%- set history = dbt_impact.own_ref('impact_history') -%}
     {%- set log_window = '(' ~ dbt_impact.history_window(history) ~ ') as log_window' -%}
     {%- set source = dbt_impact.history_source() or {'has_times': true, 'has_users': true} -%}
 
@@ -76,7 +76,7 @@
     )) }}
     from {{ history }}
     where grain = 'hole' and {{ dbt_impact.within_window(
-        [dbt_impact.blind_since(), dbt_impact.days_before(dbt_impact.now(), 35)] | max
+        [dbt_impact.blind_since(), dbt_impact.days_before(dbt_impact.as_of(), 35)] | max
     ) }}
     having count(*) > 0
 
@@ -93,7 +93,7 @@
 
     {% for gap_type, detail in dbt_impact.log_caveats(source).items() %}
     union all
-    {{ gap(dbt_impact.literal(gap_type), dbt_impact.literal(detail)) }}
+    {{ gap(dbt_impact.sql_literal(gap_type), dbt_impact.sql_literal(detail)) }}
     {% endfor %}
 {%- endmacro %}
 
@@ -126,10 +126,10 @@
 
 {# A select of one row, whose `log_gaps` lists the types of gap that weaken the log's figures. #}
 {% macro listed_log_gaps() -%}
-    select {{ dbt_impact.joined('gap_type') }} as log_gaps
+    select {{ dbt_impact.string_agg('gap_type') }} as log_gaps
     from (
         select distinct gap_type
-        from {{ dbt_impact.table('impact_gaps') }}
+        from {{ dbt_impact.own_ref('impact_gaps') }}
         where gap_type like 'history%' or gap_type = 'malformed_history_rows'
     ) as gap_types
 {%- endmacro %}
@@ -142,7 +142,7 @@
 
 {# A log whose last statement is older than this has stopped. #}
 {% macro log_silent_before() %}
-    {{ return(dbt_impact.days_before(dbt_impact.now(), dbt_impact.log_quiet_days() + 1)) }}
+    {{ return(dbt_impact.days_before(dbt_impact.as_of(), dbt_impact.log_quiet_days() + 1)) }}
 {% endmacro %}
 
 

@@ -3,8 +3,8 @@
     Directly under `meta`, or in an event, a schedule may be another tool's and is only a warning.
 #}
 {% macro incident_gaps() -%}
-    {%- set assets = dbt_impact.table('int_impact_assets') -%}
-    {%- set registrations = dbt_impact.table('int_impact_registrations') -%}
+    {%- set assets = dbt_impact.own_ref('int_impact_assets') -%}
+    {%- set registrations = dbt_impact.own_ref('int_impact_registrations') -%}
     {%- set problems, own = [], [] -%}
     {%- for line, cron in dbt_impact.read_schedules(assets).items() if 'problem' in cron -%}
         {%- do problems.append((line, dbt_impact.cron_advice(cron['problem']))) -%}
@@ -21,14 +21,14 @@
     {%- endset -%}
     {{ dbt_impact.select_gap(
         gap_type,
-        dbt_impact.sentence('{assets.name} has the schedule "{assets.schedule}", which {problems.advice}'),
+        dbt_impact.sql_sentence('{assets.name} has the schedule "{assets.schedule}", which {problems.advice}'),
         'assets.asset_id',
     ) }}
     from {{ assets }} as assets
     inner join (
         {{ dbt_impact.no_rows({'schedule': 'text', 'advice': 'text'}) }}
         {%- for problem in problems %}
-        union all select {{ dbt_impact.literals(problem) | join(', ') }}
+        union all select {{ dbt_impact.sql_literals(problem) | join(', ') }}
         {%- endfor %}
     ) as problems on assets.schedule = problems.schedule
     left join {{ registrations }} as given

@@ -4,9 +4,9 @@
         'exports': 'scheduled notebooks, stray cron jobs, reverse ETL and file exports',
         'bi': 'BI extracts and spreadsheets',
     } -%}
-    {%- set confirmed, given = dbt_impact.inventory_dates(), dbt_impact.setting('impact_inventories') -%}
+    {%- set confirmed, given = dbt_impact.inventory_dates(), dbt_impact.get_var('impact_inventories') -%}
     {%- for inventory, words in paths.items() %}
-    {{ dbt_impact.select_gap("'unlogged_paths'", dbt_impact.literal(
+    {{ dbt_impact.select_gap("'unlogged_paths'", dbt_impact.sql_literal(
         'No log shows where ' ~ words ~ ' take the data. Register them, then set impact_inventories.'
         ~ inventory ~ ' to the date' ~ (', which cannot be in the future,' if given.get(inventory) else '') ~ ' and refresh.'
     )) }}

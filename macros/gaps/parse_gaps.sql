@@ -1,11 +1,11 @@
 {# Where the parsed lineage stops. #}
 {% macro parse_gaps() -%}
-    {%- set gap, say = dbt_impact.select_gap, dbt_impact.sentence -%}
-    {%- set assets = dbt_impact.table('int_impact_assets') -%}
-    {%- set parsed = dbt_impact.table('stg_impact_parsed') -%}
-    {%- set edges = dbt_impact.table('int_impact_edges') -%}
+    {%- set gap, say = dbt_impact.select_gap, dbt_impact.sql_sentence -%}
+    {%- set assets = dbt_impact.own_ref('int_impact_assets') -%}
+    {%- set parsed = dbt_impact.own_ref('stg_impact_parsed') -%}
+    {%- set edges = dbt_impact.own_ref('int_impact_edges') -%}
 
-    {%- if dbt_impact.setting('impact_parsed_input') is none %}
+    {%- if dbt_impact.get_var('impact_parsed_input') is none %}
     {{ gap("'no_parsed_lineage'", say(
         'Models are known at table level only. For columns, set impact_parsed_input and run `dbt-impact refresh`.'
     )) }}
@@ -44,7 +44,7 @@
             end as cause
         from {{ assets }} as assets
         cross join (select max(fingerprint) as version from {{ parsed }} where status = 'format') as formats
-        left join {{ dbt_impact.table('stg_impact_nodes') }} as nodes on assets.asset_id = nodes.asset_id
+        left join {{ dbt_impact.own_ref('stg_impact_nodes') }} as nodes on assets.asset_id = nodes.asset_id
         left join (
             select target_asset_id, min(fingerprint) as fingerprint from {{ parsed }} group by target_asset_id
         ) as parses on assets.asset_id = parses.target_asset_id
@@ -99,7 +99,7 @@
 
 {# Each asset that the project's `hooks` export. A procedure that they call counts, as it may write anywhere. #}
 {% macro hook_exports() -%}
-    {%- set parsed = dbt_impact.table('stg_impact_parsed') -%}
+    {%- set parsed = dbt_impact.own_ref('stg_impact_parsed') -%}
     select target_asset_id as asset_id, detail as hooks from {{ parsed }} where status = 'export'
 
     union distinct

@@ -1,8 +1,8 @@
 {# Where the query log and the registry disagree about who reads what. #}
 {% macro reader_gaps() -%}
-    {%- set gap, say = dbt_impact.select_gap, dbt_impact.sentence -%}
-    {%- set assets = dbt_impact.table('int_impact_assets') -%}
-    {%- set readers = dbt_impact.table('int_impact_readers') -%}
+    {%- set gap, say = dbt_impact.select_gap, dbt_impact.sql_sentence -%}
+    {%- set assets = dbt_impact.own_ref('int_impact_assets') -%}
+    {%- set readers = dbt_impact.own_ref('int_impact_readers') -%}
     {%- set what = "{sources.name}{case when column_name is not null then '.' || column_name end}" -%}
 
     {{ gap(
@@ -30,7 +30,7 @@
     inner join {{ assets }} as sources on undeclared.asset_id = sources.asset_id
     left join {{ assets }} as targets on undeclared.reader_asset_id = targets.asset_id
 
-    {% if dbt_impact.setting('impact_history_input') is not none -%}
+    {% if dbt_impact.get_var('impact_history_input') is not none -%}
     union all
     {{ gap(
         "'only_asserted'",
@@ -39,7 +39,7 @@
     ) }}
     from (
         select source_asset_id, target_asset_id
-        from {{ dbt_impact.table('int_impact_edges') }}
+        from {{ dbt_impact.own_ref('int_impact_edges') }}
         group by source_asset_id, target_asset_id
         having count(case when derivation != 'asserted' then 1 end) = 0
     ) as pairs
@@ -74,7 +74,7 @@
     ) as seen
     left join (
         select logins.login, edges.source_asset_id, edges.source_column
-        from {{ dbt_impact.table('int_impact_edges') }} as edges
+        from {{ dbt_impact.own_ref('int_impact_edges') }} as edges
         inner join ({{ dbt_impact.asset_logins(assets) }}) as logins on edges.target_asset_id = logins.asset_id
         where edges.derivation != 'observed' and edges.narrowed_by is null
     ) as declared on seen.asset_id = declared.source_asset_id and lower(seen.user_name) = declared.login

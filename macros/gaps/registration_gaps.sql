@@ -1,8 +1,8 @@
 {# Faults in what people said about assets. #}
 {% macro registration_gaps() -%}
-    {%- set gap, say = dbt_impact.select_gap, dbt_impact.sentence -%}
-    {%- set registrations = dbt_impact.table('int_impact_registrations') -%}
-    {%- set assets = dbt_impact.table('int_impact_assets') -%}
+    {%- set gap, say = dbt_impact.select_gap, dbt_impact.sql_sentence -%}
+    {%- set registrations = dbt_impact.own_ref('int_impact_registrations') -%}
+    {%- set assets = dbt_impact.own_ref('int_impact_assets') -%}
 
     {{ gap(
         "case when is_own_audience then 'unknown_audience' else 'invalid_value' end",
@@ -11,8 +11,8 @@
     ) }}
     from {{ registrations }}
     cross join (
-        select {{ dbt_impact.joined('audience', ', ', 'audience_rank') }} as known
-        from {{ dbt_impact.table('impact_audiences') }}
+        select {{ dbt_impact.string_agg('audience', ', ', 'audience_rank') }} as known
+        from {{ dbt_impact.own_ref('impact_audiences') }}
     ) as audiences
     where lower(typed_audience) != coalesce(audience, '')
 
@@ -34,7 +34,7 @@
 
     union all
     {{ gap("'invalid_value'", say('In the meta of {name}: {meta_problems}'), 'asset_id') }}
-    from {{ dbt_impact.table('stg_impact_nodes') }}
+    from {{ dbt_impact.own_ref('stg_impact_nodes') }}
     where meta_problems is not null
 
     union all

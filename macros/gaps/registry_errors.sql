@@ -4,7 +4,7 @@
     downstream of all of a failing test's parents, and nothing of the package lies after impact_blast_radius.
 #}
 {% macro registry_errors(gap_types) -%}
-    -- depends_on: {{ dbt_impact.table('impact_blast_radius') }}, {{ dbt_impact.table('int_impact_gaps') }}
+    -- depends_on: {{ dbt_impact.own_ref('impact_blast_radius') }}, {{ dbt_impact.own_ref('int_impact_gaps') }}
     {% set gaps = dbt_impact.existing_table('int_impact_gaps') -%}
     {% if gaps and not dbt_impact.is_passed_over() -%}
         select asset_id, detail

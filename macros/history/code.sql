@@ -26,7 +26,7 @@
 {% macro code_versions(patterns) -%}
     {%- set holds = dbt_impact.text_holds -%}
     case
-        when {{ holds('lower_text', dbt_impact.literal('"')) }} or {{ holds('lower_text', "'`'") }} or {{ holds('lower_text', "'$'") }}
+        when {{ holds('lower_text', dbt_impact.sql_literal('"')) }} or {{ holds('lower_text', "'`'") }} or {{ holds('lower_text', "'$'") }}
             then replace({{ dbt_impact.replace_matches('lower_text', patterns['prose'], '\\1 ') }}, '`', '"')
         -- With no quoted name to keep, the pattern captures nothing and runs twice as fast.
         else {{ dbt_impact.replace_matches('lower_text', patterns['prose'], ' ') }}
@@ -58,7 +58,7 @@
         when {{ finds('plain_code', patterns['only_values']) }} then false
         when length(replace(plain_code, '(', '')) < length(replace(plain_code, ')', '')) then true
         when ends_open and {{ finds('plain_code', patterns['ends_open']) }} then true
-        when {{ dbt_impact.text_holds('plain_code', dbt_impact.literal("'")) }} then {{ finds('plain_code', patterns['open_string']) }}
+        when {{ dbt_impact.text_holds('plain_code', dbt_impact.sql_literal("'")) }} then {{ finds('plain_code', patterns['open_string']) }}
         else false
     end
 {%- endmacro %}

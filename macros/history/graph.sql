@@ -20,7 +20,7 @@
             'reader' as resource_type,
             'reader' as asset_type,
             'Seen only in query history' as description
-        from {{ dbt_impact.table('int_impact_readers') }}
+        from {{ dbt_impact.own_ref('int_impact_readers') }}
         where registered_as is null and reader_asset_id is not null
 
         union all
@@ -30,7 +30,7 @@
             coalesce(
                 registrations.name,
                 case
-                    when views.database_name != lower({{ dbt_impact.literal(target.database or '') }})
+                    when views.database_name != lower({{ dbt_impact.sql_literal(target.database or '') }})
                         then views.database_name || '.'
                     else ''
                 end || views.schema_name || '.' || views.table_name
@@ -43,13 +43,13 @@
             views.view_type,
             case when registrations.name is null then 'Found in the warehouse, and not built by dbt' end
         from ({{ dbt_impact.outside_views() }}) as views
-        left join {{ dbt_impact.table('int_impact_registrations') }} as registrations on views.view_id = registrations.asset_id
+        left join {{ dbt_impact.own_ref('int_impact_registrations') }} as registrations on views.view_id = registrations.asset_id
         where views.view_id not like 'source.%'
     ) as found
     left join (
-        select name_key from ({{ dbt_impact.asset_names(dbt_impact.table('stg_impact_nodes')) }}) as node_names
+        select name_key from ({{ dbt_impact.asset_names(dbt_impact.own_ref('stg_impact_nodes')) }}) as node_names
         union all
-        select lower(name) from {{ dbt_impact.table('int_impact_registrations') }}
+        select lower(name) from {{ dbt_impact.own_ref('int_impact_registrations') }}
         union all
         select lower(name) from ({{ dbt_impact.emitted_assets() }}) as emitted
     ) as taken on lower(found.name) = taken.name_key
@@ -63,9 +63,9 @@
     while that view stands. On Postgres, dbt drops it with the table that it replaces.
 #}
 {% macro observed_edges() -%}
-    {%- set readers = dbt_impact.table('int_impact_readers') -%}
+    {%- set readers = dbt_impact.own_ref('int_impact_readers') -%}
     {%- set oldest = dbt_impact.oldest_live_read() -%}
-    {%- set clause = dbt_impact.sentence(
+    {%- set clause = dbt_impact.sql_sentence(
         "{case when readers.matched_by = 'recorded' then 'recorded' else 'text match' end} in {readers.log_name}"
     ) ~ " || coalesce(', ' || " ~ dbt_impact.as_type('cast(readers.window_start as date)')
         ~ " || ' to ' || " ~ dbt_impact.as_type('cast(readers.window_end as date)') ~ ", '')" -%}
@@ -120,8 +120,8 @@
     and into a model from what it reads without `ref`. A view is hit as a whole, and so is what reads it.
 #}
 {% macro edges_without_ref() -%}
-    {%- set all_views, nodes = dbt_impact.table('stg_impact_views'), dbt_impact.table('stg_impact_nodes') -%}
-    {%- set assets = dbt_impact.table('int_impact_assets') -%}
+    {%- set all_views, nodes = dbt_impact.own_ref('stg_impact_views'), dbt_impact.own_ref('stg_impact_nodes') -%}
+    {%- set assets = dbt_impact.own_ref('int_impact_assets') -%}
     {%- set views = '(' ~ dbt_impact.outside_views() ~ ') as views' -%}
     {%- set names = 'select table_name from ' ~ all_views ~ " where (not is_managed or view_type = 'dropped') and base_id is not null"
         ~ ' union all select table_name from ' ~ nodes -%}
@@ -193,7 +193,7 @@
 
 {% macro live_column_reads() -%}
     select asset_id, column_name, user_name, last_at, coalesce(matched_by, '') = 'view' as is_by_view
-    from {{ dbt_impact.table('impact_history') }}
+    from {{ dbt_impact.own_ref('impact_history') }}
     where grain = 'column' and not is_failed and {{ dbt_impact.within_window(dbt_impact.oldest_live_read()) }}
 {%- endmacro %}
 
@@ -203,7 +203,7 @@
         {{ dbt_impact.as_type("'readers_accounted_for'") }} as measure,
         {{ dbt_impact.as_type("'consumers'") }} as region,
         count(registered_as) > 0 as is_covered
-    from {{ dbt_impact.table('int_impact_readers') }}
+    from {{ dbt_impact.own_ref('int_impact_readers') }}
     where queries > 0
         and (last_seen is null or last_seen >= {{ dbt_impact.timestamp_literal(dbt_impact.oldest_live_read()) }})
     group by lower(user_name)

@@ -24,10 +24,10 @@
         where started_at_text is not null or user_name is not null or query_text is not null
     {% endset %}
     {# Among rows that can be read, those that cannot are only a gap. #}
-    {% if problems and not dbt_impact.fetch('select 1 as found from (' ~ rows ~ ') as log_rows where started_at is not null limit 1') %}
+    {% if problems and not dbt_impact.fetch_rows('select 1 as found from (' ~ rows ~ ') as log_rows where started_at is not null limit 1') %}
         {{ return(dbt_impact.unreadable_log(label, problems[0] | trim('.'), 'No other date in it shows whether the day comes first.')) }}
     {% endif %}
     {{ return({
-        'name': dbt_impact.setting('impact_history_input'), 'rows': rows, 'has_times': true, 'has_users': true,
+        'name': dbt_impact.get_var('impact_history_input'), 'rows': rows, 'has_times': true, 'has_users': true,
     }) }}
 {% endmacro %}

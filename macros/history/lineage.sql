@@ -64,12 +64,12 @@
         select
             asset_id, column_name, target_asset_id, target_column, log_name, last_at,
             max(last_at) over (partition by target_asset_id) as last_written_at
-        from {{ dbt_impact.table('impact_history') }}
+        from {{ dbt_impact.own_ref('impact_history') }}
         where grain = 'lineage' and {{ dbt_impact.within_window(dbt_impact.oldest_live_read()) }}
     ) as links
     left join (
         select distinct source_asset_id, source_column, target_asset_id, target_column, kind
-        from {{ dbt_impact.table('stg_impact_parsed') }}
+        from {{ dbt_impact.own_ref('stg_impact_parsed') }}
         where kind = 'copy'
     ) as copies
         on links.asset_id = copies.source_asset_id
@@ -78,8 +78,8 @@
         and links.target_column = copies.target_column
     left join (
         select refs.target_asset_id, bases.base_id
-        from {{ dbt_impact.table('stg_impact_node_edges') }} as refs
-        inner join ({{ dbt_impact.last_view_bases(dbt_impact.table('stg_impact_history')) }}) as bases
+        from {{ dbt_impact.own_ref('stg_impact_node_edges') }} as refs
+        inner join ({{ dbt_impact.last_view_bases(dbt_impact.own_ref('stg_impact_history')) }}) as bases
             on refs.source_asset = bases.view_id
         where refs.stated_in = 'ref'
     ) as through_views

@@ -60,6 +60,6 @@
             count(case when is_malformed then 1 end) as malformed_rows
         from ({{ dbt_impact.log_rows(source) }}) as all_rows
     {% endset %}
-    {% set found = dbt_impact.fetch(query)[0] %}
+    {% set found = dbt_impact.fetch_rows(query)[0] %}
     {{ return(dict(found, window_start=source['starts_at']) if source['is_native'] and found['window_start'] else found) }}
 {% endmacro %}

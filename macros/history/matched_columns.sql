@@ -12,7 +12,7 @@
         select
             code_key,
             ' ' || {{ dbt_impact.spaced_words('code') }} || ' ' as spaced_code,
-            {{ dbt_impact.replaced('code', {' ': '', '"': '', '\n': '', '\r': '', '\t': ''}) }} as packed_code,
+            {{ dbt_impact.replaced_all('code', {' ': '', '"': '', '\n': '', '\r': '', '\t': ''}) }} as packed_code,
             {{ dbt_impact.marked_operands('code', patterns) }} as operands,
             {{ dbt_impact.regex_finds('code', patterns['star']) }}
             or not {{ dbt_impact.regex_finds('code', patterns['chooses_columns']) }} as has_star,
@@ -72,7 +72,7 @@
         select code_reads.*, lists.spellings
         from code_reads
         inner join (
-            select asset_id, {{ dbt_impact.joined('spelling') }} as spellings
+            select asset_id, {{ dbt_impact.string_agg('spelling') }} as spellings
             from (
                 select asset_id, spelling, floor(row_number() over (partition by asset_id order by spelling) / 200) as part
                 from column_spellings
@@ -127,7 +127,7 @@
     follows `as` gets a dot, so that it is not taken for a column.
 #}
 {% macro spaced_words(text) %}
-    {% set dotted = dbt_impact.replaced(text, {' as ': ' as.', '."': '.', '".': '.', '.*': '.` ', '.': ' .'}) %}
+    {% set dotted = dbt_impact.replaced_all(text, {' as ': ' as.', '."': '.', '".': '.', '.*': '.` ', '.': ' .'}) %}
     {{ return(dbt_impact.replace_matches(dotted, dbt_impact.sql_patterns()['punctuation'], ' ')) }}
 {% endmacro %}
 
@@ -137,7 +137,7 @@
     that an operand follows. A table's alias beside one, as in `o is distinct from b`, is its whole row.
 #}
 {% macro marked_operands(code, patterns) %}
-    {% set compared = dbt_impact.replace_matches(dbt_impact.replaced(code, {'"': ''}), patterns['operator'], ' = ') %}
+    {% set compared = dbt_impact.replace_matches(dbt_impact.replaced_all(code, {'"': ''}), patterns['operator'], ' = ') %}
     {% set marked = dbt_impact.replace_matches(compared, patterns['before_operand'], ' ` ') %}
     {{ return(dbt_impact.replace_matches(marked ~ " || ' '", patterns['between_operands'], ' ')) }}
 {% endmacro %}
@@ -172,10 +172,10 @@
 {% endmacro %}
 
 
-{% macro replaced(text, replacements) %}
+{% macro replaced_all(text, replacements) %}
     {% set calls = [] %}
     {% for pair in replacements.items() %}
-        {% do calls.append(', ' ~ dbt_impact.literals(pair) | join(', ') ~ ')') %}
+        {% do calls.append(', ' ~ dbt_impact.sql_literals(pair) | join(', ') ~ ')') %}
     {% endfor %}
     {{ return('replace(' * calls | length ~ text ~ calls | join) }}
 {% endmacro %}

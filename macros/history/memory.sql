@@ -90,5 +90,5 @@
 
 {# Before this, a read no longer makes its reader part of the graph. #}
 {% macro oldest_live_read() %}
-    {{ return(dbt_impact.days_before(dbt_impact.now(), dbt_impact.days_setting('impact_unused_days'))) }}
+    {{ return(dbt_impact.days_before(dbt_impact.as_of(), dbt_impact.days_setting('impact_unused_days'))) }}
 {% endmacro %}

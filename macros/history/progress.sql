@@ -12,7 +12,7 @@
     {% if not dbt_impact.is_building() or not dbt_impact.reads_warehouse_log() %}
         {{ return(dbt_impact.history_source()) }}
     {% endif %}
-    {% set earliest = dbt_impact.midnight_before(dbt_impact.now(), dbt_impact.days_to_scan()) %}
+    {% set earliest = dbt_impact.midnight_before(dbt_impact.as_of(), dbt_impact.days_to_scan()) %}
     {% set last = dbt_impact.last_scan('(' ~ remembered ~ ') as remembered') %}
     {% set resumed = dbt_impact.resume_at(last) or earliest %}
     {% set source = dbt_impact.history_source(since=resumed) %}
@@ -24,7 +24,7 @@
     {% set signature = ['views', dbt_impact.days_to_scan(), source['reads'] is not none, source['lineage'] is not none] | join(' ') %}
     {% if earliest < resumed and (
         (last['log_name'], last['signature']) != (source['name'], signature)
-        or dbt_impact.fetch(dbt_impact.unsearched_tables(tables, remembered, resumed))
+        or dbt_impact.fetch_rows(dbt_impact.unsearched_tables(tables, remembered, resumed))
     ) %}
         {% set source = dbt_impact.history_source(since=earliest) %}
     {% endif %}
@@ -85,7 +85,7 @@
 {% macro history_to_sweep(registry, since) %}
     {% set last = dbt_impact.last_scan(dbt_impact.registry_table(registry, 'impact_history'))
         if dbt_impact.reads_warehouse_log() else {} %}
-    {% set is_remembered = last and since >= dbt_impact.midnight_before(dbt_impact.now(), dbt_impact.days_to_scan()) %}
+    {% set is_remembered = last and since >= dbt_impact.midnight_before(dbt_impact.as_of(), dbt_impact.days_to_scan()) %}
     {% set source = dbt_impact.history_source(since=[since, dbt_impact.resume_at(last)] | max if is_remembered else since) %}
     {% if is_remembered and last['log_name'] != source['name'] %}
         {{ return(dbt_impact.history_source(since=since)) }}
@@ -102,7 +102,7 @@
 
 
 {% macro last_scan(history) %}
-    {{ return(dbt_impact.fetch(
+    {{ return(dbt_impact.fetch_rows(
         'select log_name, signature, last_at from ' ~ history ~ " where grain = 'scan'"
     ) | first | default({})) }}
 {% endmacro %}
@@ -110,7 +110,7 @@
 
 {# Days are counted whole. The day before is read again, as a query may be logged only when it ends. #}
 {% macro resume_at(last) %}
-    {{ return(dbt_impact.midnight_before([last['last_at'], dbt_impact.now()] | min, 1) if last else none) }}
+    {{ return(dbt_impact.midnight_before([last['last_at'], dbt_impact.as_of()] | min, 1) if last else none) }}
 {% endmacro %}
 
 
@@ -119,13 +119,13 @@
     again once it is whole, and what it has lost by then is a hole.
 #}
 {% macro progress_rows(source, shape) -%}
-    {%- set log_name = dbt_impact.literal(source['name']) -%}
+    {%- set log_name = dbt_impact.sql_literal(source['name']) -%}
     {%- set starts_at = dbt_impact.timestamp_literal(source['starts_at']) -%}
     {#- A log that is later than usual reaches only to its last statement. -#}
     {%- set seen = '(select max(last_at) as logged_until from log_days) as seen' -%}
     {%- set ends_at = 'least(logged_until, ' ~ dbt_impact.timestamp_literal(source['ends_at']) ~ ')' -%}
     {{ dbt_impact.history_row(
-        shape, 'scan', log_name, signature=dbt_impact.literal(source['signature']), first_at=starts_at, last_at=ends_at
+        shape, 'scan', log_name, signature=dbt_impact.sql_literal(source['signature']), first_at=starts_at, last_at=ends_at
     ) }}
     from {{ seen }}
     where logged_until is not null

@@ -95,7 +95,7 @@
     ),
 
     columns_read as (
-        select {{ reader }}, {{ dbt_impact.joined(dbt_impact.as_list_item('column_name')) }} as column_names
+        select {{ reader }}, {{ dbt_impact.string_agg(dbt_impact.as_list_item('column_name')) }} as column_names
         from {{ history }}
         where grain = 'column' and not is_failed and {{ in_window }}
         group by {{ reader }}
@@ -174,7 +174,7 @@
 {% macro registered_logins(assets) -%}
     select
         login,
-        {{ dbt_impact.joined('asset_id') }} as asset_ids,
+        {{ dbt_impact.string_agg('asset_id') }} as asset_ids,
         case when count(*) = 1 then min(asset_id) end as sole_asset_id
     from ({{ dbt_impact.asset_logins(assets) }}) as asset_logins
     group by login

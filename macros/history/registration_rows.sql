@@ -15,7 +15,7 @@
 
     {# A name that something else has would annotate that, or be ambiguous. #}
     {% set taken = {} %}
-    {% for row in dbt_impact.fetch(
+    {% for row in dbt_impact.fetch_rows(
         'select name_key, asset_id from (' ~ dbt_impact.resolved_names(dbt_impact.registry_table(registry, 'impact_assets'))
         ~ ') as names where name_key in ' ~ dbt_impact.literal_list(logins | list + [asset['name'] | lower])
     ) %}
@@ -66,7 +66,7 @@
         {% do lines.append(cells | join(delimiter)) %}
     {% endfor %}
     {{ return({
-        'input': dbt_impact.setting(var_name),
+        'input': dbt_impact.get_var(var_name),
         'header': header | join(delimiter),
         'new_columns': needed if present else [],
         'rows': lines,

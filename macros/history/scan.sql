@@ -7,7 +7,7 @@
     {%- set shape = dict(dbt_impact.history_columns(), unseen_queries='bigint') -%}
     {%- set row = dbt_impact.history_row -%}
     {%- set reader = ['user_name', 'role_name', 'is_failed'] -%}
-    {%- set log_name = dbt_impact.literal(source['name']) -%}
+    {%- set log_name = dbt_impact.sql_literal(source['name']) -%}
     {%- set is_native = source['is_native'] -%}
 
     log_rows as /* never stored */ ({{ dbt_impact.log_rows(source) }}),
@@ -169,7 +169,7 @@
             count(*) as row_count,
             min(log_rows.started_at) as first_at,
             max(log_rows.started_at) as last_at,
-            {{ dbt_impact.sentence(
+            {{ dbt_impact.sql_sentence(
                 '{count(*)}, {sum(length(log_rows.query_text))} {max(log_rows.started_at)} {min(vocabulary.digest)}'
                 ~ ' {count(log_rows.user_type)} {count(log_rows.client)}'
             ) }} as signature
@@ -198,7 +198,7 @@
 
 {# A select of one `digest` for the set of `entry` values, with no list that could grow too long. #}
 {% macro set_digest(entries) -%}
-    select {{ dbt_impact.sentence('{count(*)}:{sum(weight)}') }} as digest
+    select {{ dbt_impact.sql_sentence('{count(*)}:{sum(weight)}') }} as digest
     from (
         select
             {%- for place in range(7) %}
@@ -206,7 +206,7 @@
                 dbt.position('substring(hashed, ' ~ loop.index ~ ', 1)', "'123456789abcdef'") | trim
             }}
             {%- endfor %} as weight
-        from (select {{ dbt_impact.digest('entry') }} as hashed from ({{ entries }}) as entries) as hashes
+        from (select {{ dbt_impact.md5_hex('entry') }} as hashed from ({{ entries }}) as entries) as hashes
     ) as weights
 {%- endmacro %}
 
@@ -216,7 +216,7 @@
     {%- set shape = dict(dbt_impact.history_columns(), unseen_queries='bigint') -%}
     {%- if source['lineage'] %}
     {{ dbt_impact.history_row(
-        shape, 'lineage', dbt_impact.literal(source['name']),
+        shape, 'lineage', dbt_impact.sql_literal(source['name']),
         ['asset_id', 'column_name', 'target_asset_id', 'target_column', 'first_at', 'last_at']
     ) }}
     from ({{ dbt_impact.recorded_lineage(source, 'known_tables', 'known_columns') }}) as known_links
@@ -231,7 +231,7 @@
 
 {# A select list in `shape`: the `kept` columns as they are, the keyword arguments, and nulls. #}
 {% macro history_row(shape, grain, log_name, kept=[], kept_from=none) -%}
-    {%- set given = dict(kwargs, grain=dbt_impact.literal(grain), log_name=log_name) -%}
+    {%- set given = dict(kwargs, grain=dbt_impact.sql_literal(grain), log_name=log_name) -%}
     select
     {%- for name, type in shape.items() %}
         {{ (kept_from ~ '.' if kept_from else '') ~ name if name in kept

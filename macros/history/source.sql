@@ -55,7 +55,7 @@
     {% if 'problem' not in source %}
         {{ return(dbt_impact.described_log(source, since)) }}
     {% elif problems is none %}
-        {% do dbt_impact.fail(source['problem']) %}
+        {% do dbt_impact.raise_error(source['problem']) %}
     {% endif %}
     {% do problems.append(source['problem']) %}
     {{ return(none) }}
@@ -63,7 +63,7 @@
 
 
 {% macro reads_warehouse_log() %}
-    {{ return(dbt_impact.setting('impact_history_input') | string | lower == 'warehouse') }}
+    {{ return(dbt_impact.get_var('impact_history_input') | string | lower == 'warehouse') }}
 {% endmacro %}
 
 
@@ -77,7 +77,7 @@
         {% do source.update({key: value}) %}
     {% endfor %}
     {% if source['is_native'] %}
-        {% set now, span = dbt_impact.now(), modules.datetime.timedelta %}
+        {% set now, span = dbt_impact.as_of(), modules.datetime.timedelta %}
         {% do source.update(
             starts_at=[since, now - span(days=source['retention_days'])] | max,
             ends_at=now - span(minutes=source['delay_minutes']),
@@ -100,7 +100,7 @@
         is_failed,
         calls,
         {%- if source['is_native'] %}
-        coalesce(user_name, {{ dbt_impact.literal(dbt_impact.unknown_user()) }}) as user_name,
+        coalesce(user_name, {{ dbt_impact.sql_literal(dbt_impact.unknown_user()) }}) as user_name,
         is_text_cut,
         dbt_node,
         false as is_malformed
@@ -119,7 +119,7 @@
 
 {# A replay of an earlier day leaves out what came after. #}
 {% macro end_of_log() %}
-    {{ return(dbt_impact.timestamp_literal(dbt_impact.now() + modules.datetime.timedelta(seconds=1))) }}
+    {{ return(dbt_impact.timestamp_literal(dbt_impact.as_of() + modules.datetime.timedelta(seconds=1))) }}
 {% endmacro %}
 
 

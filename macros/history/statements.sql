@@ -7,8 +7,8 @@
 #}
 {% macro logged_statements(source, rows, markers) -%}
     {%- set patterns = dbt_impact.sql_patterns() -%}
-    {%- set holds, literal = dbt_impact.text_holds, dbt_impact.literal -%}
-    {%- set clients = dbt_impact.fetch('select * from ' ~ markers ~ ' order by length(marker) desc, marker') -%}
+    {%- set holds, literal = dbt_impact.text_holds, dbt_impact.sql_literal -%}
+    {%- set clients = dbt_impact.fetch_rows('select * from ' ~ markers ~ ' order by length(marker) desc, marker') -%}
     {%- set finds = dbt_impact.regex_finds -%}
     {%- set packages = graph.nodes.values() | map(attribute='package_name') | unique | list -%}
 
@@ -88,7 +88,7 @@
             coalesce(
                 'dbt_' || dbt_package,
                 replace(lower(marked_client), ' ', '_'),
-                'query_' || substring({{ dbt_impact.digest(dbt_impact.replace_matches(
+                'query_' || substring({{ dbt_impact.md5_hex(dbt_impact.replace_matches(
                     'code', dbt_impact.scan_pattern('[\\s,;]+|\\b[0-9.]+\\b'), ''
                 )) }}, 1, 8)
             ) as user_name,

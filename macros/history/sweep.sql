@@ -7,7 +7,7 @@
     {%- set assets = dbt_impact.registry_table(registry, 'impact_assets') -%}
     {%- set markers = dbt_impact.registry_table(registry, 'impact_client_markers') -%}
     {%- set history = dbt_impact.registry_table(registry, 'impact_history') -%}
-    {%- set is_asked = 'asset_id = ' ~ dbt_impact.literal(asset['asset_id']) -%}
+    {%- set is_asked = 'asset_id = ' ~ dbt_impact.sql_literal(asset['asset_id']) -%}
     {%- set words, columns = [], {} -%}
     {%- for view in views -%}
         {%- do columns.setdefault((view['view_id'], view['database_name'], view['schema_name'], view['table_name']), [])
@@ -20,7 +20,7 @@
     with live_views as (
         {{ dbt_impact.no_rows(dict.fromkeys(['view_id', 'database_name', 'schema_name', 'table_name', 'column_names'], 'text')) }}
         {%- for path, names in columns.items() %}
-        union all select {{ dbt_impact.literals(path | list + [names | join('\n') ~ '\n']) | join(', ') }}
+        union all select {{ dbt_impact.sql_literals(path | list + [names | join('\n') ~ '\n']) | join(', ') }}
         {%- endfor %}
     ),
 
@@ -35,7 +35,7 @@
     view_bases as (
         {{ dbt_impact.recorded_view_bases(registry, source) }}
         union all
-        select view_id, {{ dbt_impact.literal(asset['asset_id']) }}, column_name
+        select view_id, {{ dbt_impact.sql_literal(asset['asset_id']) }}, column_name
         from ({{ dbt_impact.select_pieces('live_views', ['view_id'], 'column_names', '\n', 'column_name') }}) as used
     ),
 
@@ -64,7 +64,7 @@
     {{ dbt_impact.summarised_readers('history', assets, markers, since) }},
 
     login_names as (
-        select logins.login, {{ dbt_impact.joined('assets.name', '\n', 'assets.asset_id') }} as registered_names
+        select logins.login, {{ dbt_impact.string_agg('assets.name', '\n', 'assets.asset_id') }} as registered_names
         from ({{ dbt_impact.asset_logins(assets) }}) as logins
         inner join {{ assets }} as assets on logins.asset_id = assets.asset_id
         group by logins.login
@@ -95,7 +95,7 @@
     from (
         select asset_id, column_name, max(last_seen_at) over () as table_seen_at
         from {{ dbt_impact.registry_table(registry, 'impact_columns') }}
-        where asset_id = {{ dbt_impact.literal(asset['asset_id']) }}
+        where asset_id = {{ dbt_impact.sql_literal(asset['asset_id']) }}
     ) as all_columns
     where table_seen_at is not null
 {%- endmacro %}

@@ -171,7 +171,7 @@
         select distinct view_id, base_id from first_links
     ),
 
-    {{ dbt_impact.search(
+    {{ dbt_impact.search_ctes(
         'first_links',
         'select view_pairs.view_id, frontier.base_id, frontier.column_name, frontier.hops + 1 as hops, frontier.path'
         ~ ' from frontier inner join view_pairs on frontier.view_id = view_pairs.base_id',
@@ -191,9 +191,9 @@
 {# The rows of stg_impact_views whose view dbt does not build and rests on a table of the graph. #}
 {% macro outside_views() -%}
     select view_id, view_type, database_name, schema_name, table_name, base_id, column_name
-    from {{ dbt_impact.table('stg_impact_views') }}
+    from {{ dbt_impact.own_ref('stg_impact_views') }}
     where not is_managed and base_id is not null and view_id in (
-        select view_id from ({{ dbt_impact.last_view_bases(dbt_impact.table('stg_impact_history')) }}) as bases
+        select view_id from ({{ dbt_impact.last_view_bases(dbt_impact.own_ref('stg_impact_history')) }}) as bases
     )
 {%- endmacro %}
 
@@ -204,7 +204,7 @@
 #}
 {% macro live_views_on(registry, asset) %}
     {% set assets = dbt_impact.registry_table(registry, 'impact_assets') %}
-    {% set id = dbt_impact.literal(asset['asset_id']) %}
+    {% set id = dbt_impact.sql_literal(asset['asset_id']) %}
     {% set query %}
         with recursive asked_table as (
             select * from ({{ dbt_impact.queryable_tables(assets) }}) as all_tables where asset_id = {{ id }}
@@ -222,7 +222,7 @@
         where walk.base_id = {{ id }} and walk.view_id != {{ id }}
         order by 1, 5
     {% endset %}
-    {{ return(dbt_impact.fetch(query)) }}
+    {{ return(dbt_impact.fetch_rows(query)) }}
 {% endmacro %}
 
 

@@ -11,8 +11,8 @@
             nodes.database_name,
             nodes.schema_name,
             nodes.table_name
-        from {{ dbt_impact.table('int_impact_registrations') }} as registrations
-        left join {{ dbt_impact.table('stg_impact_nodes') }} as nodes on registrations.asset_id = nodes.asset_id
+        from {{ dbt_impact.own_ref('int_impact_registrations') }} as registrations
+        left join {{ dbt_impact.own_ref('stg_impact_nodes') }} as nodes on registrations.asset_id = nodes.asset_id
     ) as assets
 {%- endmacro %}
 
@@ -35,11 +35,11 @@
         from (
             select asset_id, column_name from in_warehouse
             union all
-            select source_asset_id, source_column from {{ dbt_impact.table('stg_impact_parsed') }}
+            select source_asset_id, source_column from {{ dbt_impact.own_ref('stg_impact_parsed') }}
             union all
-            select target_asset_id, target_column from {{ dbt_impact.table('stg_impact_parsed') }}
+            select target_asset_id, target_column from {{ dbt_impact.own_ref('stg_impact_parsed') }}
             union all
-            select asset_id, lower(column_name) from {{ dbt_impact.table('stg_impact_node_columns') }}
+            select asset_id, lower(column_name) from {{ dbt_impact.own_ref('stg_impact_node_columns') }}
             where found_in = 'yaml'
         ) as listed
         where column_name != '*' and asset_id in (select asset_id from in_warehouse)

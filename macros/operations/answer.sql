@@ -4,7 +4,7 @@
     `<operation>_blocks(answer, format)` lays the whole answer out for a person. Those that
     answer with a graph have a third, `<operation>_picture(answer)`.
 #}
-{% macro respond(operation, format, arguments, others) %}
+{% macro print_answer(operation, format, arguments, others) %}
     {% do dbt_impact.refuse_other_arguments(operation, others, arguments | list) %}
     {% set format = dbt_impact.format_argument(operation, format) %}
     {% set answer = dbt_impact.whole_answer(operation, arguments) %}
@@ -25,7 +25,7 @@
     {% set drawn = ['impact', 'impact_trace', 'impact_incident', 'impact_alerts'] %}
     {% set documents, pictures = ['text', 'json', 'markdown'], ['mermaid', 'html'] %}
     {% if operation not in drawn and format | string | trim | lower in pictures %}
-        {% do dbt_impact.fail(
+        {% do dbt_impact.raise_error(
             operation ~ ' has no graph to draw as ' ~ format | trim ~ '. Use one of: ' ~ documents | join(', ')
             ~ '. These draw one: ' ~ drawn | join(', ') ~ '.'
         ) %}
@@ -54,5 +54,5 @@
             {{ return(dict(answer, gaps=gaps)) }}
         {% endif %}
     {% endfor %}
-    {% do dbt_impact.fail('the registry was refreshed three times while it was being read. Try again.') %}
+    {% do dbt_impact.raise_error('the registry was refreshed three times while it was being read. Try again.') %}
 {% endmacro %}

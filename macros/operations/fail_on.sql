@@ -6,7 +6,7 @@
     {% if fail_on is none %}
         {{ return([]) }}
     {% endif %}
-    {% set audiences = dbt_impact.fetch(
+    {% set audiences = dbt_impact.fetch_rows(
         'select audience from ' ~ dbt_impact.registry_table(registry, 'impact_audiences') ~ ' order by audience_rank'
     ) | map(attribute='audience') | list %}
     {% set lowest = dbt_impact.choice_argument('fail_on', fail_on, audiences) %}
@@ -58,7 +58,7 @@
     {% endfor %}
     {# Jinja cannot see an input's new rows, so an edit to it, or to what it is built from, may register anybody. #}
     {% set inputs = dbt_impact.with_ancestors(nodes.values() | selectattr('resource_type', 'in', ['seed', 'model']) | selectattr(
-        'name', 'in', [dbt_impact.setting('impact_assets_input'), dbt_impact.setting('impact_edges_input')]
+        'name', 'in', [dbt_impact.get_var('impact_assets_input'), dbt_impact.get_var('impact_edges_input')]
     ) | map(attribute='unique_id') | list) %}
     {% for node_id in changed if node_id in inputs and node_id.startswith(('seed.', 'model.')) %}
         {% do found.append({'asset_id': node_id, 'name': changed[node_id], 'audience': none, 'reason': 'not_refreshed'}) %}
@@ -81,14 +81,14 @@
                 else 'pipeline' if node['resource_type'] in ('model', 'snapshot', 'function') else 'unclassified',
         }) %}
     {% endfor %}
-    {% set starts = dbt_impact.fetch(
+    {% set starts = dbt_impact.fetch_rows(
         'select asset_id, name, audience from ' ~ dbt_impact.registry_table(registry, 'impact_assets')
         ~ ' where asset_id in ' ~ dbt_impact.literal_list(queue) ~ ' order by asset_id'
     ) if queue else [] %}
     {% for start in starts %}
         {% do start.update(column='*', is_unverified=false, reason=reasons[start['asset_id']]) %}
     {% endfor %}
-    {% for hit in (dbt_impact.reach(registry, 'downstream', starts)['hit'] if starts else []) %}
+    {% for hit in (dbt_impact.reached_assets(registry, 'downstream', starts)['hit'] if starts else []) %}
         {% do found.append(dict(hit, reason=reasons[hit['path'][0]['asset_id']])) %}
     {% endfor %}
     {{ return(starts + found) }}

@@ -1,10 +1,10 @@
 {% macro impact(table=none, column=none, term=none, change=none, since=none, max_hops=none, fail_on=none, format=none) %}
-    {% set answer = dbt_impact.respond('impact', format, {
+    {% set answer = dbt_impact.print_answer('impact', format, {
         'table': table, 'column': column, 'term': term, 'change': change, 'since': since,
         'max_hops': max_hops, 'fail_on': fail_on,
     }, kwargs) %}
     {% if answer['failing'] %}
-        {% do dbt_impact.fail(dbt_impact.fail_on_message(answer)) %}
+        {% do dbt_impact.raise_error(dbt_impact.fail_on_message(answer)) %}
     {% endif %}
 {% endmacro %}
 
@@ -20,7 +20,7 @@
         or ('drop' if question['column_state'] == 'dropped' or question['asset_state'] == 'departed' else 'values') %}
     {% set change = 'drop' if change == 'rename' else change %}
 
-    {% set found = dbt_impact.reach(registry, 'downstream', subjects, is_drop=change == 'drop') %}
+    {% set found = dbt_impact.reached_assets(registry, 'downstream', subjects, is_drop=change == 'drop') %}
     {% set hits = found['hit'] %}
     {% set with_hidden = hits + found['hidden'] %}
     {% do hidden.extend(found['hidden']) if hidden is not none %}

@@ -1,12 +1,12 @@
 {% macro impact_alerts(format=none) %}
-    {% do dbt_impact.respond('impact_alerts', format, {}, kwargs) %}
+    {% do dbt_impact.print_answer('impact_alerts', format, {}, kwargs) %}
 {% endmacro %}
 
 
 {% macro impact_alerts_answer(registry) %}
     {# The input and the project are this target's. Another registry's are as its refresh read them. #}
     {% set recorded = dbt_impact.registry_table(registry, 'impact_alert_groups') %}
-    {% set has_input = dbt_impact.setting('impact_alerts_input') is not none %}
+    {% set has_input = dbt_impact.get_var('impact_alerts_input') is not none %}
     {% set is_own = recorded.render() == dbt_impact.own_relation('impact_alert_groups').render() %}
     {% set is_live = has_input and is_own %}
     {% set alerts %}
@@ -21,7 +21,7 @@
             ~ (' union all ' ~ dbt_impact.removed_checks() if is_own else '')
         ) }}
     {% endset %}
-    {% set rows = dbt_impact.fetch(
+    {% set rows = dbt_impact.fetch_rows(
         dbt_impact.alert_groups(
             alerts, dbt_impact.registry_table(registry, 'impact_assets'), dbt_impact.registry_table(registry, 'impact_edges')
         ) ~ ' where alerts.is_open order by lower(alerts.name), alerts.alert_type, alerts.raised_at nulls last'
@@ -30,7 +30,7 @@
     {% set warnings, gaps = [], [] %}
     {% if has_input and not is_live %}
         {% do warnings.append('Alerts from impact_alerts_input are as of the last refresh of ' ~ registry['name'] ~ '.') %}
-    {% elif not has_input and not rows and not dbt_impact.fetch(
+    {% elif not has_input and not rows and not dbt_impact.fetch_rows(
         'select 1 as found from ' ~ dbt_impact.registry_table(registry, 'impact_freshness_log') ~ ' limit 1'
     ) %}
         {% do gaps.append(dbt_impact.answer_gap(

@@ -1,5 +1,5 @@
 {% macro impact_coverage(format=none) %}
-    {% do dbt_impact.respond('impact_coverage', format, {}, kwargs) %}
+    {% do dbt_impact.print_answer('impact_coverage', format, {}, kwargs) %}
 {% endmacro %}
 
 

@@ -7,7 +7,7 @@
     {% if not execute %}
         {{ return('') }}
     {% elif flags.WHICH == 'run-operation' %}
-        {% set answer = dbt_impact.respond('impact_guard', format, {'asset': asset}, kwargs) %}
+        {% set answer = dbt_impact.print_answer('impact_guard', format, {'asset': asset}, kwargs) %}
         {% do dbt_impact.refuse_holds(answer['holds']) %}
     {% elif flags.WHICH not in ('compile', 'generate', 'show') and model['package_name'] != 'dbt_impact' %}
         {% do dbt_impact.refuse_other_arguments('impact_guard', kwargs, ['asset']) %}
@@ -35,7 +35,7 @@
     {% if is_own and not load_relation(log) and not adapter.get_columns_in_relation(log) %}
         {{ return([]) }}
     {% elif asset is none and model['resource_type'] == 'operation' %}
-        {% do dbt_impact.fail("outside a model's pre-hook, name the asset: dbt_impact.impact_guard('orders_daily').") %}
+        {% do dbt_impact.raise_error("outside a model's pre-hook, name the asset: dbt_impact.impact_guard('orders_daily').") %}
     {% endif %}
     {% set log = dbt_impact.incident_log(registry) %}
     {% set guarded = dbt_impact.with_inlined_models(model['unique_id']) if asset is none
@@ -60,7 +60,7 @@
 
 {# The assets' holds, less those of the incidents that `impact_repair` lets through. #}
 {% macro holds_on(log, asset_ids) %}
-    {% set repair = dbt_impact.setting('impact_repair') %}
+    {% set repair = dbt_impact.get_var('impact_repair') %}
     {% set repaired = modules.re.findall('[\\w-]+', repair | string | lower) %}
     {% set holds = [] %}
     {% for row in dbt_impact.find_incident_assets(
@@ -81,7 +81,7 @@
         {% do causes.append(hold['incident_id'] ~ ' (' ~ hold['reason'] ~ '; since ' ~ dbt_impact.local_time(hold['since']) ~ ')') %}
     {% endfor %}
     {% if holds %}
-        {% do dbt_impact.fail(
+        {% do dbt_impact.raise_error(
             holds[0]['name'] ~ dbt_impact.hold_marker() ~ causes | join(' and ') ~ ". To build a repair, add --vars '{impact_repair: ["
             ~ holds | map(attribute='incident_id') | unique | join(', ') ~ "]}'. To lift the hold, run impact_resolve."
         ) %}

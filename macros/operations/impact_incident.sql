@@ -1,7 +1,7 @@
 {% macro impact_incident(
     table=none, column=none, since=none, reason=none, change=none, changed_by=none, open=none, format=none
 ) %}
-    {% do dbt_impact.respond('impact_incident', format, {
+    {% do dbt_impact.print_answer('impact_incident', format, {
         'table': table, 'column': column, 'since': since, 'reason': reason, 'change': change,
         'changed_by': changed_by, 'open': open,
     }, kwargs) %}

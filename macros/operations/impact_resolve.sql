@@ -1,11 +1,11 @@
 {% macro impact_resolve(incident_id=none, asset=none, format=none) %}
-    {% do dbt_impact.respond('impact_resolve', format, {'incident_id': incident_id, 'asset': asset}, kwargs) %}
+    {% do dbt_impact.print_answer('impact_resolve', format, {'incident_id': incident_id, 'asset': asset}, kwargs) %}
 {% endmacro %}
 
 
 {% macro impact_resolve_answer(registry, incident_id, asset) %}
     {% set incident = dbt_impact.find_incident(registry, incident_id) %}
-    {% set is_this = 'incident_id = ' ~ dbt_impact.literal(incident['incident_id']) %}
+    {% set is_this = 'incident_id = ' ~ dbt_impact.sql_literal(incident['incident_id']) %}
     {% set hits = dbt_impact.find_incident_assets(dbt_impact.incident_log(registry), is_this) %}
 
     {% if asset is none %}
@@ -15,7 +15,7 @@
         {% set found = dbt_impact.find_status_asset(registry, asset) %}
         {% set chosen = hits | selectattr('asset_id', 'eq', found['asset_id']) | list %}
         {% if not chosen %}
-            {% do dbt_impact.fail(
+            {% do dbt_impact.raise_error(
                 incident['incident_id'] ~ ' did not hit ' ~ found['name'] ~ '. It hit: '
                 ~ dbt_impact.some_of(hits | map(attribute='name') | list, 20) ~ '.'
             ) %}
@@ -40,7 +40,7 @@
 
 {% macro find_incident(registry, typed) %}
     {% set incident_id = (typed | string | trim | lower) if typed is not none else '' %}
-    {% set found = dbt_impact.find_incidents(registry, 'incident_id = ' ~ dbt_impact.literal(incident_id)) %}
+    {% set found = dbt_impact.find_incidents(registry, 'incident_id = ' ~ dbt_impact.sql_literal(incident_id)) %}
     {% if found %}
         {{ return(found[0]) }}
     {% endif %}
@@ -48,7 +48,7 @@
     {% for incident in dbt_impact.find_incidents(registry, 'resolved_at is null') %}
         {% do open.append(incident['incident_id'] ~ ' (' ~ dbt_impact.subject_text(incident) ~ ')') %}
     {% endfor %}
-    {% do dbt_impact.fail(
+    {% do dbt_impact.raise_error(
         ('there is no incident "' ~ typed ~ '" in ' ~ registry['name'] if incident_id else 'incident_id is required')
         ~ '. ' ~ ('These are open: ' ~ dbt_impact.some_of(open, 10) if open else 'None is open') ~ '.'
     ) %}

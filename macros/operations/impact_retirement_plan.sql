@@ -1,5 +1,5 @@
 {% macro impact_retirement_plan(table=none, format=none) %}
-    {% do dbt_impact.respond('impact_retirement_plan', format, {'table': table}, kwargs) %}
+    {% do dbt_impact.print_answer('impact_retirement_plan', format, {'table': table}, kwargs) %}
 {% endmacro %}
 
 

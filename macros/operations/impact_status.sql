@@ -1,5 +1,5 @@
 {% macro impact_status(asset=none, format=none) %}
-    {% do dbt_impact.respond('impact_status', format, {'asset': asset}, kwargs) %}
+    {% do dbt_impact.print_answer('impact_status', format, {'asset': asset}, kwargs) %}
 {% endmacro %}
 
 
@@ -19,11 +19,11 @@
         left join {{ dbt_impact.registry_table(registry, 'impact_assets') }} as assets
             on statuses.asset_id = assets.asset_id
         {% if asked %}
-        where statuses.asset_id = {{ dbt_impact.literal(asked['asset_id']) }}
+        where statuses.asset_id = {{ dbt_impact.sql_literal(asked['asset_id']) }}
         {% endif %}
         order by statuses.status desc, coalesce(assets.audience_rank, 0), lower(statuses.name), statuses.asset_id
     {% endset %}
-    {% set assets = dbt_impact.fetch(query) %}
+    {% set assets = dbt_impact.fetch_rows(query) %}
     {% for row in assets %}
         {% do row.update(since=dbt_impact.iso_time(row['since']), incident_ids=row['incident_ids'].split(';')) %}
     {% endfor %}
@@ -44,7 +44,7 @@
 
 {# As `find_asset`, but an asset that has left the registry is still found while an incident has it. #}
 {% macro find_status_asset(registry, typed) %}
-    {% set name = dbt_impact.literal(dbt_impact.text_argument('asset', typed, required=true)) %}
+    {% set name = dbt_impact.sql_literal(dbt_impact.text_argument('asset', typed, required=true)) %}
     {% set assets = dbt_impact.registry_table(registry, 'impact_assets') %}
     {% set departed = dbt_impact.find_incident_assets(
         dbt_impact.incident_log(registry),

@@ -1,5 +1,5 @@
 {% macro impact_sweep(table=none, column=none, days=none, format=none) %}
-    {% do dbt_impact.respond('impact_sweep', format, {'table': table, 'column': column, 'days': days}, kwargs) %}
+    {% do dbt_impact.print_answer('impact_sweep', format, {'table': table, 'column': column, 'days': days}, kwargs) %}
 {% endmacro %}
 
 
@@ -7,25 +7,25 @@
     {% set days = dbt_impact.count_argument('days', days) or 30 %}
     {% set asset = dbt_impact.find_asset(registry, table) %}
     {% set subjects = dbt_impact.find_subjects(registry, asset, column) %}
-    {% set since = dbt_impact.midnight_before(dbt_impact.now(), days) %}
+    {% set since = dbt_impact.midnight_before(dbt_impact.as_of(), days) %}
     {% set source = dbt_impact.history_to_sweep(registry, since) %}
     {% if not source %}
-        {% do dbt_impact.fail(
+        {% do dbt_impact.raise_error(
             'no query history is configured, so nothing can say who reads ' ~ asset['name'] ~ '. '
             ~ dbt_impact.history_setup()
         ) %}
     {% endif %}
 
     {% set views = dbt_impact.live_views_on(registry, asset) %}
-    {% set rows = dbt_impact.fetch(dbt_impact.sweep_query(registry, source, asset, views, since)) %}
+    {% set rows = dbt_impact.fetch_rows(dbt_impact.sweep_query(registry, source, asset, views, since)) %}
     {% set log = rows[0] %}
     {% if not log['is_table'] %}
-        {% do dbt_impact.fail(
+        {% do dbt_impact.raise_error(
             asset['name'] ~ ' has no table or view that a query could name. Sweep a table that it reads or writes.'
         ) %}
     {% elif not log['log_name'] %}
-        {% do dbt_impact.fail(dbt_impact.unreadable_log(
-            source['name'], 'it holds no usable query from ' ~ since.date() ~ ' to ' ~ dbt_impact.now().date()
+        {% do dbt_impact.raise_error(dbt_impact.unreadable_log(
+            source['name'], 'it holds no usable query from ' ~ since.date() ~ ' to ' ~ dbt_impact.as_of().date()
             ~ (' (malformed rows: ' ~ log['malformed_rows'] ~ ')' if log['malformed_rows'] else ''),
             'Check that queries are being logged there, with times such as 2026-03-23 07:15:00, or raise days.'
         )['problem']) %}

@@ -1,5 +1,5 @@
 {% macro impact_trace(table=none, column=none, term=none, check=none, max_hops=none, format=none) %}
-    {% do dbt_impact.respond('impact_trace', format, {
+    {% do dbt_impact.print_answer('impact_trace', format, {
         'table': table, 'column': column, 'term': term, 'check': check, 'max_hops': max_hops,
     }, kwargs) %}
 {% endmacro %}
@@ -22,7 +22,7 @@
         {% endif %}
     {% endfor %}
 
-    {% set hits = dbt_impact.reach(registry, 'upstream', starts)['hit'] %}
+    {% set hits = dbt_impact.reached_assets(registry, 'upstream', starts)['hit'] %}
     {% set cut = dbt_impact.within_hops(hits, max_hops) %}
     {% set found = dbt_impact.check_trace(registry, subjects, hits, cut['shown']) if check
         else {'suspects': [], 'checked': none, 'gaps': []} %}

@@ -5,13 +5,13 @@
     {% set table = dbt_impact.text_argument('table', table) %}
     {% set term = dbt_impact.text_argument('term', term) %}
     {% if table and term %}
-        {% do dbt_impact.fail('give table or term, not both. A term stands for the columns that the glossary maps it to.') %}
+        {% do dbt_impact.raise_error('give table or term, not both. A term stands for the columns that the glossary maps it to.') %}
     {% elif term and column is not none %}
-        {% do dbt_impact.fail('column goes with table, not with term. A term names its own columns.') %}
+        {% do dbt_impact.raise_error('column goes with table, not with term. A term names its own columns.') %}
     {% elif term %}
         {{ return(dbt_impact.term_question(registry, term)) }}
     {% elif not table %}
-        {% do dbt_impact.fail("table is required, as in --args '{table: ...}', or else a glossary term, as in '{term: ...}'.") %}
+        {% do dbt_impact.raise_error("table is required, as in --args '{table: ...}', or else a glossary term, as in '{term: ...}'.") %}
     {% endif %}
 
     {% set present = dbt_impact.asset_named(dbt_impact.registry_table(registry, 'impact_assets'), table) %}

@@ -13,17 +13,17 @@
 {% macro asset_named(assets, name, condition='1 = 1') %}
     {% set unquoted = modules.re.sub('(^|[.])["`]|["`]($|(?=[.]))', '\\1', name) %}
     {% set query %}
-        select assets.*, names.name_key = lower({{ dbt_impact.literal(name) }}) as is_as_typed
+        select assets.*, names.name_key = lower({{ dbt_impact.sql_literal(name) }}) as is_as_typed
         from ({{ dbt_impact.asset_names(assets) }}) as names
         inner join {{ assets }} as assets on names.asset_id = assets.asset_id
-        where names.name_key in (lower({{ dbt_impact.literals([name, unquoted]) | join('), lower(') }}))
+        where names.name_key in (lower({{ dbt_impact.sql_literals([name, unquoted]) | join('), lower(') }}))
             and {{ condition }}
         order by assets.asset_id
     {% endset %}
-    {% set rows = dbt_impact.fetch(query) %}
+    {% set rows = dbt_impact.fetch_rows(query) %}
     {% set matches = rows | selectattr('is_as_typed') | list or rows %}
     {% if matches | length > 1 %}
-        {% do dbt_impact.fail(
+        {% do dbt_impact.raise_error(
             '"' ~ name ~ '" is ambiguous. Give one of: ' ~ matches | map(attribute='asset_id') | join(', ')
         ) %}
     {% endif %}
@@ -32,7 +32,7 @@
 
 
 {% macro fail_on_unknown_name(registry, name) %}
-    {% do dbt_impact.fail(
+    {% do dbt_impact.raise_error(
         'no table or asset is named "' ~ name ~ '" in ' ~ registry['name'] ~ '.'
         ~ dbt_impact.did_you_mean(
             name.split('.')[-1], 'select name from ' ~ dbt_impact.registry_table(registry, 'impact_assets')
@@ -57,19 +57,19 @@
     {% endif %}
 
     {% set source = dbt_impact.registry_table(registry, 'impact_departed_columns' if asset['has_left'] else 'impact_columns')
-        ~ ' where asset_id = ' ~ dbt_impact.literal(asset['asset_id']) %}
+        ~ ' where asset_id = ' ~ dbt_impact.sql_literal(asset['asset_id']) %}
     {# The warehouse put the stored names in lower case, and Python would spell some letters otherwise. #}
     {% set query %}
         select
             {% for name in names -%}
-            lower(column_name) in (lower({{ dbt_impact.literals([name, name | trim('"`')]) | join('), lower(') }}))
+            lower(column_name) in (lower({{ dbt_impact.sql_literals([name, name | trim('"`')]) | join('), lower(') }}))
                 as is_typed_{{ loop.index }},
             {% endfor -%}
             column_name, column_state, last_seen_at, is_parsed
         from {{ source }}
         order by column_name
     {% endset %}
-    {% set columns = dbt_impact.fetch(query) %}
+    {% set columns = dbt_impact.fetch_rows(query) %}
     {% set subjects = [] %}
     {% for name in names %}
         {% set matches, is_typed = [], 'is_typed_' ~ loop.index %}
@@ -89,7 +89,7 @@
         {% endfor %}
 
         {% if not matches and columns | selectattr('last_seen_at') | list %}
-            {% do dbt_impact.fail(
+            {% do dbt_impact.raise_error(
                 asset['name'] ~ ' has no column "' ~ name ~ '".'
                 ~ (dbt_impact.did_you_mean(name, 'select column_name as name from ' ~ source)
                     or ' Its columns include: ' ~ columns[:12] | map(attribute='column_name') | join(', ') ~ '.')
@@ -112,7 +112,7 @@
     {% set shared = [] %}
     {% for index in range(padded | length - 1) %}
         {% do shared.append(
-            'case when ' ~ dbt.position(dbt_impact.literal(padded[index:index + 2]), 'padded') | trim
+            'case when ' ~ dbt.position(dbt_impact.sql_literal(padded[index:index + 2]), 'padded') | trim
             ~ ' > 0 then 1 else 0 end'
         ) %}
     {% endfor %}
@@ -128,7 +128,7 @@
         order by likeness desc, name
         limit 3
     {% endset %}
-    {% set names = dbt_impact.fetch(query) | map(attribute='name') | list %}
+    {% set names = dbt_impact.fetch_rows(query) | map(attribute='name') | list %}
     {{ return(' Did you mean ' ~ names | join(' or ') ~ '?' if names else '') }}
 {% endmacro %}
 

@@ -45,7 +45,7 @@
     select
         name_key,
         max(case when candidates = 1 then asset_id end) as asset_id,
-        {{ dbt_impact.joined('case when candidates > 1 then asset_id end', ', ') }} as tied_between
+        {{ dbt_impact.string_agg('case when candidates > 1 then asset_id end', ', ') }} as tied_between
     from ({{ dbt_impact.asset_names(assets) }}) as asset_names
     group by name_key
 {%- endmacro %}

@@ -1,10 +1,16 @@
-{# One of the package's tables, in the registry that `impact_database` and `impact_schema` name. #}
-{% macro registry_relation(name) %}
+{# The database and schema that `impact_database` and `impact_schema` name, where they are set. #}
+{% macro registry_path() %}
     {% set path = {} %}
-    {% for part in ['database', 'schema'] if dbt_impact.setting('impact_' ~ part) is not none %}
-        {% do path.update({part: dbt_impact.setting('impact_' ~ part) | string}) %}
+    {% for part in ['database', 'schema'] if dbt_impact.get_var('impact_' ~ part) is not none %}
+        {% do path.update({part: dbt_impact.get_var('impact_' ~ part) | string}) %}
     {% endfor %}
-    {{ return(dbt_impact.own_relation(name).incorporate(path=path)) }}
+    {{ return(path) }}
+{% endmacro %}
+
+
+{# One of the package's tables in that registry. #}
+{% macro registry_relation(name) %}
+    {{ return(dbt_impact.own_relation(name).incorporate(path=dbt_impact.registry_path())) }}
 {% endmacro %}
 
 
@@ -22,7 +28,7 @@
 
 
 {% macro fail_without_registry(cause) %}
-    {% do dbt_impact.fail(
+    {% do dbt_impact.raise_error(
         'there is no registry to answer from: ' ~ cause ~ '. Build it with `' ~ dbt_impact.refresh_command()
         ~ "`, or read production's with --vars '{impact_database: ..., impact_schema: ...}'."
     ) %}
@@ -34,8 +40,8 @@
     {% set registry = {'tables': {}} %}
     {% set refresh = dbt_impact.last_refresh(registry) %}
     {% set relation = registry['tables']['impact_refresh'] %}
-    {% if refresh['format_version'] > 1 %}
-        {% do dbt_impact.fail(
+    {% if refresh['format_version'] > 2 %}
+        {% do dbt_impact.raise_error(
             'a newer dbt_impact built ' ~ relation ~ '. Upgrade the package in packages.yml and run dbt deps.'
         ) %}
     {% endif %}
@@ -46,7 +52,7 @@
 
 {% macro last_refresh(registry) %}
     {% set relation = dbt_impact.registry_table(registry, 'impact_refresh') %}
-    {% set rows = dbt_impact.fetch('select * from ' ~ relation ~ ' order by refresh_id desc limit 1') %}
+    {% set rows = dbt_impact.fetch_rows('select * from ' ~ relation ~ ' order by refresh_id desc limit 1') %}
     {% if not rows %}
         {% do dbt_impact.fail_without_registry(relation ~ ' records no whole refresh, as after --empty') %}
     {% endif %}

@@ -1,7 +1,7 @@
 {# How far an answer can be trusted: the estate's coverage, and the gaps on its path. #}
 
 {% macro coverage_rows(registry) %}
-    {% set rows = dbt_impact.fetch(
+    {% set rows = dbt_impact.fetch_rows(
         'select measure, region, granularity, covered, total from '
         ~ dbt_impact.registry_table(registry, 'impact_coverage') ~ ' order by granularity, measure, region'
     ) %}
@@ -28,7 +28,7 @@
     {% endset %}
     {% set given = set(asset_ids or []) %}
     {% set gaps = [] %}
-    {% for gap in dbt_impact.fetch(query) if asset_ids is none or gap['scope'] == 'estate' or (
+    {% for gap in dbt_impact.fetch_rows(query) if asset_ids is none or gap['scope'] == 'estate' or (
         gap['asset_id'] in given if gap['related_asset_id'] is none
         else gap['related_asset_id'] in given and (gap['asset_id'] in given or gap['hides'] != 'nothing')
     ) %}
@@ -54,10 +54,10 @@
         {{ return(registry['changed_nodes']) }}
     {% endif %}
     {% set nodes = dbt_impact.project_nodes() %}
-    {% set here = dbt_impact.fingerprints(nodes) %}
+    {% set here = dbt_impact.node_fingerprints(nodes) %}
     {% set there, changed = {}, {} %}
     {% if here['project'] != registry['project_fingerprint'] and (nodes or registry['project_fingerprint']) %}
-        {% for row in dbt_impact.fetch(
+        {% for row in dbt_impact.fetch_rows(
             'select asset_id, name, node_fingerprint from ' ~ dbt_impact.registry_table(registry, 'impact_assets')
             ~ ' where node_fingerprint is not null order by asset_id'
         ) %}

@@ -2,8 +2,8 @@
     The rows of `reach` that have an effect, as `hit` and `hidden` assets with their path and last
     steps unpacked. A call costs more than anything else in Jinja, so the loop makes few of them.
 #}
-{% macro explained(rows, direction, subjects) %}
-    {% set row_end, cell_end = dbt_impact.separators()['row'], dbt_impact.separators()['cell'] %}
+{% macro explained_walk(rows, direction, subjects) %}
+    {% set row_end, cell_end = dbt_impact.path_separators()['row'], dbt_impact.path_separators()['cell'] %}
     {% set names = dict(zip((subjects + rows) | map(attribute='asset_id'), (subjects + rows) | map(attribute='name'))) %}
 
     {# A hit's last row takes in the steps of its others. #}

@@ -3,30 +3,30 @@
     `hit` ones with their effects, and those that only a drop would add (`blocked`) or that the
     question spares (`spared`). Hits in hidden packages are apart, as `hidden`.
 #}
-{% macro reach(registry, direction, subjects, is_drop=false) %}
+{% macro reached_assets(registry, direction, subjects, is_drop=false) %}
     {% set known = dbt_impact.graph_with_departed(registry, direction) if subjects | selectattr('has_left') | list else {
         'assets': dbt_impact.registry_table(registry, 'impact_assets'),
         'edges': dbt_impact.registry_table(registry, 'impact_edges'),
     } %}
     {% set assets = known['assets'] %}
-    {% set separators = dbt_impact.separators() %}
+    {% set separators = dbt_impact.path_separators() %}
     {% set subject_ids = subjects | map(attribute='asset_id') | unique(case_sensitive=true) | list %}
     {% set query %}
         with recursive questions as (
             {{ dbt_impact.question_rows(subjects) }}
         ),
 
-        {{ dbt_impact.walk(direction, 'questions', assets, known['edges'], explain=true) }},
+        {{ dbt_impact.walk_ctes(direction, 'questions', assets, known['edges'], explain=true) }},
 
         hits as (
             select *
             from arrivals
-            where effect in {{ dbt_impact.literal_list(dbt_impact.effects()) }}
+            where effect in {{ dbt_impact.literal_list(dbt_impact.effect_names()) }}
                 {{ "and effect != 'blocked'" if not is_drop }}
         ),
 
         verdicts as (
-            {{ dbt_impact.verdicts(direction, 'hits') }}
+            {{ dbt_impact.walk_verdicts(direction, 'hits') }}
         ),
 
         paths as (
@@ -41,7 +41,7 @@
 
         {# Some engines cap a joined list at 64 KB, so a hit has one row for each 50 of its last steps. #}
         step_lists as (
-            select asset_id, part, {{ dbt_impact.joined('last_step', separators['row']) }} as last_steps
+            select asset_id, part, {{ dbt_impact.string_agg('last_step', separators['row']) }} as last_steps
             from (
                 select
                     asset_id,
@@ -50,7 +50,7 @@
                 from (
                     select distinct
                         asset_id,
-                        {{ dbt_impact.packed([
+                        {{ dbt_impact.packed_text([
                             'from_asset_id', 'from_column', 'to_column', 'effect', "coalesce(kind, '')",
                             'derivation', "coalesce(clause, '')",
                         ]) }} as last_step
@@ -85,8 +85,8 @@
         order by assets.audience_rank, verdicts.hops, lower(assets.name), assets.asset_id, step_lists.part
     {% endset %}
 
-    {% set rows = dbt_impact.fetch(query) %}
-    {% set found = dict(dbt_impact.explained(rows, direction, subjects), blocked=[], spared=[]) %}
+    {% set rows = dbt_impact.fetch_rows(query) %}
+    {% set found = dict(dbt_impact.explained_walk(rows, direction, subjects), blocked=[], spared=[]) %}
     {% for row in rows if not row['effects'] and not row['is_hidden'] %}
         {% set asset = {'asset_id': row['asset_id'], 'name': row['name'], 'asset_type': row['asset_type'], 'audience': row['audience']} %}
         {% do found['spared'].append(asset) %}
@@ -111,7 +111,7 @@
 {# All subjects share one origin, so that the walk unites their answers. #}
 {% macro question_rows(subjects) -%}
     {% for subject in subjects %}
-        {% set values = dbt_impact.literals([subject['asset_id'], subject['column'], subject['is_unverified']]) %}
+        {% set values = dbt_impact.sql_literals([subject['asset_id'], subject['column'], subject['is_unverified']]) %}
         select
             {{ dbt_impact.as_type("''") }} as origin_asset_id,
             {{ dbt_impact.as_type("''") }} as origin_column,

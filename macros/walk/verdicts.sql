@@ -1,5 +1,5 @@
 {# Each effect in the order that answers list them, with what it asks of the asset's owner. #}
-{% macro effects() %}
+{% macro effect_names() %}
     {{ return({
         'copy': 'It holds a copy. Backfill.',
         'transform': 'It computes from the column. Expect other numbers.',
@@ -17,7 +17,7 @@
     One row for each question and asset that `arrivals` reached: its fewest hops, and its effects as
     a `;` list. `mention` downstream and `inherited` upstream give way to any effect that says more.
 #}
-{% macro verdicts(direction, arrivals) -%}
+{% macro walk_verdicts(direction, arrivals) -%}
     {%- set flows = "'copy', 'transform', 'inspect', 'read'" -%}
     {%- set weakest, stronger = ('mention', flows) if direction == 'downstream' else ('inherited', flows ~ ", 'unknown'") -%}
     select
@@ -26,7 +26,7 @@
         asset_id,
         min(hops) as hops,
         substring(
-            {%- for effect in dbt_impact.effects() %}
+            {%- for effect in dbt_impact.effect_names() %}
             {{ '||' if not loop.first }} case
                 {%- if effect == weakest %}
                 when max(case when effect in ({{ stronger }}) then 1 else 0 end) = 1 then ''
@@ -38,6 +38,6 @@
             2
         ) as effects
     from {{ arrivals }}
-    where effect in {{ dbt_impact.literal_list(dbt_impact.effects()) }}
+    where effect in {{ dbt_impact.literal_list(dbt_impact.effect_names()) }}
     group by origin_asset_id, origin_column, asset_id
 {%- endmacro %}

@@ -11,10 +11,10 @@
     that it leads to, which states can take a step that is no link (`follows_columns`), and the
     `other_starts` beside the question's own, as (column, effect, condition).
 #}
-{% macro walk(direction, questions, assets, edges, explain=false) -%}
+{% macro walk_ctes(direction, questions, assets, edges, explain=false) -%}
     {%- set rules = dbt_impact[direction ~ '_rules'](assets, edges, explain) -%}
     {%- set first_stop = "case when effect != 'descendant' then "
-        ~ dbt_impact.packed(['asset_id', 'column_name', "''"]) ~ ' end' -%}
+        ~ dbt_impact.packed_text(['asset_id', 'column_name', "''"]) ~ ' end' -%}
 
     steps as (
         {{ rules['steps'] }}
@@ -45,9 +45,9 @@
     ),
 
     {#- The key that differs most comes first, since Postgres sorts all states in each round. #}
-    {{ dbt_impact.search(
+    {{ dbt_impact.search_ctes(
         'starts',
-        dbt_impact.advance('frontier', 'steps', rules, explain),
+        dbt_impact.walk_step('frontier', 'steps', rules, explain),
         ['asset_id', 'effect', 'column_name', 'origin_asset_id', 'origin_column'],
     ) }},
 
@@ -61,14 +61,14 @@
 
     arrivals as (
         select *
-        from ({{ dbt_impact.advance('walk', 'near_steps', rules, explain) if explain else 'select * from walk' }}) as reached
+        from ({{ dbt_impact.walk_step('walk', 'near_steps', rules, explain) if explain else 'select * from walk' }}) as reached
         where asset_id != origin_asset_id
     )
 {%- endmacro %}
 
 
 {# The states one step on from those in `states`. A step whose effect is null goes nowhere. #}
-{% macro advance(states, steps, rules, explain) -%}
+{% macro walk_step(states, steps, rules, explain) -%}
     select
         origin_asset_id,
         origin_column,
@@ -83,8 +83,8 @@
         kind,
         derivation,
         clause,
-        path || {{ dbt_impact.literal(dbt_impact.separators()['row']) }}
-            || {{ dbt_impact.packed(['asset_id', 'column_name', 'derivation']) }} as path
+        path || {{ dbt_impact.sql_literal(dbt_impact.path_separators()['row']) }}
+            || {{ dbt_impact.packed_text(['asset_id', 'column_name', 'derivation']) }} as path
         {%- else -%}
         path
         {%- endif %}
@@ -113,11 +113,11 @@
 
 
 {# Lists cross from SQL to Jinja as text, split by control characters that no name holds. #}
-{% macro separators() %}
+{% macro path_separators() %}
     {{ return({'row': '\x1e', 'cell': '\x1f'}) }}
 {% endmacro %}
 
 
-{% macro packed(expressions) %}
-    {{ return(expressions | join(' || ' ~ dbt_impact.literal(dbt_impact.separators()['cell']) ~ ' || ')) }}
+{% macro packed_text(expressions) %}
+    {{ return(expressions | join(' || ' ~ dbt_impact.sql_literal(dbt_impact.path_separators()['cell']) ~ ' || ')) }}
 {% endmacro %}

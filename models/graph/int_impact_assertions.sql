@@ -38,7 +38,7 @@ statements as (
         kind,
         complete,
         stated_in
-    from {{ dbt_impact.table('stg_impact_node_edges') }}
+    from {{ dbt_impact.own_ref('stg_impact_node_edges') }}
     where stated_in not in ('ref', 'package')
 ),
 
@@ -70,7 +70,7 @@ one_column_each as (
 ),
 
 asset_names as (
-    {{ dbt_impact.resolved_names(dbt_impact.table('int_impact_assets')) }}
+    {{ dbt_impact.resolved_names(dbt_impact.own_ref('int_impact_assets')) }}
 ),
 
 typed_names as (
@@ -84,7 +84,7 @@ stand_ins as (
     select
         asset_id,
         lower(name) as name_key
-    from {{ dbt_impact.table('int_impact_registrations') }}
+    from {{ dbt_impact.own_ref('int_impact_registrations') }}
     where
         asset_id like 'asset.%'
         and coalesce(asset_type, 'table')
@@ -101,7 +101,7 @@ doubtful_names as (
 ),
 
 assumed_tables as (
-    {{ dbt_impact.assumed_tables('doubtful_names', dbt_impact.table('stg_impact_nodes')) }}
+    {{ dbt_impact.assumed_tables('doubtful_names', dbt_impact.own_ref('stg_impact_nodes')) }}
 ),
 
 meanings as (
@@ -125,7 +125,7 @@ case_twins as (
     select
         asset_id,
         column_name
-    from {{ dbt_impact.table('stg_impact_node_columns') }}
+    from {{ dbt_impact.own_ref('stg_impact_node_columns') }}
     where found_in = 'warehouse'
 ),
 
@@ -210,9 +210,9 @@ select distinct
     edges.complete as typed_complete,
     edges.stated_in
 from resolved as edges
-left join {{ dbt_impact.table('stg_impact_nodes') }} as source_nodes
+left join {{ dbt_impact.own_ref('stg_impact_nodes') }} as source_nodes
     on edges.source_asset = source_nodes.asset_id
-left join {{ dbt_impact.table('stg_impact_nodes') }} as target_nodes
+left join {{ dbt_impact.own_ref('stg_impact_nodes') }} as target_nodes
     on edges.target_asset = target_nodes.asset_id
 left join case_twins as target_twins
     on

@@ -17,8 +17,8 @@ statements as (
         registrations.*,
         audiences.audience_rank,
         registrations.stated_in = 'input' as is_input
-    from {{ dbt_impact.table('int_impact_registrations') }} as registrations
-    left join {{ dbt_impact.table('impact_audiences') }} as audiences
+    from {{ dbt_impact.own_ref('int_impact_registrations') }} as registrations
+    left join {{ dbt_impact.own_ref('impact_audiences') }} as audiences
         on registrations.audience = audiences.audience
     where registrations.asset_id is not null
 ),
@@ -53,7 +53,7 @@ parses as (
         -- A truncated or badly merged seed must not pass for a model that reads less.
         count(source_asset_id) >= coalesce(max(edge_count), 0) as is_whole,
         max(detail) as detail
-    from {{ dbt_impact.table('stg_impact_parsed') }}
+    from {{ dbt_impact.own_ref('stg_impact_parsed') }}
     where source_asset_id is not null or status in ('resolved', 'unresolved')
     group by target_asset_id
 ),
@@ -71,7 +71,7 @@ identities as (
         ) as name
     from said
     full outer join discovered on said.asset_id = discovered.asset_id
-    left join {{ dbt_impact.table('stg_impact_nodes') }} as nodes on said.asset_id = nodes.asset_id
+    left join {{ dbt_impact.own_ref('stg_impact_nodes') }} as nodes on said.asset_id = nodes.asset_id
 ),
 
 assets as (
@@ -121,8 +121,8 @@ assets as (
     from identities
     left join said on identities.asset_id = said.asset_id
     left join discovered on identities.asset_id = discovered.asset_id
-    left join {{ dbt_impact.table('stg_impact_nodes') }} as nodes on said.asset_id = nodes.asset_id
-    left join {{ dbt_impact.table('impact_audiences') }} as stated
+    left join {{ dbt_impact.own_ref('stg_impact_nodes') }} as nodes on said.asset_id = nodes.asset_id
+    left join {{ dbt_impact.own_ref('impact_audiences') }} as stated
         on said.audience_rank = stated.audience_rank
     left join parses on said.asset_id = parses.asset_id
 )
@@ -140,5 +140,5 @@ select
         else 'uncertified'
     end as certification
 from assets
-left join {{ dbt_impact.table('impact_audiences') }} as audiences
+left join {{ dbt_impact.own_ref('impact_audiences') }} as audiences
     on assets.audience = audiences.audience

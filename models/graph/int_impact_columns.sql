@@ -9,7 +9,7 @@ last_refresh as (
     select * from published
     -- An asset that is back has the columns that it left with.
     union distinct
-    select * from {{ dbt_impact.table('impact_departed_columns') }}
+    select * from {{ dbt_impact.own_ref('impact_departed_columns') }}
 ),
 
 emitted as (
@@ -21,7 +21,7 @@ sightings as (
         asset_id,
         column_name,
         found_in
-    from {{ dbt_impact.table('stg_impact_node_columns') }}
+    from {{ dbt_impact.own_ref('stg_impact_node_columns') }}
     where found_in = 'warehouse'
 
     union all
@@ -30,7 +30,7 @@ sightings as (
         source_asset_id as asset_id,
         source_column as column_name,
         'parse' as found_in
-    from {{ dbt_impact.table('stg_impact_parsed') }}
+    from {{ dbt_impact.own_ref('stg_impact_parsed') }}
 
     union all
 
@@ -38,7 +38,7 @@ sightings as (
         target_asset_id as asset_id,
         target_column as column_name,
         case when status = 'missing_column' then 'sql' else 'parse' end as found_in
-    from {{ dbt_impact.table('stg_impact_parsed') }}
+    from {{ dbt_impact.own_ref('stg_impact_parsed') }}
 
     union all
 
@@ -46,7 +46,7 @@ sightings as (
         source_asset_id as asset_id,
         source_column as column_name,
         'edge' as found_in
-    from {{ dbt_impact.table('int_impact_assertions') }}
+    from {{ dbt_impact.own_ref('int_impact_assertions') }}
 
     union all
 
@@ -54,7 +54,7 @@ sightings as (
         target_asset_id as asset_id,
         target_column as column_name,
         'edge' as found_in
-    from {{ dbt_impact.table('int_impact_assertions') }}
+    from {{ dbt_impact.own_ref('int_impact_assertions') }}
 
     union all
 
@@ -87,7 +87,7 @@ sightings as (
         asset_id,
         lower(column_name) as column_name,
         found_in
-    from {{ dbt_impact.table('stg_impact_node_columns') }}
+    from {{ dbt_impact.own_ref('stg_impact_node_columns') }}
     where found_in = 'yaml'
 ),
 
@@ -117,7 +117,7 @@ checked as (
             else known_columns.is_in_warehouse
         end as is_present
     from known_columns
-    inner join {{ dbt_impact.table('int_impact_assets') }} as assets
+    inner join {{ dbt_impact.own_ref('int_impact_assets') }} as assets
         on known_columns.asset_id = assets.asset_id
 ),
 
@@ -135,7 +135,7 @@ documentation as (
         max(classification) as classification,
         max(declassified) as declassified,
         max(term) as term
-    from {{ dbt_impact.table('stg_impact_node_columns') }}
+    from {{ dbt_impact.own_ref('stg_impact_node_columns') }}
     where found_in = 'yaml'
     group by asset_id, lower(column_name)
 )
@@ -181,7 +181,7 @@ select
     documentation.term
 from checked
 left join tables_seen on checked.asset_id = tables_seen.asset_id
-left join {{ dbt_impact.table('stg_impact_node_columns') }} as warehouse
+left join {{ dbt_impact.own_ref('stg_impact_node_columns') }} as warehouse
     on
         checked.asset_id = warehouse.asset_id
         and checked.column_name = warehouse.column_name

@@ -5,14 +5,14 @@ with inputs_known as (
     select
         target_asset_id as asset_id,
         max(case when kind = 'unknown' and narrowed_by is null then 1 else 0 end) = 0 as is_known
-    from {{ dbt_impact.table('int_impact_edges') }}
+    from {{ dbt_impact.own_ref('int_impact_edges') }}
     where not is_remembered
     group by target_asset_id
 ),
 
 tables_seen as (
     select distinct asset_id
-    from {{ dbt_impact.table('int_impact_columns') }}
+    from {{ dbt_impact.own_ref('int_impact_columns') }}
     where column_state = 'present'
 ),
 
@@ -30,7 +30,7 @@ assets as (
         end as region,
         coalesce(inputs_known.is_known, false) as has_known_inputs,
         tables_seen.asset_id is not null as is_seen
-    from {{ dbt_impact.table('int_impact_assets') }} as assets
+    from {{ dbt_impact.own_ref('int_impact_assets') }} as assets
     left join inputs_known on assets.asset_id = inputs_known.asset_id
     left join tables_seen on assets.asset_id = tables_seen.asset_id
     where assets.resource_type not in ('view', 'routine')

@@ -6,8 +6,8 @@ with declared as (
         node_edges.target_asset_id,
         -- The parse cannot see what lies behind one of this package's tables.
         node_edges.stated_in = 'ref' and targets.parse_state = 'resolved' as is_parsed
-    from {{ dbt_impact.table('stg_impact_node_edges') }} as node_edges
-    inner join {{ dbt_impact.table('int_impact_assets') }} as targets
+    from {{ dbt_impact.own_ref('stg_impact_node_edges') }} as node_edges
+    inner join {{ dbt_impact.own_ref('int_impact_assets') }} as targets
         on node_edges.target_asset_id = targets.asset_id
     where node_edges.stated_in in ('ref', 'package')
 ),
@@ -21,8 +21,8 @@ parsed as (
         parsed.kind,
         parsed.clause,
         targets.parse_state
-    from {{ dbt_impact.table('stg_impact_parsed') }} as parsed
-    inner join {{ dbt_impact.table('int_impact_assets') }} as targets
+    from {{ dbt_impact.own_ref('stg_impact_parsed') }} as parsed
+    inner join {{ dbt_impact.own_ref('int_impact_assets') }} as targets
         on parsed.target_asset_id = targets.asset_id
     where parsed.source_asset_id is not null
 ),
@@ -34,7 +34,7 @@ shared_tables as (
 flawed_lists as (
     -- A row whose source is unknown may belong to any list of its target.
     select distinct target_asset_id
-    from {{ dbt_impact.table('int_impact_assertions') }}
+    from {{ dbt_impact.own_ref('int_impact_assertions') }}
     where source_asset_id is null and stated_in not like '%source_columns'
 ),
 
@@ -65,7 +65,7 @@ project_evidence as (
         false as is_pair_only,
         'same_table' as narrows
     from shared_tables
-    left join {{ dbt_impact.table('int_impact_columns') }} as shared_columns
+    left join {{ dbt_impact.own_ref('int_impact_columns') }} as shared_columns
         on shared_tables.other_id = shared_columns.asset_id
 
     union all
@@ -122,8 +122,8 @@ project_evidence as (
             when assertions.is_complete then 'list'
             when targets.resource_type not in ('model', 'snapshot', 'seed', 'source') then 'list'
         end as narrows
-    from {{ dbt_impact.table('int_impact_assertions') }} as assertions
-    inner join {{ dbt_impact.table('int_impact_assets') }} as targets
+    from {{ dbt_impact.own_ref('int_impact_assertions') }} as assertions
+    inner join {{ dbt_impact.own_ref('int_impact_assets') }} as targets
         on assertions.target_asset_id = targets.asset_id
     left join flawed_lists on assertions.target_asset_id = flawed_lists.target_asset_id
 ),
@@ -144,7 +144,7 @@ evidence as (
 known_evidence as (
     select evidence.*
     from evidence
-    inner join {{ dbt_impact.table('int_impact_assets') }} as sources
+    inner join {{ dbt_impact.own_ref('int_impact_assets') }} as sources
         on evidence.source_asset_id = sources.asset_id
 ),
 
@@ -164,7 +164,7 @@ never_seen_columns as (
     select
         asset_id,
         column_name
-    from {{ dbt_impact.table('int_impact_columns') }}
+    from {{ dbt_impact.own_ref('int_impact_columns') }}
     where column_state = 'dropped' and last_seen_at is null and not was_parsed
 ),
 
@@ -173,7 +173,7 @@ misspelt_lists as (
     select distinct
         assertions.source_asset_id,
         assertions.target_asset_id
-    from {{ dbt_impact.table('int_impact_assertions') }} as assertions
+    from {{ dbt_impact.own_ref('int_impact_assertions') }} as assertions
     inner join never_seen_columns
         on
             assertions.source_asset_id = never_seen_columns.asset_id
@@ -192,7 +192,7 @@ doubts as (
         pairs.target_asset_id,
         'parsed' as derivation
     from pairs
-    inner join {{ dbt_impact.table('int_impact_columns') }} as source_columns
+    inner join {{ dbt_impact.own_ref('int_impact_columns') }} as source_columns
         on pairs.source_asset_id = source_columns.asset_id
     where pairs.narrowed_by = 'parse' and not source_columns.is_parsed
 
@@ -222,9 +222,9 @@ doubts as (
         on
             pairs.source_asset_id = misspelt_lists.source_asset_id
             and pairs.target_asset_id = misspelt_lists.target_asset_id
-    inner join {{ dbt_impact.table('int_impact_columns') }} as source_columns
+    inner join {{ dbt_impact.own_ref('int_impact_columns') }} as source_columns
         on pairs.source_asset_id = source_columns.asset_id
-    left join {{ dbt_impact.table('int_impact_assertions') }} as listed
+    left join {{ dbt_impact.own_ref('int_impact_assertions') }} as listed
         on
             pairs.source_asset_id = listed.source_asset_id
             and pairs.target_asset_id = listed.target_asset_id
@@ -239,7 +239,7 @@ doubts as (
         assertions.source_column,
         assertions.target_asset_id,
         'asserted' as derivation
-    from {{ dbt_impact.table('int_impact_assertions') }} as assertions
+    from {{ dbt_impact.own_ref('int_impact_assertions') }} as assertions
     inner join never_seen_columns
         on
             assertions.target_asset_id = never_seen_columns.asset_id

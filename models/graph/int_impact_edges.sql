@@ -10,7 +10,7 @@ todays_evidence as (
         source_asset_id,
         target_asset_id,
         derivation
-    from {{ dbt_impact.table('int_impact_current_edges') }}
+    from {{ dbt_impact.own_ref('int_impact_current_edges') }}
 ),
 
 last_refresh as (
@@ -18,7 +18,7 @@ last_refresh as (
     union all
     -- Evidence that is back, after a refresh without it, carries on from where it left.
     select departed.{{ dbt_impact.remembered_edge_fields() | join(', departed.') }}
-    from {{ dbt_impact.table('impact_departed_edges') }} as departed
+    from {{ dbt_impact.own_ref('impact_departed_edges') }} as departed
     left join todays_evidence
         on
             departed.source_asset_id = todays_evidence.source_asset_id
@@ -36,7 +36,7 @@ fading_columns as (
         column_state = 'unverified' or is_leaving as may_be_dropped,
         was_parsed and not is_parsed as is_unparsed,
         is_newly_unparsed
-    from {{ dbt_impact.table('int_impact_columns') }}
+    from {{ dbt_impact.own_ref('int_impact_columns') }}
     where (column_state != 'present' and last_seen_at is not null) or (was_parsed and not is_parsed)
 ),
 
@@ -110,7 +110,7 @@ star_pairs as (
     select distinct
         source_asset_id,
         target_asset_id
-    from {{ dbt_impact.table('int_impact_current_edges') }}
+    from {{ dbt_impact.own_ref('int_impact_current_edges') }}
     where clause like '%star%'
 ),
 
@@ -131,7 +131,7 @@ candidates as (
         today.is_doubt,
         today.last_seen_at,
         false as is_remembered
-    from {{ dbt_impact.table('int_impact_current_edges') }} as today
+    from {{ dbt_impact.own_ref('int_impact_current_edges') }} as today
     left join fading_columns as lost
         on
             today.source_asset_id = lost.asset_id
@@ -147,7 +147,7 @@ candidates as (
         on
             today.source_asset_id = star_pairs.source_asset_id
             and today.target_asset_id = star_pairs.target_asset_id
-    left join {{ dbt_impact.table('int_impact_columns') }} as namesakes
+    left join {{ dbt_impact.own_ref('int_impact_columns') }} as namesakes
         on
             today.target_asset_id = namesakes.asset_id
             and today.source_column = namesakes.column_name
@@ -201,15 +201,15 @@ select
             ranked.derivation, ranked.source_column, ranked.target_column, ranked.kind
     ) = 1 as is_link
 from ranked
-inner join {{ dbt_impact.table('int_impact_assets') }} as sources
+inner join {{ dbt_impact.own_ref('int_impact_assets') }} as sources
     on ranked.source_asset_id = sources.asset_id
-inner join {{ dbt_impact.table('int_impact_assets') }} as targets
+inner join {{ dbt_impact.own_ref('int_impact_assets') }} as targets
     on ranked.target_asset_id = targets.asset_id
-left join {{ dbt_impact.table('int_impact_columns') }} as source_columns
+left join {{ dbt_impact.own_ref('int_impact_columns') }} as source_columns
     on
         ranked.source_asset_id = source_columns.asset_id
         and ranked.source_column = source_columns.column_name
-left join {{ dbt_impact.table('int_impact_columns') }} as target_columns
+left join {{ dbt_impact.own_ref('int_impact_columns') }} as target_columns
     on
         ranked.target_asset_id = target_columns.asset_id
         and ranked.target_column = target_columns.column_name

@@ -4,11 +4,11 @@
 {{ config(meta={'impact_build': 'table'}) }}
 
 with facts as (
-    select * from {{ dbt_impact.table('stg_impact_events') }}
+    select * from {{ dbt_impact.own_ref('stg_impact_events') }}
 ),
 
 nodes as (
-    select * from {{ dbt_impact.table('stg_impact_nodes') }}
+    select * from {{ dbt_impact.own_ref('stg_impact_nodes') }}
 ),
 
 mentions as (

@@ -4,21 +4,21 @@ with registered as (
     select
         asset_id,
         coalesce(max(case when stated_in = 'input' then reads_as end), max(reads_as)) as reads_as
-    from {{ dbt_impact.table('int_impact_registrations') }}
+    from {{ dbt_impact.own_ref('int_impact_registrations') }}
     where asset_id is not null
     group by asset_id
 ),
 
 {{ dbt_impact.summarised_readers(
-    dbt_impact.table('impact_history'), 'registered', dbt_impact.table('impact_client_markers')
+    dbt_impact.own_ref('impact_history'), 'registered', dbt_impact.own_ref('impact_client_markers')
 ) }},
 
 log_window as (
-    {{ dbt_impact.history_window(dbt_impact.table('impact_history')) }}
+    {{ dbt_impact.history_window(dbt_impact.own_ref('impact_history')) }}
 ),
 
 view_bases as (
-    {{ dbt_impact.last_view_bases(dbt_impact.table('stg_impact_history')) }}
+    {{ dbt_impact.last_view_bases(dbt_impact.own_ref('stg_impact_history')) }}
 ),
 
 graph_tables as (

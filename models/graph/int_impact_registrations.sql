@@ -26,7 +26,7 @@ nameable as (
         database_name,
         schema_name,
         table_name
-    from {{ dbt_impact.table('stg_impact_nodes') }}
+    from {{ dbt_impact.own_ref('stg_impact_nodes') }}
 
     union all
 
@@ -73,7 +73,7 @@ statements as (
         is_own_audience,
         is_own_decision,
         {{ fields | join(', ') }}
-    from {{ dbt_impact.table('stg_impact_nodes') }}
+    from {{ dbt_impact.own_ref('stg_impact_nodes') }}
 )
 
 select
@@ -104,5 +104,5 @@ select
     ), 'bigint') }} as view_count,
     statements.{{ fields | reject('in', respelled_fields) | join(', statements.') }}
 from statements
-left join {{ dbt_impact.table('impact_audiences') }} as audiences
+left join {{ dbt_impact.own_ref('impact_audiences') }} as audiences
     on lower(statements.audience) = audiences.audience

@@ -1,27 +1,27 @@
 -- Building this model publishes the work tables named below, all at once.
 {{ config(meta={'impact_build': 'publish'}) }}
 
--- depends_on: {{ dbt_impact.table('int_impact_assets') }}
--- depends_on: {{ dbt_impact.table('int_impact_columns') }}
--- depends_on: {{ dbt_impact.table('int_impact_edges') }}
--- depends_on: {{ dbt_impact.table('int_impact_gaps') }}
--- depends_on: {{ dbt_impact.table('int_impact_coverage') }}
+-- depends_on: {{ dbt_impact.own_ref('int_impact_assets') }}
+-- depends_on: {{ dbt_impact.own_ref('int_impact_columns') }}
+-- depends_on: {{ dbt_impact.own_ref('int_impact_edges') }}
+-- depends_on: {{ dbt_impact.own_ref('int_impact_gaps') }}
+-- depends_on: {{ dbt_impact.own_ref('int_impact_coverage') }}
 
 with parse as (
     select {{ dbt_impact.regex_group('max(detail)', 'parsed on ([0-9-]+)') }} as parsed_on
-    from {{ dbt_impact.table('stg_impact_parsed') }}
+    from {{ dbt_impact.own_ref('stg_impact_parsed') }}
     where status = 'format'
 ),
 
 project as (
     select max(project_fingerprint) as project_fingerprint
-    from {{ dbt_impact.table('stg_impact_nodes') }}
+    from {{ dbt_impact.own_ref('stg_impact_nodes') }}
 )
 
 select
     {{ dbt_impact.now_literal() }} as refreshed_at,
     cast(parse.parsed_on as date) as parsed_on,
     project.project_fingerprint,
-    1 as format_version
+    2 as format_version
 from parse
 cross join project

@@ -11,7 +11,7 @@ with remembered as (
 facts as (
     select * from remembered
     where fact != 'malformed'
-    {% if dbt_impact.setting('impact_events_input') is not none %}
+    {% if dbt_impact.get_var('impact_events_input') is not none %}
         union distinct
         select * from ({{ dbt_impact.read_events('remembered') }}) as new_facts
     {% endif %}

@@ -1,10 +1,10 @@
 -- What the query log holds today, counted by day, table, column and reader. No text is kept.
 -- With or without a log, the `view` rows say which tables lie under each view.
 
-{% set markers = dbt_impact.table('impact_client_markers') %}
-{% set views = dbt_impact.table('stg_impact_views') %}
-{% set nodes = dbt_impact.table('stg_impact_nodes') %}
-{% set node_edges = dbt_impact.table('stg_impact_node_edges') %}
+{% set markers = dbt_impact.own_ref('impact_client_markers') %}
+{% set views = dbt_impact.own_ref('stg_impact_views') %}
+{% set nodes = dbt_impact.own_ref('stg_impact_nodes') %}
+{% set node_edges = dbt_impact.own_ref('stg_impact_node_edges') %}
 {% set shape = dict(dbt_impact.history_columns(), unseen_queries='bigint') %}
 {% set tables = dbt_impact.sought_tables() %}
 {% set remembered = dbt_impact.last_built('impact_history', dbt_impact.history_columns()) %}

@@ -20,7 +20,7 @@ select
     {{ dbt_impact.null_as() }} as classification,
     {{ dbt_impact.null_as() }} as declassified,
     {{ dbt_impact.null_as() }} as term
-from {{ dbt_impact.table('stg_impact_nodes') }} as nodes
+from {{ dbt_impact.own_ref('stg_impact_nodes') }} as nodes
 inner join warehouse_columns
     on
         lower(nodes.table_name) = lower(warehouse_columns.table_name)

@@ -2,7 +2,7 @@
 {{ config(meta={'impact_rows': 'node_edge_rows'}) }}
 
 -- Never older than the nodes, whose fingerprint vouches for both.
--- depends_on: {{ dbt_impact.table('stg_impact_nodes') }}
+-- depends_on: {{ dbt_impact.own_ref('stg_impact_nodes') }}
 
 {{ dbt_impact.no_rows({
     'source_asset': 'text',

@@ -78,7 +78,7 @@ select
         as edge_count,
     unquoted.detail
 from unquoted
-left join {{ dbt_impact.table('stg_impact_nodes') }} as v1_nodes
+left join {{ dbt_impact.own_ref('stg_impact_nodes') }} as v1_nodes
     on
         unquoted.target_asset_id = v1_nodes.asset_id
         and unquoted.fingerprint in (

@@ -149,7 +149,7 @@ def shop(new_project):
             "rows": LOG + "{{ log['rows'] }}",
             "reads": LOG + "{{ log['reads'] }}",
             "facts": LOG + "select {% for key in ['login', 'partial', 'blind_spots'] %}"
-            "{{ dbt_impact.literal(log[key]) }} as {{ key }}, {% endfor %}",
+            "{{ dbt_impact.sql_literal(log[key]) }} as {{ key }}, {% endfor %}",
         },
     )
     for year in (1999, 2025, 2026):

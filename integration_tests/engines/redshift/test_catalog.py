@@ -74,7 +74,7 @@ MACROS = """
         {{ return(api.Relation.create(target.database, 'main', name)) }}
     {% endmacro %}
 
-    {% macro as_json(value) %}select {{ dbt_impact.literal(tojson(value)) }} as json{% endmacro %}
+    {% macro as_json(value) %}select {{ dbt_impact.sql_literal(tojson(value)) }} as json{% endmacro %}
 
     {% macro redshift__load_limits() %}
         {{ return({'rows': 1, 'characters': 100000, 'description': 16000}) }}

@@ -13,7 +13,7 @@ LOG = "{% set log = dbt_impact.warehouse_log(modules.datetime.datetime(2026, 3, 
 QUERIES = {
     "rows": LOG + "{{ log['rows'] }}",
     "reads": LOG + "{{ log['reads'] }}",
-    "partial": LOG + "select {{ dbt_impact.literal(log['partial'] | join) }} as partial",
+    "partial": LOG + "select {{ dbt_impact.sql_literal(log['partial'] | join) }} as partial",
 }
 FILES = {
     "models/orders.sql": "{{ config(materialized='table') }} select 1 as id, 2 as total",

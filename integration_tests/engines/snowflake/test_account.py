@@ -20,7 +20,7 @@ VIEWS = {
 
 
 def as_json(expression):
-    return "select {{ dbt_impact.literal(tojson(" + expression + ")) }} as given"
+    return "select {{ dbt_impact.sql_literal(tojson(" + expression + ")) }} as given"
 
 
 QUERIES = {
@@ -36,7 +36,7 @@ QUERIES = {
     "quiet": as_json("""[
         dbt_impact.insert_quietly(none, [], "insert into main.absent (n) values ('a')"),
         dbt_impact.insert_quietly(
-            none, [], 'insert into main.notes (n) values (' ~ dbt_impact.literal(var('note')) ~ ')'
+            none, [], 'insert into main.notes (n) values (' ~ dbt_impact.sql_literal(var('note')) ~ ')'
         ),
     ]"""),
     "renames": as_json(f"""[

@@ -12,7 +12,7 @@ ORDERS, STAGED, REPORT = "DB.MAIN.ORDERS", "DB.MAIN.STG_ORDERS", "DB.BI.REPORT"
 LOG = "{% set log = dbt_impact.warehouse_log(modules.datetime.datetime(2026, 3, 20)) %}"
 QUERIES = {
     **{part: LOG + "{{ log['%s'] }}" % part for part in ("rows", "reads", "lineage")},  # noqa: UP031
-    "facts": LOG + "select {{ dbt_impact.literal(tojson(log)) }} as facts",
+    "facts": LOG + "select {{ dbt_impact.sql_literal(tojson(log)) }} as facts",
 }
 
 

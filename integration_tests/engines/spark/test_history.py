@@ -28,8 +28,8 @@ QUERIES = {
     part: LOG + f"select * from ({{{{ log['{part}'] }}}}) as selected"
     for part in ["rows", "reads", "lineage"]
 } | {
-    "about": LOG + "select {{ dbt_impact.literal(log.get('problem') or log['name']) }} as said,"
-    " {{ dbt_impact.literal(log.get('blind_spots', []) | join) }} as blind_spots",
+    "about": LOG + "select {{ dbt_impact.sql_literal(log.get('problem') or log['name']) }} as said,"
+    " {{ dbt_impact.sql_literal(log.get('blind_spots', []) | join) }} as blind_spots",
 }
 
 

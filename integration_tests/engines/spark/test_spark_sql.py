@@ -81,7 +81,7 @@ QUERIES = {
 TEXTS = """
     {% macro texts(name) %}(
         select position + 1 as place, given
-        from posexplode(array({{ dbt_impact.literals(var(name)) | join(', ') }}))
+        from posexplode(array({{ dbt_impact.sql_literals(var(name)) | join(', ') }}))
             as listed (position, given)
     ){% endmacro %}
 """

@@ -1,0 +1,79 @@
+{#
+    What the last whole refresh published in a store: no rows before the first one, and null for a
+    column that an older release did not have. `columns` maps each name to its type.
+#}
+{% macro last_published(name, columns) -%}
+    {#- dbt's cached relation quotes its name, which on Snowflake would make the store's name lower case. -#}
+    {%- set refresh = dbt_impact.existing_table('impact_refresh') and dbt_impact.own_relation('impact_refresh') -%}
+    {%- set store = refresh and load_relation(dbt_impact.store_beside(refresh, name)) -%}
+    {%- if store -%}
+        select {{ dbt_impact.columns_or_nulls(store, columns) }}
+        {{ dbt_impact.from_store(refresh, name) }}
+    {%- else -%}
+        {{ dbt_impact.no_rows(columns) }}
+    {%- endif -%}
+{%- endmacro %}
+
+
+{#
+    The stored rows of a table, without the `ref` that would make a model its own parent. An
+    operation passes `registry_path()` as `path`.
+
+    `formerly` says where the first release kept them: its `table`, and if need be a `where` and
+    `renamed` columns, from new name to old. Those rows count until the table has some of its own.
+#}
+{% macro last_built(name, columns, formerly=none, path=none) -%}
+    {%- set relation = dbt_impact.existing_table(name, path) -%}
+    {%- set former = formerly and dbt_impact.existing_table(formerly['table'], path) -%}
+    {%- if relation -%}
+        select {{ dbt_impact.columns_or_nulls(relation, columns) }}
+        from {{ relation }}
+        {{ 'union all' if former }}
+    {% endif -%}
+    {%- if former -%}
+        select {{ dbt_impact.columns_or_nulls(former, columns, formerly.get('renamed', {})) }}
+        from {{ former }}
+        where {{ formerly.get('where', '1 = 1') }}{{ ' and (select count(*) from ' ~ relation ~ ') = 0' if relation }}
+    {%- elif not relation -%}
+        {{ dbt_impact.no_rows(columns) }}
+    {%- endif -%}
+{%- endmacro %}
+
+
+{#
+    A state table's rows, for another model. While its `input` var is unset the table's model is
+    disabled, and what it stored earlier still counts.
+#}
+{% macro state_rows(name, columns, input, formerly=none) -%}
+    {%- if dbt_impact.is_set(input) -%}
+        select {{ columns | join(', ') }} from {{ dbt_impact.own_ref(name) }}
+    {%- else -%}
+        {{ dbt_impact.last_built(name, columns, formerly) }}
+    {%- endif -%}
+{%- endmacro %}
+
+
+{% macro columns_or_nulls(relation, columns, renamed={}) %}
+    {% set present = adapter.get_columns_in_relation(relation) | map(attribute='name') | map('lower') | list %}
+    {% set expressions = [] %}
+    {% for name, type in columns.items() %}
+        {# Names that came from Postgres's catalog keep its C collation, which a walk cannot mix with another. #}
+        {% set stored = renamed.get(name, name) %}
+        {% do expressions.append((
+            dbt_impact.null_as(type) if stored not in present
+            else stored ~ ' collate "default"' if type == 'text' and target.type == 'postgres'
+            else stored
+        ) ~ ' as ' ~ name) %}
+    {% endfor %}
+    {{ return(expressions | join(', ')) }}
+{% endmacro %}
+
+
+{# It is emptied and not dropped, because Postgres would drop the views on it too. #}
+{% macro empty_former_table(name) %}
+    {% set former = dbt_impact.existing_table(name) %}
+    {% set unbuilt = model['depends_on']['nodes'] | select('in', graph.nodes) | reject('in', selected_resources) | list %}
+    {% if former and not unbuilt and not dbt_impact.is_rehearsal() %}
+        {% do dbt_impact.delete_rows(former, '1 = 1') %}
+    {% endif %}
+{% endmacro %}

@@ -1,0 +1,25 @@
+{# The columns that the project's YAML documents, as rows of stg_impact_node_columns. #}
+{% macro documented_column_rows() %}
+    {% set longest = dbt_impact.load_limits()['description'] %}
+    {% set rows = [] %}
+    {% for node in dbt_impact.project_nodes() %}
+        {% for column in (node['columns'] or {}).values() %}
+            {% set description = column['description'] or none %}
+            {% set row = {
+                'asset_id': node['unique_id'],
+                'column_name': column['name'] | trim | trim('"`'),
+                'found_in': 'yaml',
+                'description': dbt_impact.shortened_text(description, longest)
+                    if description and description | length > longest else description,
+            } %}
+            {% if column['meta'] or (column['config'] or {})['meta'] %}
+                {% set meta = dbt_impact.read_meta(column)['all'] %}
+                {% for key in ['classification', 'declassified', 'term'] %}
+                    {% do row.update({key: dbt_impact.meta_text(meta[key])}) %}
+                {% endfor %}
+            {% endif %}
+            {% do rows.append(row) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(rows) }}
+{% endmacro %}

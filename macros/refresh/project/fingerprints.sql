@@ -1,0 +1,77 @@
+{#
+    A hash of what the registry takes from each of the `nodes`, and one of the whole `project`.
+    The macros and the project files' vars that a node uses go in. Nothing that differs between targets
+    or commands does, so that a laptop's project can be held against production's registry.
+    Nodes in `kept` keep the hash that it gives them.
+#}
+{% macro node_fingerprints(nodes, kept={}) %}
+    {% set fingerprints = {} %}
+    {% set groups = graph.get('groups', {}).values() %}
+    {% set index = dbt_impact.uses_index(portable=true) if nodes else none %}
+    {% set has_logic = modules.re.compile('\\{%|\\{\\{(?!\\s*(?:(?:ref|source)\\([^()]*\\)\\s*\\}\\}|config\\())').search %}
+    {# Every operation runs this loop, so it makes no call for what a node does not have. #}
+    {% for node, code in zip(nodes, dbt_impact.node_codes(nodes)) %}
+        {% set config = node['config'] %}
+        {% set parents = node['depends_on']['nodes'] if node['depends_on'] else none %}
+        {% set facts = dbt_impact.used_facts(index, dbt_impact.template_uses(index, code), node['package_name'])
+            if code and has_logic(code) else none %}
+        {% set used = facts['macros'] + facts['values'] | selectattr(1) | list if facts else none %}
+        {% do fingerprints.update({node['unique_id']: local_md5([
+            [code, used | sort] if used else code,
+            parents | unique | sort if parents else none,
+            config['materialized'] == 'ephemeral',
+            [config['unique_key'] or none, config['check_cols'] or none],
+            config['meta'].items() | map('string') | sort if config['meta'] else none,
+            node['meta'].items() | map('string') | sort if node['meta'] else none,
+            node['source_meta'] or none,
+            node['owner'] or none,
+            node['latest_version'] or none,
+            groups | selectattr('name', 'eq', node['group']) | map(attribute='owner') | list if node['group'] else none,
+            node['columns'].values() | map(attribute='meta') | select | list or none if node['columns'] else none,
+        ] | string ~ (
+            [node['filter'] or none, node['type_params'] or none, node['query_params'] or none,
+                node['entities'] or none, node['dimensions'] or none]
+            if node['resource_type'] in ('metric', 'saved_query', 'semantic_model') else ''
+        ))}) %}
+    {% endfor %}
+    {% do fingerprints.update(kept) %}
+    {{ return({'nodes': fingerprints, 'project': local_md5(fingerprints | string)}) }}
+{% endmacro %}
+
+
+{#
+    The last hashes of the input seeds that this command does not load, as under `dbt run`. Their
+    tables may still hold the old rows, so answers must go on warning of an edit.
+#}
+{% macro unloaded_seed_fingerprints() %}
+    {% set seeds = [] %}
+    {% for node_id in dbt_impact.inputs_behind('model.dbt_impact.impact_refresh')
+        if node_id.startswith('seed.') and node_id not in selected_resources %}
+        {% do seeds.append(node_id) %}
+    {% endfor %}
+    {% set kept = {} %}
+    {% set rows = dbt_impact.fetch_rows(
+        'select * from (' ~ dbt_impact.last_published('impact_assets', {'asset_id': 'text', 'node_fingerprint': 'text'})
+        ~ ') as assets where asset_id in ' ~ dbt_impact.literal_list(seeds)
+    ) if seeds else [] %}
+    {% for row in rows %}
+        {% do kept.update({row['asset_id']: row['node_fingerprint']}) %}
+    {% endfor %}
+    {{ return(kept) }}
+{% endmacro %}
+
+
+{#
+    Each node's text, since dbt's checksum of one file differs between 1.11 and 1.12. Where dbt gives no
+    text, as for a seed, the checksum still shows an edit.
+#}
+{% macro node_codes(nodes) %}
+    {% set codes = [] %}
+    {% for node in nodes %}
+        {% set code = (node['raw_code'] or '') | replace('\r\n', '\n') | trim %}
+        {% do codes.append(
+            code if code not in ('', '--placeholder--') else node['checksum']['checksum'] if node['checksum'] else none
+        ) %}
+    {% endfor %}
+    {{ return(codes) }}
+{% endmacro %}

@@ -1,0 +1,151 @@
+{#
+    An answer must come from one whole refresh, on engines without transactions too. So each work
+    table is copied into a store under a new `refresh_id`, and the public views show the id that
+    `impact_refresh` names. Inserting that one row publishes them all at once.
+#}
+{% macro publish_refresh(refresh, fresh) %}
+    {% set stores = {} %}
+    {% set works = {} %}
+    {% for node_id in model['depends_on']['nodes'] %}
+        {% set name = graph.nodes[node_id]['config']['meta'].get('impact_store') %}
+        {% if name %}
+            {% set store = dbt_impact.store_beside(refresh, name) %}
+            {% do stores.update({store: name}) %}
+            {% do works.update({store: ref('dbt_impact', graph.nodes[node_id]['name'])}) %}
+        {% endif %}
+    {% endfor %}
+    {% do works.update({refresh: fresh}) %}
+
+    {% set missing = [] %}
+    {% for store, work in works.items() if not load_cached_relation(store) %}
+        {% do missing.append(store) %}
+        {% do dbt_impact.create_table(
+            store,
+            'select ' ~ dbt_impact.null_as('bigint') ~ ' as refresh_id, work_table.*'
+            ~ ' from ' ~ work.render() ~ ' as work_table where 1 = 0'
+        ) %}
+    {% endfor %}
+    {% if dbt_impact.is_rehearsal() %}
+        {{ return(stores | list) }}
+    {% endif %}
+
+    {% do dbt_impact.require_whole_refresh() %}
+    {% set last_id = dbt_impact.last_refresh_id(refresh) %}
+    {% if not dbt_impact.is_plain_build() %}
+        {# Anything may have been built since the last plain build. #}
+        {% do drop_relation_if_exists(load_relation(dbt_impact.last_build_table())) %}
+    {% elif not dbt_impact.plain_build_publishes(none if missing or dbt_impact.gains_columns(works) else last_id) %}
+        {{ return(stores | list) }}
+    {% endif %}
+    {% do dbt_impact.announce_registry(refresh) if not last_id %}
+
+    {# From the clock, so that a failed or a concurrent refresh never shares its id with this one. #}
+    {% set clock = (modules.datetime.datetime.now().timestamp() * 1000000) | int %}
+    {% set refresh_id = clock if clock > last_id else last_id + 1 + clock % 1000000 %}
+    {% for store, work in works.items() %}
+        {% do dbt_impact.append_rows(store, work, {'refresh_id': refresh_id}) %}
+    {% endfor %}
+    {% for store in works %}
+        {% do dbt_impact.delete_rows(store, 'refresh_id < ' ~ refresh_id) %}
+        {% do dbt_impact.index_store(store, stores.get(store)) %}
+        {% do dbt_impact.update_statistics(store) %}
+    {% endfor %}
+    {{ return(stores | list) }}
+{% endmacro %}
+
+
+{# The time of the last refresh in microseconds, or 0 before the first. #}
+{% macro last_refresh_id(refresh) %}
+    {{ return(dbt_impact.fetch_rows('select max(refresh_id) as id from ' ~ refresh)[0]['id'] | int) }}
+{% endmacro %}
+
+
+{# Whether an upgrade added a column, in which case today's views cannot show the last refresh. #}
+{% macro gains_columns(works) %}
+    {% for store, work in works.items() %}
+        {% set present = adapter.get_columns_in_relation(store) | map(attribute='name') | map('lower') | list %}
+        {% if adapter.get_columns_in_relation(work) | map(attribute='name') | map('lower') | reject('in', present) | list %}
+            {{ return(true) }}
+        {% endif %}
+    {% endfor %}
+    {{ return(false) }}
+{% endmacro %}
+
+
+{# For the first refresh: where the registry is, and how to move it if it shares a schema with the project. #}
+{% macro announce_registry(refresh) %}
+    {% set place = [refresh.database, refresh.schema] | select | join('.') %}
+    {% set neighbours = dbt_impact.project_nodes() | selectattr('resource_type', 'in', ['model', 'seed', 'snapshot'])
+        | selectattr('schema', 'eq', model['schema']) | selectattr('database', 'eq', model['database']) | list %}
+    {% if not neighbours %}
+        {% set advice = '.' %}
+    {% elif model['config']['schema'] != 'impact' %}
+        {% set advice = ', among your own models. To give it a schema of its own, add this under models: in dbt_project.yml:'
+            ~ '\n\n  dbt_impact:\n    +schema: impact\n' %}
+    {% else %}
+        {% set advice = ', among your own models. To give it a schema of its own, start your generate_schema_name macro with:'
+            ~ "\n\n  {%- if node.package_name == 'dbt_impact' %}{{ return(target.schema ~ '_impact') }}{% endif -%}\n" %}
+    {% endif %}
+    {% do log(
+        'dbt_impact: the registry is in the schema ' ~ place ~ advice
+        ~ ('\nDo it now: what the registry remembers does not follow it to another schema.' if neighbours else ''),
+        info=true
+    ) %}
+{% endmacro %}
+
+
+{# Refuse to publish when a selector rebuilt one work table and left out another that reads it. #}
+{% macro require_whole_refresh() %}
+    {% set advice = ', so the last refresh stays in place. Run: ' ~ dbt_impact.refresh_command() %}
+    {% set works = [] %}
+    {% for node in graph.nodes.values() | selectattr('package_name', 'eq', 'dbt_impact')
+        if node['resource_type'] == 'model' and node['config']['meta'].get('impact_build') == 'work' %}
+        {% set relation = load_relation(dbt_impact.node_relation(node)) %}
+        {% if relation and relation.is_view %}
+            {% do dbt_impact.raise_error(node['name'] ~ " is a view of another target's table" ~ advice) %}
+        {% endif %}
+        {% do works.append(node) if relation %}
+    {% endfor %}
+    {% set query %}
+        {% for node in works %}
+            select '{{ node['unique_id'] }}' as node_id, max(built_at) as built_at
+            from {{ dbt_impact.node_relation(node) }}
+            {{ 'union all' if not loop.last }}
+        {% endfor %}
+    {% endset %}
+    {% set built = {} %}
+    {% for row in dbt_impact.fetch_rows(query) if row['built_at'] %}
+        {% do built.update({row['node_id']: row['built_at']}) %}
+    {% endfor %}
+
+    {% if 'model.dbt_impact.stg_impact_nodes' not in built and dbt_impact.project_nodes() %}
+        {% do dbt_impact.raise_error('stg_impact_nodes has not loaded the project' ~ advice) %}
+    {% endif %}
+    {% for node in works if node['unique_id'] in built %}
+        {% for parent in node['depends_on']['nodes'] if parent in built %}
+            {% if built[parent] > built[node['unique_id']] %}
+                {% do dbt_impact.raise_error(
+                    node['name'] ~ ' is older than ' ~ graph.nodes[parent]['name'] ~ advice
+                ) %}
+            {% endif %}
+        {% endfor %}
+    {% endfor %}
+{% endmacro %}
+
+
+{% macro store_beside(refresh, name) %}
+    {{ return(refresh.incorporate(path={'identifier': name ~ '__store'}, type='table')) }}
+{% endmacro %}
+
+
+{# The `from` clause of a public view: the published rows of one store. #}
+{% macro from_published(name) -%}
+    {%- set refresh = ref('dbt_impact', 'impact_refresh') -%}
+    {{ dbt_impact.from_store(refresh, name) }}
+{%- endmacro %}
+
+
+{% macro from_store(refresh, name) -%}
+    from {{ dbt_impact.store_beside(refresh, name).render() }}
+    where refresh_id = (select max(refresh.refresh_id) from {{ refresh.render() }} as refresh)
+{%- endmacro %}

@@ -1,0 +1,46 @@
+{# A var, with its default. Unset and blank are the same. #}
+{% macro get_var(name) %}
+    {% set defaults = {
+        'impact_blast_radius_tier': 1,
+        'impact_hide_packages': [],
+        'impact_inventories': {},
+        'impact_inventory_days': 90,
+        'impact_log_quiet_days': 3,
+        'impact_timezone': 'UTC',
+        'impact_unused_days': 400,
+    } %}
+    {% set value = var(name, none) %}
+    {% set value = value | trim if value is string else value %}
+    {{ return(defaults.get(name) if value is none or value == '' else value) }}
+{% endmacro %}
+
+
+{% macro is_set(name) %}
+    {{ return(dbt_impact.get_var(name) is not none) }}
+{% endmacro %}
+
+
+{# A var that counts days. #}
+{% macro days_setting(name) %}
+    {{ return(dbt_impact.count_argument(name, dbt_impact.get_var(name))) }}
+{% endmacro %}
+
+
+{% macro refresh_command() %}
+    {{ return('dbt build -s +package:dbt_impact') }}
+{% endmacro %}
+
+
+{% macro raise_error(message) %}
+    {% do exceptions.raise_compiler_error('dbt_impact: ' ~ message) %}
+{% endmacro %}
+
+
+{# The least important tier whose columns get blast radius rows, or none for every table. #}
+{% macro blast_radius_tier() %}
+    {% set tier = dbt_impact.get_var('impact_blast_radius_tier') | string | lower %}
+    {% if tier != 'all' and not tier.isdigit() %}
+        {% do dbt_impact.raise_error('impact_blast_radius_tier is "' ~ tier ~ '". Use a tier, such as 2, or all.') %}
+    {% endif %}
+    {{ return(none if tier == 'all' else tier | int) }}
+{% endmacro %}

@@ -1,0 +1,96 @@
+{#
+    `search` without recursion. A query cannot loop, so this only marks the search's place in it, and
+    `run_searches` does the looping when the query is run.
+#}
+{% macro levels_search(starts, advance, keys) -%}
+    /* search by {{ keys }} from {{ starts }} */
+    frontier as (select {{ keys }}, hops, path from {{ starts }}),
+    walk as (select {{ keys }}, hops, path from (/* advance */{{ advance }}/* end of advance */) as advanced)
+    /* end of search */
+{%- endmacro %}
+
+
+{#
+    Run each search marked in a query into a scratch table. Returns the `sql` that reads those tables
+    in their place, and the `scratch` tables to drop once it has run.
+#}
+{% macro run_searches(sql, scratch=[]) %}
+    {% set found = modules.re.search(
+        '(?s)/\\* search by ([\\w, ]+) from (\\w+) \\*/.*?/\\* advance \\*/(.*?)/\\* end of advance \\*/.*?/\\* end of search \\*/',
+        sql
+    ) if '/* search by ' in sql else none %}
+    {% if not found %}
+        {{ return({'sql': sql, 'scratch': scratch}) }}
+    {% endif %}
+
+    {% set keys, starts, advance = found.groups() %}
+    {% set before, _, earlier = sql[:found.start()].rpartition('with recursive') %}
+    {% set table = dbt_impact.scratch_table(sql) %}
+    {% do dbt_impact.fill_levels(table, 'with ' ~ earlier, starts, advance, keys) %}
+    {{ return(dbt_impact.run_searches(
+        before ~ 'with ' ~ earlier ~ 'walk as (select ' ~ keys ~ ', hops, path from ' ~ table ~ ')' ~ sql[found.end():],
+        scratch + [table]
+    )) }}
+{% endmacro %}
+
+
+{#
+    Each statement goes several levels on, with duplicates removed at each, and adds the states that
+    are new. The search is over when a statement's last level brings none.
+#}
+{% macro fill_levels(table, earlier, starts, advance, keys) %}
+    {% set stride = 4 %}
+    {% set aliased = modules.re.sub('\\bfrom frontier\\b(?! as )', 'from frontier as frontier', advance) %}
+    {% for done in range(0, 100000, stride) %}
+        {% set known = table if done else starts %}
+        {% set query %}
+            {{ earlier }}
+            level_0 as (
+                select {{ keys }}, hops, path from {{ known }} where hops = {{ done }}
+            ),
+            {% for level in range(1, stride + 1) %}
+            level_{{ level }} as (
+                select {{ keys }}, min(hops) as hops, min(path) as path
+                from ({{ aliased | replace('from frontier as ', 'from level_' ~ (level - 1) ~ ' as ') }}) as advanced
+                group by {{ keys }}
+            ),
+            {% endfor %}
+            visits as (
+                select {{ keys }}, hops, path, row_number() over (partition by {{ keys }} order by hops) as visit
+                from (
+                    select {{ keys }}, hops, path from {{ known }}
+                    {% for level in range(1, stride + 1) %}
+                    union all select {{ keys }}, hops, path from level_{{ level }}
+                    {% endfor %}
+                ) as old_and_new
+            )
+            select {{ keys }}, hops, path from visits where visit = 1 {{ 'and hops > ' ~ done if done }}
+        {% endset %}
+        {% do dbt_impact.run_statement('insert into ' ~ table ~ '\n' ~ query) if done else dbt_impact.create_table(table, query) %}
+        {% if dbt_impact.fetch_rows('select max(hops) as hops from ' ~ table)[0]['hops'] != done + stride %}
+            {{ return(none) }}
+        {% endif %}
+    {% endfor %}
+    {% do dbt_impact.raise_error('the graph is over 100,000 levels deep.') %}
+{% endmacro %}
+
+
+{#
+    In this target's own schema, since production's registry may be read-only. Connections may be
+    pooled, so it is no temporary table.
+#}
+{% macro scratch_table(sql) %}
+    {% set own = dbt_impact.own_relation('impact_refresh') %}
+    {% if not dbt_impact.is_building() and not load_relation(own) %}
+        {% do adapter.create_schema(own.without_identifier()) %}
+    {% endif %}
+    {% set name = 'impact_walk_' ~ local_md5(invocation_id ~ thread_id ~ sql)[:16] %}
+    {{ return(own.incorporate(path={'identifier': name}, type='table')) }}
+{% endmacro %}
+
+
+{% macro drop_scratch(query) %}
+    {% for table in query['scratch'] %}
+        {% do dbt_impact.run_statement('drop table ' ~ table) %}
+    {% endfor %}
+{% endmacro %}

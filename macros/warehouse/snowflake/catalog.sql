@@ -1,0 +1,143 @@
+{#
+    A select over one view of each database's information schema. A database that is gone or
+    forbidden would fail it, and a large one refuses a filter that is not on exact names, so both
+    are looked up first. With `everywhere`, it covers every schema of those databases.
+#}
+{% macro snowflake_catalog(view, columns, schemas, everywhere=false) %}
+    {% set own = api.Relation.create(database=target.database).include(schema=false, identifier=false) %}
+    {% set found, lookups = {}, [] %}
+    {% for database, names in schemas.items() if dbt_impact.is_reading() %}
+        {% set name = (database or target.database) | trim('"') %}
+        {% set spelling = own.render() if name | upper == target.database | trim('"') | upper else dbt_impact.snowflake_database(name) %}
+        {% if spelling %}
+            {% do found.update({spelling: []}) %}
+            {% do lookups.append(
+                'select ' ~ dbt_impact.sql_literal(spelling) ~ ' as spelling, schema_name'
+                ~ ' from ' ~ spelling ~ '.information_schema.schemata'
+                ~ ' where lower(schema_name) in ' ~ dbt_impact.lowered_list(names | map('trim', '"') | list)
+            ) %}
+        {% endif %}
+    {% endfor %}
+    {% for row in (dbt_impact.fetch_rows(lookups | join('\nunion all\n')) if lookups else []) %}
+        {% do found[row['spelling']].append(row['schema_name']) %}
+    {% endfor %}
+
+    {% set selects = [] %}
+    {% set schema = view[:-1] ~ '_schema' if view in ('functions', 'procedures') else 'table_schema' %}
+    {% for database, names in found.items() if names or everywhere %}
+        {% do selects.append(
+            'select ' ~ columns ~ ' from ' ~ database ~ '.information_schema.' ~ view ~ ' where ' ~ schema ~ ' '
+            ~ ("!= 'INFORMATION_SCHEMA'" if everywhere else 'in ' ~ dbt_impact.literal_list(names))
+        ) %}
+    {% endfor %}
+    {{ return(
+        selects | join('\nunion all\n')
+        or 'select ' ~ columns ~ ' from ' ~ own ~ '.information_schema.' ~ view ~ ' where ' ~ schema ~ " = ''"
+    ) }}
+{% endmacro %}
+
+
+{# A database's quoted name, in upper case or as it was given. None if this role cannot use it. #}
+{% macro snowflake_database(name) %}
+    {% for spelling in [name | upper, name] | unique(case_sensitive=true) %}
+        {% if dbt_impact.snowflake_shows(spelling, 'information_schema', 'schemata') %}
+            {{ return(dbt_impact.quoted_name(spelling)) }}
+        {% endif %}
+    {% endfor %}
+    {{ return(none) }}
+{% endmacro %}
+
+
+{# dbt gives no columns, rather than an error, for a view that is absent or forbidden. #}
+{% macro snowflake_shows(database, schema, view) %}
+    {{ return(adapter.get_columns_in_relation(api.Relation.create(
+        database, schema, view, quote_policy={'database': true, 'schema': false, 'identifier': false}
+    )) | length > 0) }}
+{% endmacro %}
+
+
+{% macro snowflake__warehouse_columns(schemas) %}
+    {{ return(dbt_impact.snowflake_catalog(
+        'columns',
+        'table_catalog as database_name, table_schema as schema_name, table_name, column_name, data_type,'
+        ~ ' ordinal_position as position',
+        schemas
+    )) }}
+{% endmacro %}
+
+
+{% macro snowflake__warehouse_relations(schemas) %}
+    {% set columns -%}
+        table_catalog as database_name,
+        table_schema as schema_name,
+        table_name,
+        case
+            when is_dynamic = 'YES' then 'dynamic table'
+            when is_iceberg = 'YES' then 'iceberg table'
+            when table_type in ('VIEW', 'MATERIALIZED VIEW', 'EXTERNAL TABLE') then lower(table_type)
+            else 'table'
+        end as relation_type
+    {%- endset %}
+    {{ return(dbt_impact.snowflake_catalog('tables', columns, schemas)) }}
+{% endmacro %}
+
+
+{#
+    A view's text is current, but only some roles see it. OBJECT_DEPENDENCIES covers the account,
+    with dynamic tables and SQL functions, but is up to three hours late and needs a grant.
+#}
+{% macro snowflake__warehouse_definitions(schemas) -%}
+    {%- set views = dbt_impact.snowflake_catalog(
+        'views',
+        "'view' as object_type, table_catalog as database_name, table_schema as schema_name,"
+        ~ ' table_name as object_name, view_definition as definition',
+        schemas, everywhere=true
+    ) -%}
+    {%- set functions = dbt_impact.snowflake_catalog(
+        'functions',
+        'function_catalog, function_schema, function_name, function_definition, function_language',
+        schemas, everywhere=true
+    ) -%}
+    {#- A procedure in another language builds its SQL as it runs, so it counts as unreadable. -#}
+    {%- set procedures = dbt_impact.snowflake_catalog(
+        'procedures',
+        "'sql function', procedure_catalog, procedure_schema, procedure_name,"
+        ~ " case when procedure_language = 'SQL' then procedure_definition end",
+        schemas, everywhere=true
+    ) -%}
+    with listed_objects as (
+        {{ views }}
+        union all
+        select 'sql function', function_catalog, function_schema, function_name, function_definition
+        from ({{ functions }}) as listed_functions
+        where function_language = 'SQL'
+        union all
+        {{ procedures }}
+    )
+
+    select object_type, database_name, schema_name, object_name, definition
+    from listed_objects
+
+    {%- if schemas and dbt_impact.is_reading() and dbt_impact.snowflake_shows('SNOWFLAKE', 'account_usage', 'object_dependencies') %}
+
+    union all
+
+    select
+        case
+            when used.referencing_object_domain like '%FUNCTION' then 'sql function'
+            else lower(used.referencing_object_domain)
+        end,
+        used.referencing_database,
+        used.referencing_schema,
+        used.referencing_object_name,
+        'select * from "' || used.referenced_database || '"."' || used.referenced_schema || '"."'
+        || used.referenced_object_name || case when used.referenced_object_domain like '%FUNCTION' then '"()' else '"' end
+    from snowflake.account_usage.object_dependencies as used
+    left join listed_objects
+        on used.referencing_database = listed_objects.database_name
+        and used.referencing_schema = listed_objects.schema_name
+        and used.referencing_object_name = listed_objects.object_name
+        and listed_objects.definition != ''
+    where listed_objects.object_name is null and used.referenced_schema is not null
+    {%- endif %}
+{%- endmacro %}

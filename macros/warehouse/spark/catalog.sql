@@ -1,0 +1,77 @@
+{#
+    Unity Catalog has an information schema. `system`'s covers every catalog, and shows nothing for
+    one that is missing or forbidden. It holds names in lower case, and refuses a scan that is not
+    filtered on the bare columns. A Hive metastore has none: see metastore.sql.
+#}
+{% macro unity_condition(schemas) %}
+    {% set conditions = [] %}
+    {% for database, names in schemas.items() if not dbt_impact.is_metastore(database) %}
+        {% do conditions.append(
+            '(table_catalog = ' ~ dbt_impact.sql_literal(database | lower)
+            ~ ' and table_schema in ' ~ dbt_impact.literal_list(names | map('lower') | list) ~ ')'
+        ) %}
+    {% endfor %}
+    {{ return(conditions | join(' or ')) }}
+{% endmacro %}
+
+
+{% macro spark__warehouse_columns(schemas) -%}
+    {%- set in_unity = dbt_impact.unity_condition(schemas) -%}
+    select database_name, schema_name, table_name, listed.column_name, listed.data_type, listed.position
+    from ({{ dbt_impact.metastore_relations(schemas, with_columns=true) }}) as relations
+    lateral view inline(columns) listed
+    {% if in_unity -%}
+    union all
+    select
+        table_catalog,
+        table_schema,
+        table_name,
+        column_name,
+        full_data_type,
+        row_number() over (partition by table_catalog, table_schema, table_name order by ordinal_position)
+    from system.information_schema.columns
+    where {{ in_unity }}
+    {%- endif %}
+{%- endmacro %}
+
+
+{% macro spark__warehouse_relations(schemas) -%}
+    {%- set in_unity = dbt_impact.unity_condition(schemas) -%}
+    select database_name, schema_name, table_name, relation_type
+    from ({{ dbt_impact.metastore_relations(schemas) }}) as relations
+    {% if in_unity -%}
+    union all
+    select
+        table_catalog,
+        table_schema,
+        table_name,
+        case
+            when table_type in ('VIEW', 'METRIC_VIEW') then 'view'
+            when table_type = 'MATERIALIZED_VIEW' then 'materialized view'
+            else 'table'
+        end
+    from system.information_schema.tables
+    where {{ in_unity }}
+    {%- endif %}
+{%- endmacro %}
+
+
+{# A metric view is YAML, in which each `source` is a table. #}
+{% macro spark__warehouse_definitions(schemas) -%}
+    {%- set in_metastore = {} -%}
+    {%- for database in schemas if dbt_impact.is_metastore(database) -%}
+        {%- do in_metastore.update({database: none}) -%}
+    {%- endfor -%}
+    select 'view' as object_type, database_name, schema_name, table_name as object_name, definition
+    from ({{ dbt_impact.metastore_relations(in_metastore, with_definitions=true) }}) as relations
+    {% if dbt_impact.unity_condition(schemas) -%}
+    union all
+    select 'view', table_catalog, table_schema, table_name, replace(view_definition, 'source: ', 'select * from ')
+    from system.information_schema.views
+    where table_catalog != 'system' and table_schema != 'information_schema'
+    union all
+    select 'sql function', routine_catalog, routine_schema, routine_name, routine_definition
+    from system.information_schema.routines
+    where routine_catalog != 'system' and routine_body = 'SQL'
+    {%- endif %}
+{%- endmacro %}
