@@ -22,18 +22,6 @@
 {% endmacro %}
 
 
-{% macro with_ancestors(node_ids) %}
-    {% set queue, found = node_ids | list, set(node_ids) %}
-    {# The list grows as it is read. #}
-    {% for node_id in queue if node_id in graph.nodes %}
-        {% set parents = set(graph.nodes[node_id]['depends_on']['nodes'] or []).difference(found) %}
-        {% do found.update(parents) %}
-        {% do queue.extend(parents) %}
-    {% endfor %}
-    {{ return(found) }}
-{% endmacro %}
-
-
 {% macro last_build_table() %}
     {{ return(dbt_impact.store_beside(dbt_impact.own_relation('impact_refresh'), 'impact_last_build')) }}
 {% endmacro %}

@@ -1,20 +1,3 @@
-{# The enabled nodes of dbt's graph that are assets. The package's own are left out. #}
-{% macro project_nodes() %}
-    {% if not execute %}
-        {{ return([]) }}
-    {% endif %}
-    {% set candidates = graph.nodes.values()
-        | selectattr('resource_type', 'in', ['model', 'seed', 'snapshot']) | list %}
-    {% for section in ['sources', 'exposures', 'semantic_models', 'metrics', 'saved_queries', 'functions'] %}
-        {% do candidates.extend((graph.get(section) or {}).values()) %}
-    {% endfor %}
-    {{ return(candidates
-        | rejectattr('package_name', 'eq', 'dbt_impact')
-        | rejectattr('config.enabled', 'false')
-        | sort(attribute='unique_id', case_sensitive=true)) }}
-{% endmacro %}
-
-
 {# The rows of stg_impact_nodes. #}
 {% macro node_rows() %}
     {% set nodes = dbt_impact.project_nodes() %}
@@ -75,17 +58,4 @@
 
 {% macro shortened_text(text, longest) %}
     {{ return(text[:longest] ~ '… [shortened]' if text and text | length > longest else text) }}
-{% endmacro %}
-
-
-{# Maps each database that holds an asset to its schemas. #}
-{% macro project_schemas() %}
-    {% set schemas = {} %}
-    {% for node in dbt_impact.project_nodes() if node.get('schema') %}
-        {% set names = schemas.setdefault(node.get('database'), []) %}
-        {% if node['schema'] not in names %}
-            {% do names.append(node['schema']) %}
-        {% endif %}
-    {% endfor %}
-    {{ return(schemas) }}
 {% endmacro %}
