@@ -1,0 +1,94 @@
+{# One spelling of a relation's path, to join on. `alias` has the three `*_name` columns. #}
+{% macro relation_key(alias, table_name=none) %}
+    {{ return(
+        'lower(coalesce(' ~ alias ~ ".database_name || '.', '') || " ~ alias ~ ".schema_name || '.' || "
+        ~ (table_name or alias ~ '.table_name') ~ ')'
+    ) }}
+{% endmacro %}
+
+
+{#
+    What the last refresh held: the memory that lets a table be followed after its node is gone.
+    `dbt clone` may have copied it from another target, whose tables are none of this one's business.
+    `all_rows` adds those, and the rows of what is gone.
+#}
+{% macro last_holdings(all_rows=false) -%}
+    select *, coalesce(kept_by = {{ dbt_impact.target_key() }}, true) as is_ours
+    from ({{ dbt_impact.last_built('int_impact_holdings', {
+        'asset_id': 'text',
+        'registration': 'text',
+        'node_id': 'text',
+        'node_name': 'text',
+        'database_name': 'text',
+        'schema_name': 'text',
+        'table_name': 'text',
+        'tombstone_name': 'text',
+        'is_in_built_schema': 'boolean',
+        'owner': 'text',
+        'owner_email': 'text',
+        'certification': 'text',
+        'first_seen_at': 'timestamp',
+        'last_present_at': 'timestamp',
+        'searched_since': 'date',
+        'warehouse_state': 'text',
+        'gone_at': 'timestamp',
+        'kept_by': 'text',
+    }) }}) as all_holdings
+    {{ 'where gone_at is null and coalesce(kept_by = ' ~ dbt_impact.target_key() ~ ', true)' if not all_rows }}
+{%- endmacro %}
+
+
+{% macro target_key() %}
+    {{ return(dbt_impact.as_type(dbt_impact.sql_literal((target.database ~ '.' ~ target.schema) | lower))) }}
+{% endmacro %}
+
+
+{# Whether a relation is no asset and no orphan: this package's, dbt's temporary one, or stored test failures. #}
+{% macro is_housekeeping(schema_name, table_name) -%}
+    {%- set names = [''] -%}
+    {%- for node in (graph.nodes.values() if execute else []) if node['relation_name'] and (
+        node['package_name'] == 'dbt_impact' or node['resource_type'] == 'test'
+    ) -%}
+        {%- do names.append(node['schema'] ~ '.' ~ node['alias']) -%}
+        {%- do names.append(node['schema'] ~ '.impact_last_build__store') if node['name'] == 'impact_refresh' -%}
+        {%- if node['config']['meta'].get('impact_store') -%}
+            {%- do names.append(node['schema'] ~ '.' ~ node['config']['meta']['impact_store'] ~ '__store') -%}
+        {%- endif -%}
+    {%- endfor -%}
+    (
+        {{ dbt_impact.regex_finds('lower(' ~ table_name ~ ')', '__dbt_(tmp|backup)|^impact_walk_') }}
+        or lower({{ schema_name }} || '.' || {{ table_name }}) in {{ dbt_impact.lowered_list(names) }}
+    )
+{%- endmacro %}
+
+
+{#
+    Names that the log must be searched for beside the project's own, under the id of the node that
+    they belong to: the tables of nodes that have left the project, and tombstones.
+#}
+{% macro departed_tables() -%}
+    select holdings.node_id as asset_id, holdings.database_name, holdings.schema_name, holdings.table_name
+    from ({{ dbt_impact.last_holdings() }}) as holdings
+    left join {{ dbt_impact.own_ref('stg_impact_nodes') }} as nodes on holdings.node_id = nodes.asset_id
+    where holdings.node_id is not null and nodes.asset_id is null
+
+    union all
+
+    select coalesce(node_id, asset_id), database_name, schema_name, tombstone_name
+    from ({{ dbt_impact.last_holdings() }}) as holdings
+    where warehouse_state = 'tombstoned'
+{%- endmacro %}
+
+
+{# Each column that this refresh or an earlier one saw in the warehouse, as (asset_id, column_name). #}
+{% macro columns_ever_seen() -%}
+    select asset_id, column_name
+    from {{ dbt_impact.own_ref('stg_impact_node_columns') }}
+    where found_in = 'warehouse'
+    union distinct
+    select asset_id, column_name
+    from ({{ dbt_impact.last_published(
+        'impact_columns', {'asset_id': 'text', 'column_name': 'text', 'last_seen_at': 'timestamp'}
+    ) }}) as last_refresh
+    where last_seen_at is not null
+{%- endmacro %}
