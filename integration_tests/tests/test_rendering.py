@@ -10,18 +10,17 @@ NAME = "weekly_regional_board_pack_draft"
 REASON = "It ran after the table that it reads went bad, and has not been run again since then"
 DOCUMENTS = {
     "prose": [
-        {"type": "paragraph", "text": f"Tests: unique_id, {TEST}, not_null_id."},
-        {"type": "list", "entries": [f"{TEST} failed."]},
+        {"text": f"Tests: unique_id, {TEST}, not_null_id."},
+        {"list": [f"{TEST} failed."]},
     ],
     "table": [
         {
-            "type": "table",
             "header": ["Asset", "Why", "Owner", "Columns"],
             "rows": [[NAME, REASON, "Tomas Reel of Payments", COLUMN]],
         }
     ],
-    "unspaced": [{"type": "paragraph", "text": "羊" * 120}],
-    "overfull": [{"type": "table", "header": ["A", "B", "C"], "rows": [["x", "y" * 90, "z" * 90]]}],
+    "unspaced": [{"text": "羊" * 120}],
+    "overfull": [{"header": ["A", "B", "C"], "rows": [["x", "y" * 90, "z" * 90]]}],
 }
 
 

@@ -2,7 +2,7 @@
     {% set answer = dbt_impact.print_answer('impact', format, {
         'table': table, 'column': column, 'term': term, 'change': change, 'since': since,
         'max_hops': max_hops, 'fail_on': fail_on,
-    }, kwargs) %}
+    }, kwargs, dbt_impact.impact_answer, dbt_impact.impact_blocks) %}
     {% if answer['failing'] %}
         {% do dbt_impact.raise_error(dbt_impact.fail_on_message(answer)) %}
     {% endif %}

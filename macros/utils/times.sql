@@ -8,11 +8,6 @@
 {% endmacro %}
 
 
-{% macro now_literal() %}
-    {{ return(dbt_impact.timestamp_literal(dbt_impact.as_of())) }}
-{% endmacro %}
-
-
 {% macro get_timezone() %}
     {% set name = dbt_impact.get_var('impact_timezone') | string %}
     {{ return(dbt_impact.find_timezone(name) or dbt_impact.raise_error(

@@ -17,15 +17,6 @@
 {% endmacro %}
 
 
-{% macro warning_blocks(answer) %}
-    {% set blocks = [] %}
-    {% for warning in answer['warnings'] %}
-        {% do blocks.append(dbt_impact.paragraph_block('Warning: ' ~ warning)) %}
-    {% endfor %}
-    {{ return(blocks) }}
-{% endmacro %}
-
-
 {# The measures that say most about an answer, as `covered`, `total` and `words`. #}
 {% macro coverage_fractions(answer) %}
     {% set fractions = [] %}

@@ -3,16 +3,16 @@
 {%- set escape = dbt_impact.html_text -%}
 {%- for block in blocks -%}
     {%- if block['title'] %}<h2>{{ escape(block['title']) }}</h2>{% endif -%}
-    {%- if block['type'] == 'table' -%}
+    {%- if 'rows' in block -%}
         <table><thead><tr>{% for cell in block['header'] %}<th scope="col">{{ escape(cell) }}</th>{% endfor %}</tr></thead>
         {%- for row in block['rows'] %}<tr>{% for cell in row %}<td>{{ escape(cell) }}</td>{% endfor %}</tr>{% endfor -%}
         </table>
-    {%- elif block['type'] == 'code' -%}
-        <pre>{% for line in block['lines'] %}{{ escape(line) ~ '\n' }}{% endfor %}</pre>
-    {%- elif block['type'] == 'list' -%}
-        <ul>{% for entry in block['entries'] %}<li>{{ escape(entry) }}</li>{% endfor %}</ul>
+    {%- elif 'code' in block -%}
+        <pre>{% for line in block['code'] %}{{ escape(line) ~ '\n' }}{% endfor %}</pre>
+    {%- elif 'list' in block -%}
+        <ul>{% for entry in block['list'] %}<li>{{ escape(entry) }}</li>{% endfor %}</ul>
     {%- else -%}
-        <p{{ ' class="warning"' if block['text'].startswith('Warning: ') }}>{{ escape(block['text']) }}</p>
+        <p{{ ' class="warning"' if block['is_warning'] }}>{{ escape(block['text']) }}</p>
     {%- endif -%}
 {%- endfor -%}
 {%- endmacro %}

@@ -6,7 +6,7 @@
             {% do parts.append('**' ~ escape(block['title']) ~ '**') %}
         {% endif %}
         {% set lines = [] %}
-        {% if block['type'] == 'table' %}
+        {% if 'rows' in block %}
             {% for row in [block['header']] + block['rows'] %}
                 {% set cells = [] %}
                 {% for cell in row %}
@@ -15,16 +15,16 @@
                 {% do lines.append('| ' ~ cells | join(' | ') ~ ' |') %}
             {% endfor %}
             {% do lines.insert(1, '|' ~ ' --- |' * block['header'] | length) %}
-        {% elif block['type'] == 'code' %}
-            {% set ticks = modules.re.findall('`+', block['lines'] | join('\n')) | map('length') | list %}
+        {% elif 'code' in block %}
+            {% set ticks = modules.re.findall('`+', block['code'] | join('\n')) | map('length') | list %}
             {% set fence = '`' * ((ticks + [2]) | max + 1) %}
-            {% do lines.extend([fence] + block['lines'] + [fence]) %}
-        {% elif block['type'] == 'list' %}
-            {% for entry in block['entries'] %}
+            {% do lines.extend([fence] + block['code'] + [fence]) %}
+        {% elif 'list' in block %}
+            {% for entry in block['list'] %}
                 {% do lines.append('- ' ~ escape(entry)) %}
             {% endfor %}
         {% else %}
-            {% do lines.append(('### ' if block['type'] == 'headline' else '') ~ escape(block['text'])) %}
+            {% do lines.append(('### ' if 'headline' in block else '') ~ escape(block['text'])) %}
         {% endif %}
         {% do parts.append(lines | join('\n')) %}
     {% endfor %}

@@ -3,12 +3,12 @@
     {% set parts = [] %}
     {% for block in blocks %}
         {% set lines = dbt_impact.wrapped_lines(block['title'], 100) if block['title'] else [] %}
-        {% if block['type'] == 'table' %}
+        {% if 'rows' in block %}
             {% do lines.extend(dbt_impact.text_table(block['header'], block['rows'], 100)) %}
-        {% elif block['type'] == 'code' %}
-            {% do lines.extend(block['lines']) %}
-        {% elif block['type'] == 'list' %}
-            {% for entry in block['entries'] %}
+        {% elif 'code' in block %}
+            {% do lines.extend(block['code']) %}
+        {% elif 'list' in block %}
+            {% for entry in block['list'] %}
                 {% for line in dbt_impact.wrapped_lines(entry, 96) %}
                     {% do lines.append(('  - ' if loop.first else '    ') ~ line) %}
                 {% endfor %}

@@ -2,7 +2,7 @@
 {% macro render_mermaid(picture, answer) %}
     {% set folded = dbt_impact.folded_picture(picture) %}
     {% set looks = dbt_impact.mermaid_looks() %}
-    {% set caption = [picture['blocks'][0]['text']] + dbt_impact.warning_blocks(answer) | map(attribute='text') | list %}
+    {% set caption = [picture['blocks'][0]['text']] + picture['blocks'] | selectattr('is_warning') | map(attribute='text') | list %}
     {% set caption = caption[:4] + [
         (caption | length - 4) ~ ' more warnings are in format: text.' if caption[4:],
         dbt_impact.cut_text(answer),

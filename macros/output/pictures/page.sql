@@ -62,15 +62,15 @@
     {% set trust = dbt_impact.trust_blocks(answer, 'html') %}
     {% set summary, rest = [], [] %}
     {% for block in picture['blocks'][1:] | select | reject('in', trust) %}
-        {% if block['type'] == 'paragraph' and summary | length == loop.index0 %}
+        {% if 'text' in block and summary | length == loop.index0 %}
             {% do summary.append(block) %}
-        {% elif block['type'] != 'table' or block['header'][0] != 'Asset' %}
+        {% elif 'rows' not in block or block['header'][0] != 'Asset' %}
             {% do rest.append(block) %}
         {% endif %}
     {% endfor %}
     {% set spared = answer.get('unaffected', []) | map(attribute='name') | list %}
     {{ return({
-        'verdict': picture['blocks'][0]['verdict'],
+        'verdict': picture['blocks'][0]['headline'],
         'summary': summary,
         'rest': rest + ([dbt_impact.list_block('Unaffected', [spared | join(', ')])] if spared else []),
     }) }}
@@ -92,7 +92,7 @@
   {%- for block in dbt_impact.gap_blocks(answer['gaps'], 'html') %}
   {%- if block %}
   <details{{ ' open' if loop.first }}>
-    <summary>{{ block['title'] }} ({{ block['entries'] | length }})</summary>
+    <summary>{{ block['title'] }} ({{ block['list'] | length }})</summary>
     <div class="gaps" tabindex="0">{{ dbt_impact.html_blocks([dict(block, title=none)]) }}</div>
   </details>
   {%- endif %}

@@ -1,0 +1,64 @@
+{#
+    What every operation does: check its arguments, find its answer, print it, and return it.
+
+    `others` is the operation's `kwargs`. `find` and `layout` are macros:
+      find(registry, **arguments)  returns the operation's own JSON keys, and its `gaps`
+      layout(answer, format)       returns the blocks that a person reads (see blocks.sql)
+#}
+{% macro print_answer(operation, format, arguments, others, find=none, layout=none) %}
+    {% set find = find or dbt_impact[operation ~ '_answer'] %}
+    {% set layout = layout or dbt_impact[operation ~ '_blocks'] %}
+    {% do dbt_impact.refuse_other_arguments(operation, others, arguments | list) %}
+    {% set drawn = ['impact', 'impact_trace', 'impact_incident', 'impact_alerts'] %}
+    {% set documents, pictures = ['text', 'json', 'markdown'], ['mermaid', 'html'] %}
+    {% if operation not in drawn and format | string | trim | lower in pictures %}
+        {% do dbt_impact.raise_error(
+            operation ~ ' has no graph to draw as ' ~ format | trim ~ '. Use one of: ' ~ documents | join(', ')
+            ~ '. These draw one: ' ~ drawn | join(', ') ~ '.'
+        ) %}
+    {% endif %}
+    {% set formats = documents + (pictures if operation in drawn else []) %}
+    {% set format = dbt_impact.choice_argument('format', format, formats) or 'text' %}
+
+    {% set answer = dbt_impact.whole_answer(operation, find, arguments) %}
+    {% if format == 'json' %}
+        {% do print(tojson(answer)) %}
+    {% elif format in pictures %}
+        {% set picture = dbt_impact[operation ~ '_picture'](answer) %}
+        {% do picture.update(blocks=dbt_impact.blocks_to_show(picture['blocks'])) %}
+        {% do print((dbt_impact.render_html if format == 'html' else dbt_impact.render_mermaid)(picture, answer)) %}
+    {% else %}
+        {% set blocks = dbt_impact.blocks_to_show(layout(answer, format)) %}
+        {% do print(dbt_impact.render_text(blocks) if format == 'text' else dbt_impact.render_markdown(blocks)) %}
+    {% endif %}
+    {{ return(answer) }}
+{% endmacro %}
+
+
+{#
+    What `find` returns, with the keys that every answer has. Finding takes several statements, so it
+    starts again if a refresh is published among them.
+#}
+{% macro whole_answer(operation, find, arguments) %}
+    {% for attempt in range(3) %}
+        {% set registry = dbt_impact.open_registry() %}
+        {% set own = find(registry, **arguments) %}
+        {% set change = dbt_impact.project_change(registry) %}
+        {% set gaps = ([dbt_impact.answer_gap('project_changed', change)] if change else []) + own['gaps'] %}
+        {% set answer = dict(
+            own,
+            coverage=dbt_impact.coverage_rows(registry),
+            operation=operation,
+            registry=registry['name'],
+            refreshed_at=dbt_impact.iso_time(registry['refreshed_at']),
+            parsed_on=registry['parsed_on'].isoformat() if registry['parsed_on'] else none,
+            warnings=([change] if change else []) + own.get('warnings', []),
+            complete=own.get('complete', true) and not gaps | rejectattr('hides', 'eq', 'nothing') | list,
+            gaps=gaps,
+        ) %}
+        {% if dbt_impact.last_refresh(registry)['refresh_id'] == registry['refresh_id'] %}
+            {{ return(answer) }}
+        {% endif %}
+    {% endfor %}
+    {% do dbt_impact.raise_error('the registry was refreshed three times while it was being read. Try again.') %}
+{% endmacro %}
