@@ -11,10 +11,9 @@ from typing import Any
 
 import yaml
 from dbt.cli.main import dbtRunner
-from dbt_common.behavior_flags import BehaviorFlagRendered
-from dbt_common.tests import enable_test_caching
 
 from dbt_impact import cli
+from harness import speedups
 from harness.schemas import validator
 from harness.warehouses import Rows, Warehouse
 
@@ -23,10 +22,7 @@ EXAMPLES = PACKAGE / "integration_tests"
 REFRESH = ("build", "-s", "+package:dbt_impact")
 LEFT_BEHIND = ("target", "logs", "dbt_packages", "package-lock.yml", "*.duckdb*", ".user.yml")
 
-# dbt's own switch for test suites: a macro's text is parsed once in a process.
-enable_test_caching()
-# Only to name a flag's module, each command would search all modules for each frame of the stack.
-BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")
+speedups.apply()
 
 
 @dataclass
