@@ -83,3 +83,12 @@
         where {{ dbt_impact.within_window() }}
     ) as lost
 {%- endmacro %}
+
+
+{# SQL for the first day that this refresh found in the log itself, whatever is remembered. Null without a log. #}
+{% macro live_log_first_day() %}
+    {% if not dbt_impact.is_set('impact_history_input') %}
+        {{ return(dbt_impact.null_as('date')) }}
+    {% endif %}
+    {{ return("(select min(activity_date) from " ~ dbt_impact.own_ref('stg_impact_history') ~ " where grain = 'log')") }}
+{% endmacro %}

@@ -37,6 +37,9 @@ view_readers as (
 
 select
     readers.*,
+    readers.queries > 0 and coalesce(
+        readers.last_seen >= {{ dbt_impact.timestamp_literal(dbt_impact.oldest_live_read()) }}, true
+    ) as is_live,
     -- Whether the login also reads a view that rests on the table today.
     view_readers.base_id is not null as has_view,
     log_window.log_name,
