@@ -12,6 +12,7 @@ LAYERS = [
     ["operations"],
     ["output"],
     ["features/incidents", "features/retirement"],
+    ["features/questions"],
     ["features/runs", "features/alerts", "features/checks", "features/catalog"],
     ["features/glossary"],
     ["events", "history"],

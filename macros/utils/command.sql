@@ -4,9 +4,12 @@
 {% endmacro %}
 
 
-{# Whether this command reads the warehouse: it builds, or runs an operation. #}
+{# Whether this command reads the warehouse: it builds, runs an operation, or shows or compiles this very model. #}
 {% macro is_reading() %}
-    {{ return(dbt_impact.is_building() or (execute and flags.WHICH == 'run-operation')) }}
+    {{ return(dbt_impact.is_building() or (execute and (
+        flags.WHICH in ('run-operation', 'show')
+        or (flags.WHICH == 'compile' and model['name'] in invocation_args_dict.get('select') | string)
+    ))) }}
 {% endmacro %}
 
 
