@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,9 +49,15 @@ def _run(command: list[str]) -> Cost:
     return Cost(wall, usage.ru_utime + usage.ru_stime, peak)
 
 
-def medians(commands: dict[str, list[str]], runs: int) -> dict[str, Cost]:
+def medians(
+    commands: dict[str, list[str]], runs: int, before_each: Callable[[], None] = lambda: None
+) -> dict[str, Cost]:
     """The commands take turns, so that a change in the machine's load falls on all alike."""
-    rounds = [{name: measure(command) for name, command in commands.items()} for _ in range(runs)]
+    rounds: list[dict[str, Cost]] = [{} for _ in range(runs)]
+    for costs in rounds:
+        for name, command in commands.items():
+            before_each()
+            costs[name] = measure(command)
     return {
         name: Cost(*map(statistics.median, zip(*(each[name] for each in rounds), strict=True)))
         for name in commands

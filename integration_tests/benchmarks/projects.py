@@ -42,17 +42,17 @@ def write_project(root: Path, warehouse: Warehouse, models: list[layers.Model]) 
 
 
 def without_package(folder: Path, models: list[layers.Model]) -> Project:
-    """The models alone, parsed. Each recipe has a folder, so nothing kept is out of date."""
+    """The models alone, compiled. Each recipe has a folder, so nothing kept is out of date."""
     recipe = hashlib.sha256("".join(model.sql() for model in models).encode()).hexdigest()[:8]
     home = folder / f"{len(models)}_models_{recipe}"
     bare = write_project(home / "bare", DuckDB(home), models)
     bare.write({"packages.yml": None, "dbt_packages/dbt_impact": None})
-    measure(dbt(bare.root, "parse"))
+    measure(dbt(bare.root, "compile"))
     return bare
 
 
 def with_package(bare: Project, models: list[layers.Model]) -> Project:
-    """The same project with its tables, parsed lineage and a registry. `bare` must be compiled."""
+    """The same project with its tables, parsed lineage and a registry."""
     project = write_project(bare.root.with_name("installed"), bare.warehouse, models)
     seed = project.root / "seeds" / f"{SEED}.csv"
     if not seed.exists():

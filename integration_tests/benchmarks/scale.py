@@ -6,6 +6,7 @@ Run it from integration_tests: python -m benchmarks.scale
 from __future__ import annotations
 
 import argparse
+import itertools
 import json
 import os
 import statistics
@@ -23,6 +24,9 @@ from harness.warehouses import DuckDB, Postgres, PostgresServer
 
 BARE = "compile without the package"
 EMPTY = "empty run-operation"
+EDITED = "refresh after an edit"
+FIRST_PARSED = "first dbt-impact refresh"
+PARSED = "dbt-impact refresh after an edit"
 AS_JSON = "impact as JSON"
 SQL_SECONDS = {"duckdb": 1, "postgres": 3}
 
@@ -56,23 +60,25 @@ def time_built(
     """The cost of each command on a real project, and how many statements its answer takes."""
     models = layers.layered_models(count)
     bare = projects.without_package(folder, models)
-    costs = {BARE: measure(dbt(bare.root, "compile"))}
     project = projects.with_package(bare, models)
     stored = project.rows("impact_edges", projects.HEADERS["impact_edges"])
     if stored != sorted(projects.edge_rows(models), key=repr):
         sys.exit("the registry's edges are not those that the generator gave the SQL")
     question, statements = ask_far(project, models)
 
-    costs |= medians({"refresh": dbt(project.root, *REFRESH)}, runs)
+    builds = {"refresh": dbt(project.root, *REFRESH)}
+    if not only_refresh:
+        builds = {BARE: dbt(bare.root, "compile"), "compile": dbt(project.root, "compile")} | builds
+    costs = medians(builds, runs)
     steps = json.loads(project.read("target/run_results.json"))["results"]
     if not only_refresh:
-        costs["compile"] = measure(dbt(project.root, "compile"))
         asked = {"impact": question, AS_JSON: question | {"format": "json"}}
         commands = {EMPTY: dbt(project.root, "run-operation", "nothing")} | {
             name: dbt(project.root, "run-operation", "impact", "--args", json.dumps(arguments))
             for name, arguments in asked.items()
         }
         costs |= medians(commands, 3 * runs + 2)
+        costs |= time_edits(project, models[len(models) // 2], runs)
 
     for name, (wall, cpu, megabytes) in costs.items():
         print(f"  {name:50}{wall:7.2f} s{cpu:7.2f} s CPU{megabytes:6.0f} MB")
@@ -84,6 +90,23 @@ def time_built(
             name = f"in a refresh, {step['unique_id'].split('.')[-1]}"
             print(f"  {name:50}{step['execution_time']:7.2f} s", flush=True)
     return costs, len(statements)
+
+
+def time_edits(project: Project, model: layers.Model, runs: int) -> dict[str, Cost]:
+    """Each way to refresh, with one model's file edited before every run."""
+    command = [sys.executable, "-m", "dbt_impact", "refresh"]
+    command += ["--project-dir", str(project.root), "--profiles-dir", str(project.root)]
+    commands = {EDITED: dbt(project.root, *REFRESH), PARSED: command}
+    path, edits = f"models/{model.name}.sql", itertools.count()
+
+    def edit() -> None:
+        project.write({path: f"-- Edit {next(edits)}\n{model.sql()}"})
+
+    # The first run has nothing compiled to start from.
+    costs = {FIRST_PARSED: measure(command)} | medians(commands, runs, before_each=edit)
+    project.write({path: model.sql()})
+    measure(command)
+    return costs
 
 
 def time_loaded(count: int, runs: int) -> dict[str, tuple[float, int]]:
@@ -140,8 +163,10 @@ def main() -> None:
     figures = [
         ratio("impact", EMPTY, 1.25),
         ratio(AS_JSON, EMPTY, 1.25),
-        ratio("refresh", "compile", 0.75),
-        ratio("refresh", BARE, 0.75),
+        ratio("compile", BARE, 1.1),
+        ratio("refresh", "compile", 0.5),
+        ratio(EDITED, "compile", 0.5),
+        ratio(PARSED, EDITED, 1.5),
         Figure(f"refresh / refresh of {count // 10:,}", growth, 12),
         Figure("refresh, GB", large["refresh"].megabytes / 1024, 2),
     ]

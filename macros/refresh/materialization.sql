@@ -68,7 +68,17 @@
 
 {# Build the model under a temporary name, so that a failure leaves the last good table. #}
 {% macro build_beside(target_relation, sql, meta) %}
-    {% set fresh = dbt_impact.free_name_beside(target_relation) %}
+    {#
+        A temporary table that is still there may be one that another refresh is loading. It is dropped and the
+        other name is used, so that refresh fails and cannot publish a table that has only some of its rows.
+    #}
+    {% set names, free = [], [] %}
+    {% for suffix in ['__dbt_tmp', '__dbt_tmp2'] %}
+        {% do names.append(target_relation.incorporate(path={'identifier': target_relation.identifier ~ suffix})) %}
+        {% set left = load_cached_relation(names[-1]) %}
+        {% do adapter.drop_relation(left) if left else free.append(names[-1]) %}
+    {% endfor %}
+    {% set fresh = free[0] if free else names[-1] %}
 
     {% set stamp = {'built_at': dbt_impact.timestamp_literal(run_started_at)} if meta['impact_build'] == 'work' else {} %}
     {% if stamp %}
@@ -87,19 +97,4 @@
         {% do dbt_impact.insert_rows(fresh, dbt_impact[meta['impact_rows']](), stamp) %}
     {% endif %}
     {{ return(fresh) }}
-{% endmacro %}
-
-
-{#
-    A table that is left may be one that another refresh is still loading. Its name is not used again,
-    so that refresh fails, and cannot publish a table that holds only some of its rows.
-#}
-{% macro free_name_beside(target_relation) %}
-    {% set free = [] %}
-    {% for suffix in ['__dbt_tmp', '__dbt_tmp2'] %}
-        {% set relation = target_relation.incorporate(path={'identifier': target_relation.identifier ~ suffix}) %}
-        {% set left = load_cached_relation(relation) %}
-        {% do adapter.drop_relation(left) if left else free.append(relation) %}
-        {{ return(free[0] if free else relation) if loop.last }}
-    {% endfor %}
 {% endmacro %}

@@ -1,21 +1,4 @@
 {#
-    What the last whole refresh published in a store: no rows before the first one, and null for a
-    column that an older release did not have. `columns` maps each name to its type.
-#}
-{% macro last_published(name, columns) -%}
-    {#- dbt's cached relation quotes its name, which on Snowflake would make the store's name lower case. -#}
-    {%- set refresh = dbt_impact.existing_table('impact_refresh') and dbt_impact.own_relation('impact_refresh') -%}
-    {%- set store = refresh and load_relation(dbt_impact.store_beside(refresh, name)) -%}
-    {%- if store -%}
-        select {{ dbt_impact.columns_or_nulls(store, columns) }}
-        {{ dbt_impact.from_store(refresh, name) }}
-    {%- else -%}
-        {{ dbt_impact.no_rows(columns) }}
-    {%- endif -%}
-{%- endmacro %}
-
-
-{#
     The stored rows of a table, without the `ref` that would make a model its own parent. An
     operation passes `registry_path()` as `path`.
 

@@ -1,7 +1,9 @@
 {#
-    dbt cannot order the package after all of a project's models, so in a plain `dbt build` the warehouse
-    may still show a model's columns of the build before. Those are right only if that build had the same
-    code and the same parents. A table beside the stores remembers what the last plain build had.
+    A plain build is a command that builds the user's models and the package together, as `dbt build` does.
+    dbt cannot order the package after all of those models, so the package may read a model's columns before
+    the model is rebuilt. What it reads is right only if the build before had the same code and the same
+    parents. The table impact_last_build has a digest of both for each node. A model whose columns may still
+    change in this command is called unsettled.
 #}
 
 {# Whether this command also builds a table of the user's that comes neither before nor after the package. #}
@@ -22,11 +24,6 @@
 {% endmacro %}
 
 
-{% macro last_build_table() %}
-    {{ return(dbt_impact.store_beside(dbt_impact.own_relation('impact_refresh'), 'impact_last_build')) }}
-{% endmacro %}
-
-
 {#
     The post-hook of stg_impact_node_columns. It takes out the columns that this command may yet change,
     and records whose they are. While dbt parses, it puts the model after the inputs, which a refresh builds.
@@ -39,7 +36,7 @@
         {% endfor %}
     {% elif dbt_impact.is_building() and not dbt_impact.is_rehearsal()
         and model['unique_id'] in selected_resources and dbt_impact.is_plain_build() %}
-        {% set table = dbt_impact.last_build_table() %}
+        {% set table = dbt_impact.own_relation('impact_last_build').incorporate(type='table') %}
         {% set existing = load_relation(table) %}
         {% set earlier = {} %}
         {% for row in (dbt_impact.fetch_rows('select asset_id, digest from ' ~ table) if existing else []) %}
@@ -51,7 +48,7 @@
             'asset_id': 'text', 'digest': 'text', 'is_unsettled': 'boolean', 'invocation_id': 'text', 'is_first': 'boolean',
         })) %}
         {% do adapter.cache_added(table.incorporate(dbt_created=true)) %}
-        {% set rows = dbt_impact.build_rows(earlier) %}
+        {% set rows = dbt_impact.last_build_rows(earlier) %}
         {% do dbt_impact.insert_rows(table, rows, {
             'invocation_id': dbt_impact.sql_literal(invocation_id), 'is_first': 'false' if existing else 'true',
         }) %}
@@ -68,7 +65,7 @@
     One that may be built later is unsettled if a digest at or above it is not the `earlier` one, or if its
     table is missing, as a view is on Postgres while its parent is rebuilt.
 #}
-{% macro build_rows(earlier) %}
+{% macro last_build_rows(earlier) %}
     {% set query %}
         select nodes.asset_id, nodes.materialization, nodes.node_fingerprint, nodes.parse_fingerprint, seen.columns_digest
         from {{ dbt_impact.own_relation('stg_impact_nodes') }} as nodes
@@ -108,16 +105,16 @@
 
 
 {#
-    Whether a plain build may publish, given the id of the refresh that could stay, if any. It says why not,
-    or what the graph lacks. A project that changes before every build would never publish, so when only
+    Whether a plain build may publish. `works` maps each store to its new rows, and `last_id` is the refresh
+    that could stay, if any. A project that changes before every build would never publish, so when only
     plain builds run, a day-old refresh gives way to one in which the unsettled columns are unverified.
 #}
-{% macro plain_build_publishes(last_id) %}
-    {% set table = dbt_impact.last_build_table() %}
+{% macro plain_build_publishes(works, last_id) %}
+    {% set table = dbt_impact.existing_table('impact_last_build') %}
     {% set rows = dbt_impact.fetch_rows(
         'select asset_id, is_unsettled, is_first from ' ~ table
         ~ ' where invocation_id = ' ~ dbt_impact.sql_literal(invocation_id) ~ ' order by asset_id'
-    ) if load_relation(table) else [] %}
+    ) if table else [] %}
     {% set names = [] %}
     {% for row in rows if row['is_unsettled'] %}
         {% do names.append(graph.nodes[row['asset_id']]['name']) %}
@@ -126,8 +123,15 @@
         {{ return(true) }}
     {% endif %}
 
+    {# After an upgrade, today's views may name a column that the last refresh lacks. #}
+    {% set added = [] %}
+    {% for store, work in (works.items() if last_id else []) %}
+        {% set present = adapter.get_columns_in_relation(store) | map(attribute='name') | map('lower') | list %}
+        {% do added.extend(adapter.get_columns_in_relation(work) | map(attribute='name') | map('lower') | reject('in', present)) %}
+    {% endfor %}
+
     {# Under 24 hours, so that a nightly job which starts early still counts. #}
-    {% set publishes = not last_id
+    {% set publishes = not last_id or added | length > 0
         or (rows and not rows[0]['is_first'] and run_started_at.timestamp() - last_id / 1000000 > 20 * 3600) %}
     {% do log(
         'dbt_impact: this command may still change the columns of ' ~ (dbt_impact.some_of(names, 5) if names else 'its models')

@@ -4,15 +4,12 @@
     `impact_refresh` names. Inserting that one row publishes them all at once.
 #}
 {% macro publish_refresh(refresh, fresh) %}
-    {% set stores = {} %}
-    {% set works = {} %}
-    {% for node_id in model['depends_on']['nodes'] %}
-        {% set name = graph.nodes[node_id]['config']['meta'].get('impact_store') %}
-        {% if name %}
-            {% set store = dbt_impact.store_beside(refresh, name) %}
-            {% do stores.update({store: name}) %}
-            {% do works.update({store: ref('dbt_impact', graph.nodes[node_id]['name'])}) %}
-        {% endif %}
+    {% set stores, works = {}, {} %}
+    {% for node_id in model['depends_on']['nodes'] if graph.nodes[node_id]['config']['meta'].get('impact_store') %}
+        {% set name = graph.nodes[node_id]['config']['meta']['impact_store'] %}
+        {% set store = dbt_impact.store_beside(refresh, name) %}
+        {% do stores.update({store: name}) %}
+        {% do works.update({store: ref('dbt_impact', graph.nodes[node_id]['name'])}) %}
     {% endfor %}
     {% do works.update({refresh: fresh}) %}
 
@@ -32,9 +29,9 @@
     {% do dbt_impact.require_whole_refresh() %}
     {% set last_id = dbt_impact.last_refresh_id(refresh) %}
     {% if not dbt_impact.is_plain_build() %}
-        {# Anything may have been built since the last plain build. #}
-        {% do drop_relation_if_exists(load_relation(dbt_impact.last_build_table())) %}
-    {% elif not dbt_impact.plain_build_publishes(none if missing or dbt_impact.gains_columns(works) else last_id) %}
+        {# The record of the last plain build is of no more use: anything may have been built since. #}
+        {% do drop_relation_if_exists(dbt_impact.existing_table('impact_last_build')) %}
+    {% elif not dbt_impact.plain_build_publishes(works, none if missing else last_id) %}
         {{ return(stores | list) }}
     {% endif %}
     {% do dbt_impact.announce_registry(refresh) if not last_id %}
@@ -51,24 +48,6 @@
         {% do dbt_impact.update_statistics(store) %}
     {% endfor %}
     {{ return(stores | list) }}
-{% endmacro %}
-
-
-{# The time of the last refresh in microseconds, or 0 before the first. #}
-{% macro last_refresh_id(refresh) %}
-    {{ return(dbt_impact.fetch_rows('select max(refresh_id) as id from ' ~ refresh)[0]['id'] | int) }}
-{% endmacro %}
-
-
-{# Whether an upgrade added a column, in which case today's views cannot show the last refresh. #}
-{% macro gains_columns(works) %}
-    {% for store, work in works.items() %}
-        {% set present = adapter.get_columns_in_relation(store) | map(attribute='name') | map('lower') | list %}
-        {% if adapter.get_columns_in_relation(work) | map(attribute='name') | map('lower') | reject('in', present) | list %}
-            {{ return(true) }}
-        {% endif %}
-    {% endfor %}
-    {{ return(false) }}
 {% endmacro %}
 
 
@@ -131,21 +110,3 @@
         {% endfor %}
     {% endfor %}
 {% endmacro %}
-
-
-{% macro store_beside(refresh, name) %}
-    {{ return(refresh.incorporate(path={'identifier': name ~ '__store'}, type='table')) }}
-{% endmacro %}
-
-
-{# The `from` clause of a public view: the published rows of one store. #}
-{% macro from_published(name) -%}
-    {%- set refresh = ref('dbt_impact', 'impact_refresh') -%}
-    {{ dbt_impact.from_store(refresh, name) }}
-{%- endmacro %}
-
-
-{% macro from_store(refresh, name) -%}
-    from {{ dbt_impact.store_beside(refresh, name).render() }}
-    where refresh_id = (select max(refresh.refresh_id) from {{ refresh.render() }} as refresh)
-{%- endmacro %}
