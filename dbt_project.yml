@@ -27,6 +27,12 @@ models:
       +meta: {impact_build: table}
     graph:
       +meta: {impact_build: work}
+      # These become CTEs of the models that read them, so a refresh runs no statement for them.
+      ephemeral: &ephemeral
+        +materialized: ephemeral
+        "materialized ": "{{ 'ephemeral' if dbt_version.startswith('1.') else {} }}"
+        +meta: {impact_build: ephemeral}
+      gaps: *ephemeral
     published:
       +meta: {impact_build: view}
     marts:

@@ -60,8 +60,3 @@
         || {{ dbt_impact.trim_characters(dbt_impact.without_quotes(name), '/') }}
     )
 {%- endmacro %}
-
-
-{% macro without_quotes(name) -%}
-    replace(replace({{ name }}, '"', ''), '`', '')
-{%- endmacro %}

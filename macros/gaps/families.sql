@@ -13,8 +13,9 @@
 
 
 {% macro all_gaps() -%}
-    {% for family in dbt_impact.gap_families() %}
-        {{ 'union all' if not loop.first }}
+    select * from {{ dbt_impact.own_ref('int_impact_setup_gaps') }}
+    {% for family in dbt_impact.gap_families() if family not in ['inventory', 'adapter'] %}
+        union all
         select * from ({{ dbt_impact[family ~ '_gaps']() }}) as {{ family }}_gaps
     {% endfor %}
 {%- endmacro %}

@@ -12,20 +12,6 @@
 {%- endmacro %}
 
 
-{# SQL for a sentence, in which each {expression} stands for its value. #}
-{% macro sql_sentence(template) %}
-    {% set parts = [] %}
-    {% for part in modules.re.split('[{}]', template) %}
-        {% if loop.index is even %}
-            {% do parts.append('coalesce(' ~ dbt_impact.as_type(part) ~ ", '')") %}
-        {% elif part %}
-            {% do parts.append(dbt_impact.sql_literal(part)) %}
-        {% endif %}
-    {% endfor %}
-    {{ return(parts | join(' || ')) }}
-{% endmacro %}
-
-
 {# The id of each asset that has an edge, in or out. #}
 {% macro linked_assets() -%}
     select source_asset_id as asset_id from {{ dbt_impact.own_ref('int_impact_edges') }} where is_link
