@@ -466,18 +466,6 @@ def test_a_time_in_which_a_hook_was_off_proves_no_no(morning, status):
     assert "only begins at 09:00" in before["evidence_detail"]
 
 
-def test_without_record_start_a_run_is_a_yes_and_silence_is_not_a_no(morning):
-    both = morning.read("dbt_project.yml")
-    morning.write({"dbt_project.yml": re.sub(r"on-run-start: .*\n", "", both)})
-    morning.dbt("run", "-s", "root")
-    rows = ask(morning)
-    morning.write({"dbt_project.yml": both})
-    morning.dbt("run", "-s", "root")
-
-    assert (rows["rebuilt"]["already_ran"], rows["waiting"]["already_ran"]) == (True, None)
-    assert "record_start" in rows["waiting"]["evidence_detail"]
-
-
 def test_a_hook_that_missed_the_last_refresh_proves_no_no(morning):
     log = "main_impact.impact_run_log"
     morning.sql(f"delete from {log} where asset_id is null and invocation_id != 'first'")
@@ -486,3 +474,14 @@ def test_a_hook_that_missed_the_last_refresh_proves_no_no(morning):
 
     assert row["already_ran"] is None
     assert "did not record the last refresh" in row["evidence_detail"]
+
+
+def test_without_record_start_a_run_is_a_yes_and_silence_is_not_a_no(morning):
+    """It comes last, since putting the hook back would cost another parse."""
+    both = morning.read("dbt_project.yml")
+    morning.write({"dbt_project.yml": re.sub(r"on-run-start: .*\n", "", both)})
+    morning.dbt("run", "-s", "root")
+    rows = ask(morning)
+
+    assert (rows["rebuilt"]["already_ran"], rows["waiting"]["already_ran"]) == (True, None)
+    assert "record_start" in rows["waiting"]["evidence_detail"]

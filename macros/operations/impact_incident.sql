@@ -4,7 +4,7 @@
     {% do dbt_impact.print_answer('impact_incident', format, {
         'table': table, 'column': column, 'since': since, 'reason': reason, 'change': change,
         'changed_by': changed_by, 'open': open,
-    }, kwargs) %}
+    }, kwargs, find=dbt_impact.impact_incident_answer, layout=dbt_impact.impact_incident_blocks) %}
 {% endmacro %}
 
 
@@ -17,24 +17,23 @@
 
     {# An answer leaves out the assets of hidden packages, but their status must not read `ok`. #}
     {% set hidden = [] %}
-    {% set answer = dbt_impact.impact_answer(registry, table=table, column=column, change=change, since=since, hidden=hidden) %}
-    {% do answer.update(reason=reason, changed_by=changed_by) %}
+    {% set answer = dbt_impact.impact_answer(registry, table, column, change=change, since=since, hidden=hidden) %}
+    {% do answer.update(reason=reason, changed_by=changed_by, incident_id=none, was_open=false) %}
     {% set hits = answer['affected'] %}
     {% set broken = dbt_impact.find_asset(registry, answer['asset_id']) %}
-    {% set troubled = dbt_impact.with_statuses([broken] + hits + hidden) %}
-
-    {% set record = dbt_impact.open_incident(registry, answer, troubled) if open else {} %}
-    {% for asset in troubled | selectattr('asset_id', 'in', record.get('released', [])) %}
-        {% do asset.update(status='released') %}
-    {% endfor %}
+    {% if open %}
+        {% set log = dbt_impact.registry_table(registry, 'impact_incident_log') %}
+        {% do answer.update(dbt_impact.open_incident(log, answer, [broken] + hits + hidden)) %}
+    {% else %}
+        {# Nothing is written, but the answer shows the status that each asset would get. #}
+        {% do dbt_impact.hit_entries([broken] + hits, []) %}
+    {% endif %}
 
     {% do answer.update(
-        incident_id=record.get('incident_id'),
-        was_open=record.get('was_open', false),
         table_status=broken['status'],
         already_ran=hits | selectattr('already_ran') | list,
         notify=dbt_impact.people_to_tell(hits, broken, changed_by),
         no_owner=hits | rejectattr('owner') | rejectattr('audience', 'eq', 'pipeline') | list,
     ) %}
-    {{ return(dict(answer, note=dbt_impact.incident_note(registry, answer) | join('\n'))) }}
+    {{ return(dict(answer, note=dbt_impact.incident_note(answer, dbt_impact.project_change(registry)))) }}
 {% endmacro %}

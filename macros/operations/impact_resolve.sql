@@ -1,28 +1,43 @@
 {% macro impact_resolve(incident_id=none, asset=none, format=none) %}
-    {% do dbt_impact.print_answer('impact_resolve', format, {'incident_id': incident_id, 'asset': asset}, kwargs) %}
+    {% do dbt_impact.print_answer('impact_resolve', format, {'incident_id': incident_id, 'asset': asset}, kwargs,
+        find=dbt_impact.impact_resolve_answer, layout=dbt_impact.impact_status_blocks) %}
 {% endmacro %}
 
 
 {% macro impact_resolve_answer(registry, incident_id, asset) %}
-    {% set incident = dbt_impact.find_incident(registry, incident_id) %}
-    {% set is_this = 'incident_id = ' ~ dbt_impact.sql_literal(incident['incident_id']) %}
-    {% set hits = dbt_impact.find_incident_assets(dbt_impact.incident_log(registry), is_this) %}
+    {% set log = dbt_impact.registry_table(registry, 'impact_incident_log') %}
+    {% set id = (incident_id | string | trim | lower) if incident_id is not none else '' %}
+    {% set is_this = 'incident_id = ' ~ dbt_impact.sql_literal(id) %}
+    {% set incident = dbt_impact.find_incidents(log, is_this) | first | default(none) %}
+    {% if not incident %}
+        {% set open = [] %}
+        {% for other in dbt_impact.find_incidents(log, 'resolved_at is null') %}
+            {% do open.append(other['incident_id'] ~ ' (' ~ dbt_impact.subject_text(other) ~ ')') %}
+        {% endfor %}
+        {% do dbt_impact.raise_error(
+            ('there is no incident "' ~ incident_id ~ '" in ' ~ registry['name'] if id else 'incident_id is required')
+            ~ '. ' ~ ('These are open: ' ~ dbt_impact.some_of(open, 10) if open else 'None is open') ~ '.'
+        ) %}
+    {% endif %}
 
+    {% set hits = dbt_impact.find_incident_assets(log, is_this) %}
     {% if asset is none %}
-        {% set entries = [] if incident['resolved_at'] else [{'entry': 'resolved'}] %}
-        {% set chosen = hits %}
+        {% set chosen, entry, changed = hits, {'entry': 'resolved'}, not incident['resolved_at'] %}
     {% else %}
         {% set found = dbt_impact.find_status_asset(registry, asset) %}
         {% set chosen = hits | selectattr('asset_id', 'eq', found['asset_id']) | list %}
         {% if not chosen %}
             {% do dbt_impact.raise_error(
-                incident['incident_id'] ~ ' did not hit ' ~ found['name'] ~ '. It hit: '
+                id ~ ' did not hit ' ~ found['name'] ~ '. It hit: '
                 ~ dbt_impact.some_of(hits | map(attribute='name') | list, 20) ~ '.'
             ) %}
         {% endif %}
-        {% set entries = [{'entry': 'released', 'asset_id': found['asset_id']}] if chosen[0]['is_open'] else [] %}
+        {% set entry, changed = {'entry': 'released', 'asset_id': found['asset_id']}, chosen[0]['is_open'] %}
     {% endif %}
-    {% do dbt_impact.add_entries(registry, incident['incident_id'], entries) %}
+    {% if changed %}
+        {% do dbt_impact.insert_rows(log, dbt_impact.log_entries(id, [entry])) %}
+        {% do adapter.commit() %}
+    {% endif %}
 
     {% set released = [] %}
     {% for hit in chosen | selectattr('is_open') %}
@@ -30,26 +45,9 @@
     {% endfor %}
     {{ return(dict(
         dbt_impact.impact_status_answer(registry),
-        incident_id=incident['incident_id'],
+        incident_id=id,
         asset=chosen[0]['name'] if asset is not none else none,
-        changed=entries | length > 0,
+        changed=true if changed else false,
         released=released,
     )) }}
-{% endmacro %}
-
-
-{% macro find_incident(registry, typed) %}
-    {% set incident_id = (typed | string | trim | lower) if typed is not none else '' %}
-    {% set found = dbt_impact.find_incidents(registry, 'incident_id = ' ~ dbt_impact.sql_literal(incident_id)) %}
-    {% if found %}
-        {{ return(found[0]) }}
-    {% endif %}
-    {% set open = [] %}
-    {% for incident in dbt_impact.find_incidents(registry, 'resolved_at is null') %}
-        {% do open.append(incident['incident_id'] ~ ' (' ~ dbt_impact.subject_text(incident) ~ ')') %}
-    {% endfor %}
-    {% do dbt_impact.raise_error(
-        ('there is no incident "' ~ typed ~ '" in ' ~ registry['name'] if incident_id else 'incident_id is required')
-        ~ '. ' ~ ('These are open: ' ~ dbt_impact.some_of(open, 10) if open else 'None is open') ~ '.'
-    ) %}
 {% endmacro %}

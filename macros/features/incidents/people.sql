@@ -14,7 +14,8 @@
     {% for asset in urgent + [table] %}
         {% set owners = (asset['owner'] or '').split(';') %}
         {% for owner in owners %}
-            {% do mentions.append((owner, asset['owner_email'] if owners | length == 1 else none, 'owner', asset['name'])) %}
+            {% set email = asset['owner_email'] if owners | length == 1 else none %}
+            {% do mentions.append((owner, email, 'owner', asset['name'])) %}
         {% endfor %}
         {% for person in (asset['notify'] or '').split(';') %}
             {% do mentions.append((person, none, 'notify', asset['name'])) %}
@@ -22,12 +23,14 @@
     {% endfor %}
     {% do mentions.append((changed_by or '', none, 'changed_by', table['name'])) %}
 
-    {% set read, names = [], {} %}
+    {# Each mention is a name, an address, or both, as in `Bo Stamp <bo@shop.example>`. #}
+    {% set parsed, names = [], {} %}
     {% for text, email, role, asset in mentions if text | trim %}
-        {% set name, bracketed = modules.re.fullmatch('(.*?) ?(?:<(\\S+@\\S+)>)?', text.split() | join(' ')).groups() %}
+        {% set text = text.split() | join(' ') %}
+        {% set name, bracketed = modules.re.fullmatch('(.*?) ?(?:<(\\S+@\\S+)>)?', text).groups() %}
         {% set name = name or bracketed %}
         {% set email = bracketed or email or (name if modules.re.fullmatch('\\S+@\\S+', name) else none) %}
-        {% do read.append((name, email, role, asset)) %}
+        {% do parsed.append((name, email, role, asset)) %}
         {% if email and name | lower != email | lower %}
             {% do names.setdefault(email | lower, name) %}
         {% endif %}
@@ -35,7 +38,7 @@
 
     {# A bare address is the person named beside it elsewhere. Two names that share one stay two. #}
     {% set people = {} %}
-    {% for name, email, role, asset in read %}
+    {% for name, email, role, asset in parsed %}
         {% set name = names.get(name | lower, name) %}
         {% set person = people.setdefault(name | lower, {'name': name, 'email': none, 'roles': []}) %}
         {% do person.update(email=person['email'] or email) %}

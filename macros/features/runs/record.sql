@@ -1,60 +1,34 @@
 {#
-    The optional hook: `on-run-end: "{{ dbt_impact.record_runs(results) }}"`. One insert records each
-    model, seed and snapshot that ran, and one row for the command, which shows that the hook is on.
+    Record a command that builds data, in one insert: a row for each model, seed and snapshot among its
+    `results`, and a row for the command itself, which shows that the hook is on. The times are the real
+    clock's, whatever `impact_as_of` says, and keep their microseconds.
 #}
-{% macro record_runs(results) %}
-    {% if not execute or results is undefined %}
-        {{ return('') }}
-    {% elif flags.WHICH == 'freshness' %}
-        {% do dbt_impact.record_freshness(results) %}
-    {% elif dbt_impact.builds_data() %}
-        {% set command = dbt_impact.command_row('finished') %}
-        {% set rows = [] %}
-        {% set statuses = {'success': 'success', 'partial success': 'partial', 'error': 'failed'} %}
-        {% for result in results if result.status | string in statuses %}
-            {% set node = result.node %}
-            {% if node.resource_type in ('model', 'seed', 'snapshot') and node.package_name != 'dbt_impact' %}
-                {% set timing = result.timing | selectattr('name', 'eq', 'execute') | first | default({}) %}
-                {% set is_held = result.status == 'error' and dbt_impact.hold_marker() in result.message | string %}
-                {% do rows.append(dict(
-                    command,
-                    asset_id=node.unique_id,
-                    status='held' if is_held else statuses[result.status | string],
-                    started_at=timing.started_at or command['started_at'],
-                    finished_at=timing.completed_at or command['finished_at'],
-                )) %}
-            {% endif %}
-        {% endfor %}
-        {% do dbt_impact.record_quietly('impact_run_log', rows + [command]) %}
+{% macro record_command(status, results=[]) %}
+    {% if flags.WHICH not in ('build', 'run', 'seed', 'snapshot', 'retry') or invocation_args_dict.get('empty') %}
+        {{ return(none) }}
     {% endif %}
-    {{ return('') }}
-{% endmacro %}
-
-
-{# For `on-run-start`. It shows a command that is still running or was killed, so no "did not run" comes without it. #}
-{% macro record_start() %}
-    {% if execute and dbt_impact.builds_data() %}
-        {% do dbt_impact.record_quietly('impact_run_log', [dbt_impact.command_row('started')]) %}
-    {% endif %}
-    {{ return('') }}
-{% endmacro %}
-
-
-{% macro builds_data() %}
-    {{ return(flags.WHICH in ('build', 'run', 'seed', 'snapshot', 'retry') and not invocation_args_dict.get('empty')) }}
-{% endmacro %}
-
-
-{# These times are the real clock's, whatever `impact_as_of` says, and keep their microseconds. #}
-{% macro command_row(status) %}
     {% set utc = modules.pytz.utc %}
-    {{ return({
+    {% set command = {
         'invocation_id': invocation_id,
         'asset_id': none,
         'status': status,
         'started_at': run_started_at.astimezone(utc).replace(tzinfo=none),
         'finished_at': modules.datetime.datetime.now(utc).replace(tzinfo=none) if status == 'finished' else none,
-    }) }}
+    } %}
+    {% set statuses, rows = {'success': 'success', 'partial success': 'partial', 'error': 'failed'}, [] %}
+    {% for result in results if result.status | string in statuses
+        and result.node.resource_type in ('model', 'seed', 'snapshot') and result.node.package_name != 'dbt_impact' %}
+        {% set timing = result.timing | selectattr('name', 'eq', 'execute') | first | default({}) %}
+        {% set is_held = result.status == 'error' and dbt_impact.hold_marker() in result.message | string %}
+        {% do rows.append(dict(
+            command,
+            asset_id=result.node.unique_id,
+            status='held' if is_held else statuses[result.status | string],
+            started_at=timing.started_at or command['started_at'],
+            finished_at=timing.completed_at or command['finished_at'],
+        )) %}
+    {% endfor %}
+    {% do dbt_impact.record_quietly('impact_run_log', rows + [command]) %}
 {% endmacro %}
 
 
@@ -65,15 +39,24 @@
 {% macro record_quietly(name, rows) %}
     {% set node = graph.nodes.get('model.dbt_impact.' ~ name) %}
     {% set relation = load_relation(dbt_impact.node_relation(node)) if node and rows else none %}
-    {% if not relation %}
-        {{ return(none) }}
-    {% endif %}
-
-    {% for statement in dbt_impact.insert_statements(relation, rows) %}
+    {% for statement in (dbt_impact.insert_statements(relation, rows) if relation else []) %}
         {% set problem = dbt_impact.insert_quietly(relation, rows[0] | list, statement) %}
         {% if problem %}
             {% do log('dbt_impact: nothing more was recorded in ' ~ relation ~ ': ' ~ problem, info=true) %}
             {{ return(none) }}
         {% endif %}
     {% endfor %}
+{% endmacro %}
+
+
+{# dbt's results hold only the message of an error. These words in it tell a held model from a failed one. #}
+{% macro hold_marker() %}
+    {{ return(' is on hold for incident ') }}
+{% endmacro %}
+
+
+{# Whether an `on-run-start` or `on-run-end` of this project calls the macro. #}
+{% macro has_hook(macro) %}
+    {% set hooks = graph.nodes.values() | selectattr('resource_type', 'eq', 'operation') if execute else [] %}
+    {{ return(macro in hooks | join(' ', 'raw_code')) }}
 {% endmacro %}

@@ -1,84 +1,60 @@
 {#
-    Say of each hit whether it already ran on bad data. Order counts, so badness spreads along the
-    walk's steps in time. Each asset has three moments, any of which may be never:
-      maybe   from when nothing shows that it is clean
-      likely  from when it is bad, if the schedules were kept
-      surely  from when evidence shows that it is bad
-    "No" needs `maybe` to be never. Moments only move earlier, so a cycle settles by itself.
-#}
-{% macro add_what_ran(registry, subjects, hits, since, change) %}
-    {% set never = dbt_impact.end_of_time() %}
-    {% set jobs = hits | selectattr('resource_type', 'in', ['job', 'registered']) | rejectattr('asset_type', 'in', ['table', 'view']) %}
-    {% set scene = {'now': dbt_impact.as_of(), 'writers': set(jobs | map(attribute='asset_id'))} %}
+    Which hits already ran on bad data. Order counts: an asset goes bad when it runs after one of its affected
+    parents did. So each asset gets up to three times from which it is bad, by how certain that is:
 
-    {% set moments, parents, children, pending = {}, {}, {}, {} %}
+      maybe   nothing shows that it is still good, as after a failed run or once its runs are not recorded
+      likely  it is bad if the schedules were kept
+      surely  a recorded run shows that it is bad
+
+    Say a table breaks at 06:00, and a sync that reads it is due at 07:30 and records nothing. Then the sync
+    has {maybe: 06:00, likely: 07:30}. An asset with none of the three did not run on bad data.
+
+    Returns the `assets` of evidence.sql, each with the `reason` for its answer; the `other_reads` of bad
+    tables, by logins that the registry does not know as their readers; and the `log_problems`.
+#}
+{% macro what_ran(registry, subjects, hits, since, change) %}
+    {% set jobs = hits | selectattr('resource_type', 'in', ['job', 'registered'])
+        | rejectattr('asset_type', 'in', ['table', 'view']) %}
+    {% set job_ids = set(jobs | map(attribute='asset_id')) %}
+    {% set assets, children, bad_since = {}, {}, {} %}
     {% for hit in hits %}
-        {% set steps = hit['via'] if change == 'drop' else hit['via'] | rejectattr('effect', 'eq', 'mention') | list %}
-        {% do parents.update({hit['asset_id']: steps | unique(case_sensitive=true, attribute='asset_id') | list}) %}
-        {% for step in parents[hit['asset_id']] %}
-            {% do children.setdefault(step['asset_id'], []).append(hit) %}
-            {# Of a parent that is not among the hits, nothing is known. #}
-            {% do moments.setdefault(step['asset_id'], {'maybe': since, 'likely': never, 'surely': never}) %}
+        {% set steps = hit['via'] if change == 'drop' else hit['via'] | rejectattr('effect', 'eq', 'mention') %}
+        {% set parents = steps | unique(case_sensitive=true, attribute='asset_id') | list %}
+        {% set is_table = hit['resource_type'] in ('model', 'seed', 'snapshot', 'source', 'dataset') %}
+        {% set writers = parents | selectattr('asset_id', 'in', job_ids) | list if is_table else [] %}
+        {% do assets.update({hit['asset_id']: dict(hit, parents=parents, writers=writers, is_pending=true)}) %}
+        {% for parent in parents %}
+            {% do children.setdefault(parent['asset_id'], []).append(assets[hit['asset_id']]) %}
+            {# Nothing is known of a parent that is not among the hits. #}
+            {% do bad_since.setdefault(parent['asset_id'], {'maybe': since}) %}
         {% endfor %}
-        {% do moments.update({hit['asset_id']: {'maybe': never, 'likely': never, 'surely': never}}) %}
-        {% do pending.update({hit['asset_id']: true}) %}
+        {% do bad_since.update({hit['asset_id']: {}}) %}
     {% endfor %}
     {% set broken = subjects | map(attribute='asset_id') | list %}
     {% for asset_id in broken %}
-        {% do moments.update({asset_id: {'maybe': since, 'likely': since, 'surely': since}}) %}
+        {% do bad_since.update({asset_id: {'maybe': since, 'likely': since, 'surely': since}}) %}
     {% endfor %}
+    {% set found = dbt_impact.add_evidence(registry, assets, bad_since | list, since) %}
 
-    {% set gathered = dbt_impact.gather_evidence(registry, hits, moments | list, since) %}
-    {% set evidence, warnings = gathered['assets'], gathered['warnings'] %}
-    {% set by_hops = hits | sort(attribute='hops') %}
-    {% for round in range(hits | length + 2) if true in pending.values() %}
-        {% for hit in by_hops if pending[hit['asset_id']] %}
-            {% set asset_id = hit['asset_id'] %}
-            {% set verdict = dbt_impact.judge_asset(hit, parents[asset_id], moments, evidence[asset_id], scene) %}
-            {% do hit.update(verdict['keys']) %}
-            {% do pending.update({asset_id: false}) %}
-            {% if verdict['moments'] != moments[asset_id] and asset_id not in broken %}
-                {% do moments.update({asset_id: verdict['moments']}) %}
-                {% for child in children.get(asset_id, []) %}
-                    {% do pending.update({child['asset_id']: true}) %}
+    {# An asset is checked again whenever a parent's times change. They only move earlier, so a cycle settles. #}
+    {% set now, by_hops = dbt_impact.as_of(), assets.values() | sort(attribute='hops') %}
+    {% for round in range(hits | length + 2) if by_hops | selectattr('is_pending') | first is defined %}
+        {% for asset in by_hops if asset['is_pending'] %}
+            {% set checked = dbt_impact.check_asset(asset, bad_since, now) %}
+            {% do asset.update(reason=checked['reason'], is_pending=false) %}
+            {% if checked['bad_since'] != bad_since[asset['asset_id']] and asset['asset_id'] not in broken %}
+                {% do bad_since.update({asset['asset_id']: checked['bad_since']}) %}
+                {% for child in children.get(asset['asset_id'], []) %}
+                    {% do child.update(is_pending=true) %}
                 {% endfor %}
             {% endif %}
         {% endfor %}
     {% endfor %}
 
-    {% for hit in hits %}
-        {% set own = evidence[hit['asset_id']] %}
-        {% do hit.update(next_run_at=dbt_impact.iso_time(own['next_run_at'])) %}
-        {% if own['schedule_problem'] %}
-            {% do warnings.append(hit['name'] ~ ' has the schedule "' ~ hit['schedule'] ~ '", which ' ~ own['schedule_problem']) %}
-        {% endif %}
+    {% set other_reads = [] %}
+    {% for read in found['other_reads'] | sort(attribute='finished_at') if read['status'] != 'failed' %}
+        {% set bad_at = bad_since[read['read_asset_id']].get('maybe') %}
+        {% do other_reads.append(read) if bad_at and read['finished_at'] >= bad_at %}
     {% endfor %}
-    {{ return({
-        'warnings': warnings,
-        'other_readers': dbt_impact.other_readers(gathered['strangers'], moments),
-    }) }}
-{% endmacro %}
-
-
-{# Logins that read a table when it may have been bad, and that the registry does not know as its readers. #}
-{% macro other_readers(reads, moments) %}
-    {% set readers = {} %}
-    {% for read in reads | sort(attribute='finished_at')
-        if read['status'] != 'failed' and read['finished_at'] >= moments[read['read_asset_id']]['maybe'] %}
-        {% do readers.setdefault(read['user_name'] | lower, read) %}
-    {% endfor %}
-    {% set rows = [] %}
-    {% for read in readers.values() %}
-        {% do rows.append({
-            'user_name': read['user_name'],
-            'read_asset_id': read['read_asset_id'],
-            'read_at': dbt_impact.iso_time(read['finished_at']),
-        }) %}
-    {% endfor %}
-    {{ return(rows) }}
-{% endmacro %}
-
-
-{% macro end_of_time() %}
-    {{ return(modules.datetime.datetime(9000, 1, 1)) }}
+    {{ return({'assets': assets, 'other_reads': other_reads, 'log_problems': found['log_problems']}) }}
 {% endmacro %}

@@ -1,21 +1,19 @@
 {% macro impact_alerts_blocks(answer, format) %}
-    {% set blocks = [] %}
+    {% set headline = dbt_impact.count_text(answer['open_alerts'], 'open alert') ~ ', '
+        ~ dbt_impact.count_text(answer['groups'] | length, 'incident') ~ '.' %}
+    {% set blocks = [
+        {'headline': headline, 'completeness': dbt_impact.completeness_text(answer)},
+        {'warnings': answer['warnings']},
+    ] %}
     {% for group in answer['groups'] %}
-        {% set root = group['root'] %}
+        {% set root, symptoms = group['root'], [] %}
         {% set title = root['name'] ~ ': ' ~ root['message']
             ~ (', raised ' ~ dbt_impact.local_time(root['raised_at']) if root['raised_at'] else '')
             ~ '. Owner: ' ~ (root['owner'] or 'none') ~ '.' %}
-        {% set entries = [] %}
         {% for symptom in group['symptoms'] %}
-            {% do entries.append(symptom['name'] ~ ': ' ~ symptom['message']) %}
+            {% do symptoms.append(symptom['name'] ~ ': ' ~ symptom['message']) %}
         {% endfor %}
-        {% do blocks.append(dbt_impact.list_block(title, entries) or dbt_impact.paragraph_block(title)) %}
+        {% do blocks.append({'title': title, 'list': symptoms} if symptoms else {'text': title}) %}
     {% endfor %}
-    {{ return([
-        dbt_impact.headline_block(
-            dbt_impact.count_text(answer['open_alerts'], 'open alert') ~ ', '
-            ~ dbt_impact.count_text(answer['groups'] | length, 'incident') ~ '.',
-            dbt_impact.completeness_text(answer),
-        ),
-    ] + dbt_impact.warning_blocks(answer) + blocks + dbt_impact.trust_blocks(answer, format)) }}
+    {{ return(blocks + dbt_impact.trust_blocks(answer, format)) }}
 {% endmacro %}

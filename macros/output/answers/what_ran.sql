@@ -1,29 +1,29 @@
 {# What each affected asset did since the data went bad. Text sums up a long list of models. #}
 {% macro what_ran_blocks(answer, format) %}
     {% set shown = dbt_impact.folded_hits(answer['affected'], format)['rows'] %}
-    {% set rows = [] %}
+    {% set rows, folds = [], [] %}
     {% for hit in shown %}
-        {% do rows.append([
-            hit['name'],
-            dbt_impact.already_ran_text(hit),
-            dbt_impact.short_time(hit['next_run_at']) if hit['next_run_at'] else '-',
-            hit['evidence_detail'],
-        ]) %}
+        {% set next_run = dbt_impact.short_time(hit['next_run_at']) if hit['next_run_at'] else '-' %}
+        {% do rows.append([hit['name'], dbt_impact.already_ran_text(hit), next_run, hit['evidence_detail']]) %}
     {% endfor %}
 
     {% set rest = answer['affected'] | rejectattr('asset_id', 'in', set(shown | map(attribute='asset_id'))) | list %}
-    {% set folds = [] %}
     {% for test, words in [('true', 'ran on bad data'), ('none', 'not known'), ('false', 'did not')] %}
         {% set names = rest | selectattr('already_ran', test) | map(attribute='name') | list %}
-        {% do folds.extend([names | length ~ ' ' ~ words ~ ': ' ~ dbt_impact.some_of(names, 6)] if names else []) %}
+        {% do folds.append(names | length ~ ' ' ~ words ~ ': ' ~ dbt_impact.some_of(names, 6)) if names %}
     {% endfor %}
-    {% set others = dbt_impact.other_readers_text(answer, 20) %}
+    {# An incident's note already names up to four of them. #}
+    {% set others = answer['other_readers'] | map(attribute='user_name') | list %}
     {{ return([
-        dbt_impact.table_block(
-            ['Asset', 'On bad data', 'Next run', 'Evidence'], rows, 'What ran since ' ~ dbt_impact.local_time(answer['since'])
-        ),
-        dbt_impact.list_block('The other pipeline models', folds),
-        dbt_impact.paragraph_block(others) if others and others not in answer.get('note', ''),
+        {
+            'title': 'What ran since ' ~ dbt_impact.local_time(answer['since']),
+            'header': ['Asset', 'On bad data', 'Next run', 'Evidence'],
+            'rows': rows,
+            'of_assets': true,
+        },
+        {'title': 'The other pipeline models', 'list': folds},
+        {'text': 'Other logins that read an affected table: ' ~ dbt_impact.some_of(others, 20) ~ '.'}
+            if others | length > (4 if 'note' in answer else 0) else none,
     ]) }}
 {% endmacro %}
 
@@ -36,25 +36,9 @@
 {% endmacro %}
 
 
-{% macro other_readers_text(answer, most) %}
-    {% set names = answer['other_readers'] | map(attribute='user_name') | list %}
-    {{ return('Other logins that read an affected table: ' ~ dbt_impact.some_of(names, most) ~ '.' if names else none) }}
-{% endmacro %}
-
-
-{% macro evidence_text(hit) %}
-    {% set words = dbt_impact.evidence_names()[hit['evidence']] %}
-    {{ return('estimate, from ' ~ words if hit['is_estimate'] else words) }}
-{% endmacro %}
-
-
-{% macro evidence_names() %}
+{% macro evidence_name(evidence) %}
     {{ return({
-        'dbt': "dbt's results",
-        'history': 'query history',
-        'openlineage': 'OpenLineage',
-        'schedule': 'its schedule',
-        'lineage': 'lineage',
-        'view': 'a view',
-    }) }}
+        'dbt': "dbt's results", 'history': 'query history', 'openlineage': 'OpenLineage',
+        'schedule': 'its schedule', 'lineage': 'lineage', 'view': 'a view',
+    }[evidence]) }}
 {% endmacro %}

@@ -1,13 +1,8 @@
 -- Every incident, open or resolved. A view, so that it is correct the moment that one changes.
 {{ config(meta={'impact_build': 'view'}) }}
 
-with incidents as (
-    {{ dbt_impact.incidents_in(dbt_impact.own_ref('impact_incident_log')) }}
-),
-
-hits as (
-    {{ dbt_impact.incident_assets_in(dbt_impact.own_ref('impact_incident_log')) }}
-),
+-- The operations and the guard read the log by the same CTEs: `incidents` and `incident_assets`.
+with {{ dbt_impact.incident_ctes(dbt_impact.own_ref('impact_incident_log')) }},
 
 counts as (
     select
@@ -16,7 +11,7 @@ counts as (
         count(case when is_open and status = 'hold' then 1 end) as assets_on_hold,
         count(case when is_open and status = 'banner' then 1 end) as assets_with_banner,
         count(released_at) as assets_released
-    from hits
+    from incident_assets
     group by incident_id
 )
 

@@ -10,7 +10,7 @@ logins as (
 ),
 
 table_reads as (
-    {{ dbt_impact.remembered_reads(dbt_impact.own_ref('impact_history')) }}
+    {{ dbt_impact.remembered_reads() }}
 ),
 
 ends as (
@@ -19,8 +19,15 @@ ends as (
     select false as is_first
 ),
 
+-- Jinja reads cron lines, so each schedule's last due time is worked out when the view is built.
+{% set due = [] %}
+{% for line, cron in dbt_impact.read_schedules(dbt_impact.own_ref('impact_assets')).items() %}
+    {% if 'problem' not in cron %}
+        {% do due.append([line, dbt_impact.cron_due(cron, dbt_impact.as_of(), -1)]) %}
+    {% endif %}
+{% endfor %}
 last_due as (
-    {{ dbt_impact.last_due_times(dbt_impact.own_ref('impact_assets')) }}
+    {{ dbt_impact.select_rows({'schedule': 'text', 'due_at': 'timestamp'}, due) }}
 ),
 
 runs as (
