@@ -2,7 +2,7 @@
     Add to each of the `assets` what is known of it since a time, in a fixed number of statements:
       runs     those that had not ended by then, from dbt's results, OpenLineage and query history
       periods  its recorded periods, in which every run would have been seen, so that no run means "no".
-               Each has its `evidence`, `from` and `until`, and may say in `ends_because` why it ends
+               Each has its `evidence`, `from` and `until`, and perhaps `ends_because` or `delay_minutes`
       missing  why it has no such period: a `cause`, and for some causes a `name`
       cron     its schedule with `next_run_at`, or the `schedule_problem` that keeps it from being read
     Returns the `other_reads` of `tables` by logins that are not known to read them, and the `log_problems`.

@@ -133,7 +133,7 @@
         {% do ever_read.setdefault(row['asset_id'], []).append(row['read_asset_id']) %}
     {% endfor %}
 
-    {% set periods = dbt_impact.whole_log_periods(registry, since, log) if ever_read else [] %}
+    {% set periods = dbt_impact.whole_log_periods(registry, log, log or {}, since) if ever_read else [] %}
     {# A log whose clock runs ahead seems to reach now, and dates its latest reads after now. #}
     {% set now, clock = dbt_impact.as_of(), dbt_impact.to_utc(modules.datetime.datetime.now(modules.pytz.utc)) %}
     {% set future = [now, clock] | max + modules.datetime.timedelta(minutes=5) %}
@@ -158,7 +158,7 @@
         {% do asset.update(missing={'cause': cause, 'name': unseen.get('name')}) if cause %}
         {% for period in periods if not cause %}
             {# If it was due in a long silence, a log that missed the run would look the same as one without it. #}
-            {% set due = period['is_long_silence'] and asset['cron']
+            {% set due = period['is_lull'] and asset['cron']
                 and dbt_impact.cron_due(asset['cron'], [period['from'], since] | max) %}
             {% if not (due and due < [period['until'], now] | min) %}
                 {% do asset['periods'].append(dict(period, evidence='history', has_reads=id in readers)) %}

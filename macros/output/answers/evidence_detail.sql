@@ -59,10 +59,12 @@
             'no_record_start': ': record_start is not in on-run-start',
             'refresh_missed': ': the hook did not record the last refresh',
             'command_unfinished': ', when a command began that has not ended',
-            'log_delay': ', as a query may take ' ~ dbt_impact.count_text(before.get('delay_minutes'), 'minute')
-                ~ ' to show' ~ ('. Until then it shows no read'
-                    if before['from'] < before['until'] and not before['has_reads'] else ''),
         }.get(before.get('ends_because'), '') if before %}
+        {% if before and 'delay_minutes' in before %}
+            {% set is_quiet = before['from'] < before['until'] and not before['has_reads'] %}
+            {% set ended = ended ~ ', as a query may take ' ~ dbt_impact.count_text(before['delay_minutes'], 'minute')
+                ~ ' to show' ~ ('. Until then it shows no read' if is_quiet else '') %}
+        {% endif %}
         {% do sentences.append('Evidence from ' ~ dbt_impact.evidence_name(evidence) ~ (
             ' has a hole from ' ~ ended ~ ' to ' ~ began if before and after
             else ' ends at ' ~ ended if before
