@@ -24,7 +24,7 @@
         {{ return([]) }}
     {% elif asset is none and model['resource_type'] == 'operation' %}
         {% do dbt_impact.raise_error(
-            "outside a model's pre-hook, name the asset: dbt_impact.impact_guard('orders_daily')."
+            "outside a model's pre-hook, name the asset, as in impact_guard('orders_daily')."
         ) %}
     {% endif %}
     {% set log = dbt_impact.registry_table({'tables': {}}, 'impact_incident_log') %}
