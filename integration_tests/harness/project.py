@@ -117,7 +117,7 @@ class Project:
 
     def parse(self) -> None:
         """Run the column parser on what is built, and point the registry at its seed."""
-        self.dbt("docs", "generate", "--exclude", "package:dbt_impact")
+        self.dbt("docs", "generate", "--exclude", "package:dbt_impact", "resource_type:test")
         assert cli.main(["parse", "--project-dir", str(self.root)]) == 0
         self.configure(vars={"impact_parsed_input": "impact_parsed_lineage"})
 

@@ -55,7 +55,8 @@
 {# It is emptied and not dropped, because Postgres would drop the views on it too. #}
 {% macro empty_former_table(name) %}
     {% set former = dbt_impact.existing_table(name) %}
-    {% set unbuilt = model['depends_on']['nodes'] | select('in', graph.nodes) | reject('in', selected_resources) | list %}
+    {% set unbuilt = model['depends_on']['nodes'] | select('in', graph.nodes)
+        | reject('in', selected_resources) | list %}
     {% if former and not unbuilt and not dbt_impact.is_rehearsal() %}
         {% do dbt_impact.delete_rows(former, '1 = 1') %}
     {% endif %}

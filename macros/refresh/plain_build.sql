@@ -30,7 +30,7 @@
 #}
 {% macro withhold_unsettled_columns() %}
     {% if not execute %}
-        {% for input in ['parsed', 'assets', 'edges', 'events', 'history']
+        {% for input in ['assets', 'edges', 'events', 'history']
             if input != 'history' or not dbt_impact.reads_warehouse_log() %}
             {% do dbt_impact.input_relation('impact_' ~ input ~ '_input') %}
         {% endfor %}

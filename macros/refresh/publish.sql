@@ -101,12 +101,9 @@
         {% do dbt_impact.raise_error('stg_impact_nodes has not loaded the project' ~ advice) %}
     {% endif %}
     {% for node in works if node['unique_id'] in built %}
-        {% for parent in node['depends_on']['nodes'] if parent in built %}
-            {% if built[parent] > built[node['unique_id']] %}
-                {% do dbt_impact.raise_error(
-                    node['name'] ~ ' is older than ' ~ graph.nodes[parent]['name'] ~ advice
-                ) %}
-            {% endif %}
+        {% for id in dbt_impact.with_ancestors([node['unique_id']]) | select('in', built) | sort
+            if built[id] > built[node['unique_id']] %}
+            {% do dbt_impact.raise_error(node['name'] ~ ' is older than ' ~ graph.nodes[id]['name'] ~ advice) %}
         {% endfor %}
     {% endfor %}
 {% endmacro %}
