@@ -1,13 +1,24 @@
+{# Statements that may fail. Jinja cannot catch an error, so each engine either traps it in SQL or looks first. #}
+
 {#
-    Run queries that each give one text value, on relations that may be broken or forbidden. Takes
-    a list, and returns for each query its `result` or its `problem`. Jinja cannot catch an error,
-    so each engine either traps it in SQL or looks before it reads.
+    Run queries that each give one text value, on relations that may be broken or forbidden. Returns
+    for each query its `result` or its `problem`. Only where the dialect `traps_data_errors` does this
+    survive a view that fails on one of its values, as a cast can.
 #}
 {% macro try_queries(queries) %}
-    {{ return(adapter.dispatch('try_queries', 'dbt_impact')(queries) if queries else []) }}
+    {% if not queries %}
+        {{ return([]) }}
+    {% endif %}
+    {% set outcomes = [] %}
+    {% for row in dbt_impact.engine_sql('try_queries', queries=queries) or dbt_impact.run_as_one(queries) %}
+        {% do outcomes.append({'result': row['result'], 'problem': row['problem']}) %}
+    {% endfor %}
+    {{ return(outcomes) }}
 {% endmacro %}
 
-{% macro default__try_queries(queries) %}
+
+{# The same with no guard, in one statement. #}
+{% macro run_as_one(queries) %}
     {% set query %}
         {% for query in queries %}
         select {{ loop.index }} as query_number, ({{ query }}) as result, {{ dbt_impact.null_as() }} as problem
@@ -19,45 +30,35 @@
 {% endmacro %}
 
 
-{# Whether `try_queries` survives a view that fails on one of its values, as a cast can. #}
-{% macro traps_data_errors() %}
-    {{ return(adapter.dispatch('traps_data_errors', 'dbt_impact')()) }}
-{% endmacro %}
-
-{% macro default__traps_data_errors() %}
-    {{ return(false) }}
-{% endmacro %}
-
-
-{# Whether this connection is known to be unable to make a table beside `relation`. #}
+{# Whether this connection is known to be unable to make a table beside `relation`: the engine's query has a row. #}
 {% macro can_only_read(relation) %}
-    {{ return(adapter.dispatch('can_only_read', 'dbt_impact')(relation)) }}
-{% endmacro %}
-
-{% macro default__can_only_read(relation) %}
-    {{ return(false) }}
-{% endmacro %}
-
-
-{# Whether a query is paid for by the bytes that it reads. #}
-{% macro bills_for_scans() %}
-    {{ return(adapter.dispatch('bills_for_scans', 'dbt_impact')()) }}
-{% endmacro %}
-
-{% macro default__bills_for_scans() %}
-    {{ return(false) }}
+    {{ return(false) if not dbt_impact.sql_dialect()['can_only_read'] }}
+    {% set query = dbt_impact.engine_sql('can_only_read', relation=relation, extra={
+        'database': dbt_impact.sql_literal(relation.database),
+        'schema': dbt_impact.sql_literal(relation.schema),
+        'is_absent': 'false' if load_relation(relation) else 'true',
+    }) %}
+    {{ return(dbt_impact.fetch_rows(query) | length > 0 if query is string else query) }}
 {% endmacro %}
 
 
-{#
-    Run and commit an insert on which no build may fail. Returns why nothing was written, or none.
-    Jinja cannot catch an error, so each engine either traps it in SQL or looks before it writes.
-#}
+{# Run and commit an insert on which no build may fail. Returns why nothing was written, or none. #}
 {% macro insert_quietly(relation, columns, statement) %}
-    {{ return(adapter.dispatch('insert_quietly', 'dbt_impact')(relation, columns, statement)) }}
-{% endmacro %}
+    {% set dialect = dbt_impact.sql_dialect() %}
+    {% if dialect['insert_quietly'] %}
+        {{ return(dialect['insert_quietly'](relation, columns, statement)) }}
+    {% elif dialect['engine'] == 'snowflake' %}
+        {{ return(dbt_impact.snowflake_attempts([statement])[0]['problem']) }}
+    {% elif dialect['engine'] == 'spark' %}
+        {% set problem = dbt_impact.spark_planning_problem(statement) %}
+        {% do dbt_impact.run_statement(statement) if not problem %}
+        {{ return(problem) }}
+    {% elif dialect['engine'] == 'redshift' and dbt_impact.barred_tables('insert', [relation.identifier], relation) %}
+        {{ return('permission denied') }}
+    {% elif dialect['engine'] == 'duckdb' and dbt_impact.can_only_read(relation) %}
+        {{ return('the database is read-only') }}
+    {% endif %}
 
-{% macro default__insert_quietly(relation, columns, statement) %}
     {% set present = adapter.get_columns_in_relation(relation) | map(attribute='name') | map('lower') | list %}
     {% set missing = columns | reject('in', present) | list %}
     {% if missing %}

@@ -9,7 +9,7 @@
         {{ return('inner join ' ~ name ~ ' as steps on ' ~ condition) }}
     {% endif %}
     {# `offset 0` makes the planner carry the condition into each branch of the query. #}
-    {{ return('cross join lateral (select * from (' ~ query ~ ') as steps where ' ~ condition ~ ' offset 0) as steps') }}
+    cross join lateral (select * from ({{ query }}) as steps where {{ condition }} offset 0) as steps
 {% endmacro %}
 
 
@@ -23,7 +23,8 @@
         'impact_edges': ['(source_asset_id)', '(source_asset_id) where is_link', '(target_asset_id)'],
     }.get(name) %}
     {% if target.type == 'postgres' and indexes and not dbt_impact.fetch_rows(
-        'select 1 as found from pg_index where indrelid = cast(' ~ dbt_impact.sql_literal(store.include(database=false)) ~ ' as regclass)'
+        'select 1 as found from pg_index where indrelid = cast('
+        ~ dbt_impact.sql_literal(store.include(database=false)) ~ ' as regclass)'
     ) %}
         {% for index in indexes %}
             {% do dbt_impact.run_statement('create index on ' ~ store ~ ' using hash ' ~ index) %}

@@ -1,20 +1,12 @@
 {#
-    How a string literal spells what engines disagree on: `backslash`, `quote` and `newline`, and
-    where they are special, `return` and `variable`, which is the `${` that Spark would fill in.
+    Values as SQL literals, many in one call, because a macro call costs far more than a filter.
+    The dialect's `string_escapes` spell a `backslash`, a `quote` and a `newline`, and where they are
+    special, a `return` and the `${` that Spark would take for a `variable`.
 #}
-{% macro string_escapes() %}
-    {{ return(adapter.dispatch('string_escapes', 'dbt_impact')()) }}
-{% endmacro %}
-
-{% macro default__string_escapes() %}
-    {{ return({'backslash': '\\', 'quote': "''", 'newline': '\n'}) }}
-{% endmacro %}
-
-
-{# Many values in one call, because a macro call costs far more than a filter, and a dispatch more still. #}
 {% macro sql_literals(values) %}
     {% set values = values | list %}
-    {% set escapes = dbt_impact.string_escapes() if modules.re.search("[\\\\'\n\r\x00]|[$][{]", values | join) else none %}
+    {% set needs_escapes = modules.re.search("[\\\\'\n\r\x00]|[$][{]", values | join) %}
+    {% set escapes = dbt_impact.sql_dialect()['string_escapes'] if needs_escapes else none %}
     {% set spelled = [] %}
     {% for value in values %}
         {% if value is none or value is undefined %}
@@ -48,18 +40,70 @@
 {% endmacro %}
 
 
+{# Names as a list for `lower(x) in`. SQL lowers both sides, since Python lowers some letters differently. #}
+{% macro lowered_list(names) %}
+    {{ return('(lower(' ~ dbt_impact.sql_literals(names) | join('), lower(') ~ '))') }}
+{% endmacro %}
+
+
 {# `moment` is a datetime in UTC, or none. #}
 {% macro timestamp_literal(moment) %}
-    {% set text = moment.strftime('%Y-%m-%d %H:%M:%S.%f') if moment else none %}
-    {{ return(dbt_impact.as_type(dbt_impact.sql_literal(text), 'timestamp')) }}
+    {% set text = moment.strftime("'%Y-%m-%d %H:%M:%S.%f'") if moment else 'null' %}
+    {{ return(dbt_impact.as_type(text, 'timestamp')) }}
 {% endmacro %}
 
 
-{# A character takes at most four bytes, so these keep a statement under 1 MB. #}
-{% macro load_limits() %}
-    {{ return(adapter.dispatch('load_limits', 'dbt_impact')()) }}
-{% endmacro %}
+{# A select of no rows. `columns` maps each name to its type. #}
+{% macro no_rows(columns) -%}
+    {%- set nulls = {} -%}
+    {%- for type in columns.values() | unique %}{% do nulls.update({type: dbt_impact.null_as(type)}) %}{% endfor -%}
+    select
+    {%- for name, type in columns.items() %}
+        {{ nulls[type] }} as {{ name }}{{ ',' if not loop.last }}
+    {%- endfor %}
+    from (select 1 as one) as nothing_yet
+    where 1 = 0
+{%- endmacro %}
 
-{% macro default__load_limits() %}
-    {{ return({'rows': 5000, 'characters': 240000, 'description': 50000}) }}
+
+{# A select of `rows`, each a list in the order of `columns`, which maps names to types. It needs no table. #}
+{% macro select_rows(columns, rows) %}
+    {% if not rows %}
+        {{ return(dbt_impact.no_rows(columns)) }}
+    {% endif %}
+    {% set cells, casts, fields = [], [], {} %}
+    {% for name, type in columns.items() %}
+        {# BigQuery would take a bare null for an integer. #}
+        {% set spelled, blank = [], dbt_impact.null_as(type) %}
+        {% for cell in dbt_impact.sql_literals(rows | map(attribute=loop.index0)) %}
+            {% do spelled.append(blank if cell == 'null' else cell) %}
+        {% endfor %}
+        {% do cells.append(spelled) %}
+        {% do fields.update({'column' ~ loop.index: type}) %}
+        {% do casts.append(dbt_impact.as_type('column' ~ loop.index, type) ~ ' as ' ~ name) %}
+    {% endfor %}
+
+    {% set rows, shape = zip(*cells) | list, dbt_impact.sql_dialect()['listed_rows'] %}
+    {% set listed -%}
+        {%- if shape == 'values' -%}
+            (values ({{ rows | map('join', ', ') | join('),\n(') }})) as listed_rows ({{ fields | join(', ') }})
+        {%- elif shape == 'structs' -%}
+            unnest([
+                struct({{ zip(rows[0], fields) | map('join', ' as ') | join(', ') }})
+                {%- for row in rows[1:] %}, struct({{ row | join(', ') }}){% endfor %}
+            ]) as listed_rows
+        {%- elif shape == 'unions' -%}
+            (
+                select {% for name, type in fields.items() -%}
+                    {{ dbt_impact.as_type(rows[0][loop.index0], type) }} as {{ name }}{{ ', ' if not loop.last }}
+                {%- endfor %}
+                {%- for row in rows[1:] %}
+                union all select {{ row | join(', ') }}
+                {%- endfor %}
+            ) as listed_rows
+        {%- else -%}
+            {{ shape(fields, rows) }}
+        {%- endif -%}
+    {%- endset %}
+    {{ return('select ' ~ casts | join(', ') ~ '\nfrom ' ~ listed) }}
 {% endmacro %}

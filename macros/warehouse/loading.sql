@@ -1,8 +1,11 @@
-{# Insert dicts. An absent key is null, and `extra` maps more columns to SQL expressions. #}
-{% macro insert_rows(target, rows, extra={}) %}
+{#
+    Insert dicts. An absent key is null, and `extra` maps more columns to SQL expressions. Say `are_plain`
+    if the values are only text, whole numbers, booleans and none, which some engines load faster as JSON.
+#}
+{% macro insert_rows(target, rows, extra={}, are_plain=false) %}
     {% set problem = dbt_impact.write_problem(target) %}
     {% do dbt_impact.raise_error(problem) if problem %}
-    {% for statement in dbt_impact.insert_statements(target, rows, extra) %}
+    {% for statement in dbt_impact.insert_statements(target, rows, extra, are_plain) %}
         {% do dbt_impact.run_statement(statement) %}
     {% endfor %}
 {% endmacro %}
@@ -22,7 +25,7 @@
     As few statements as the engine's limits allow, and none for a view, since a hook must not fail.
     Not every engine takes text for a date or a time.
 #}
-{% macro insert_statements(target, rows, extra={}) %}
+{% macro insert_statements(target, rows, extra={}, are_plain=false) %}
     {% set problem = dbt_impact.write_problem(target) if rows else none %}
     {% do log('dbt_impact: ' ~ problem, info=true) if problem %}
     {% if problem or not rows %}
@@ -32,38 +35,49 @@
     {% for row in rows %}
         {% do names.update(row) %}
     {% endfor %}
-    {% set time_types = {} %}
-    {% for column in adapter.get_columns_in_relation(target) if column.dtype.lower().startswith(('date', 'timestamp')) %}
-        {% do time_types.update({
-            column.name | lower: dbt_impact.sql_type('date' if column.dtype | lower == 'date' else 'timestamp')
-        }) %}
-    {% endfor %}
+    {% set opening = 'insert into ' ~ target ~ ' (' ~ (names | list + extra | list) | join(', ') ~ ') ' %}
+    {% set statements = [] %}
 
-    {% set columns = [] %}
+    {% if are_plain and dbt_impact.sql_dialect()['json_rows'] %}
+        {% set lines, selected = [], (names | list + extra.values() | list) | join(', ') %}
+        {% for row in rows %}
+            {# Not every engine can store the character zero. Backslashes go first, so that none is taken for one. #}
+            {% do lines.append(tojson(row) | replace('\\\\', '\\u005c') | replace('\\u0000', '\\ufffd')) %}
+        {% endfor %}
+        {% for batch in dbt_impact.within_limits(lines) %}
+            {% do statements.append(opening ~ 'select ' ~ selected ~ '\nfrom ' ~ dbt_impact.engine_sql(
+                'json_rows', target=target, rows=dbt_impact.sql_literal('[' ~ batch | join(',\n') ~ ']'),
+                text_fields=dbt_impact.sql_literal('[{"' ~ names | join('": "varchar", "') ~ '": "varchar"}]')
+            ) ~ ' as json_rows') %}
+        {% endfor %}
+        {{ return(statements) }}
+    {% endif %}
+
+    {% set types, columns = {}, [] %}
+    {% for column in adapter.get_columns_in_relation(target) %}
+        {% do types.update({column.name | lower: column.dtype | lower}) %}
+    {% endfor %}
     {% for name in names %}
         {% set cells = dbt_impact.sql_literals(rows | map(attribute=name)) %}
-        {% if name in time_types %}
-            {% set count = cells | length %}
-            {% set cells = zip(['cast('] * count, cells, [' as ' ~ time_types[name] ~ ')'] * count) | map('join') | list %}
+        {% if types.get(name, '').startswith(('date', 'timestamp')) %}
+            {% set closing = ' as ' ~ dbt_impact.sql_type('date' if types[name] == 'date' else 'timestamp') ~ ')' %}
+            {% set cells = zip(['cast('] * rows | length, cells, [closing] * rows | length) | map('join') | list %}
         {% endif %}
         {% do columns.append(cells) %}
     {% endfor %}
     {% for expression in extra.values() %}
         {% do columns.append([expression] * rows | length) %}
     {% endfor %}
-
-    {% set opening = 'insert into ' ~ target ~ ' (' ~ (names | list + extra | list) | join(', ') ~ ') values\n(' %}
-    {% set statements = [] %}
     {% for lines in dbt_impact.within_limits(zip(*columns) | map('join', ', ')) %}
-        {% do statements.append(opening ~ lines | join('),\n(') ~ ')') %}
+        {% do statements.append(opening ~ 'values\n(' ~ lines | join('),\n(') ~ ')') %}
     {% endfor %}
     {{ return(statements) }}
 {% endmacro %}
 
 
-{# Split rows of SQL into batches that each fit one statement. #}
+{# Split rows of SQL into batches that each fit one statement. At four bytes a character, the default is 1 MB. #}
 {% macro within_limits(lines) %}
-    {% set limits = dbt_impact.load_limits() %}
+    {% set limits = dbt_impact.sql_dialect()['load_limits'] %}
     {% set batches = [] %}
     {% set room = namespace(rows=0, characters=0) %}
     {% for line in lines %}
@@ -91,7 +105,10 @@
     {% for column in adapter.get_columns_in_relation(source) %}
         {% do names.append(column.name) %}
         {% if column.name | lower not in present %}
-            {% do dbt_impact.add_column(target, column) %}
+            {% do dbt_impact.run_engine_step('before_add_column', case=column.dtype, target=target) %}
+            {% do dbt_impact.run_engine_step(
+                'add_column', target=target, column=column, extra={'name': column.name, 'type': column.data_type}
+            ) %}
         {% endif %}
     {% endfor %}
     {% do dbt_impact.run_statement(

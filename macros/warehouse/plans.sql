@@ -1,53 +1,60 @@
 {#
-    The statement in steps that the engine can plan: its `sql`, which may be a script, and the
-    `scratch` tables to drop once that has run.
+    BigQuery and Spark plan a CTE again for each of its readers. BigQuery then gives up with "query is
+    too complex", and Spark can take minutes. So there a large shared CTE is first staged in a table.
 #}
-{% macro plannable_query(sql) %}
-    {{ return(adapter.dispatch('plannable', 'dbt_impact')(sql)) }}
-{% endmacro %}
 
-{% macro default__plannable(sql) %}
-    {{ return({'sql': sql, 'scratch': []}) }}
+{# Between `as` and a CTE whose regular expressions must not run again for each of its readers. #}
+{% macro scanned_once() %}
+    {{ return(dbt_impact.sql_dialect()['scanned_once']) }}
 {% endmacro %}
 
 
 {#
-    For engines that work a CTE out again for each of its readers. Gives the `stages`, which map a
-    table to the query of a CTE, in the order to create them, and the `sql` that reads those tables.
-    The tables are scratch tables, or else bare names for a script's temporary ones.
+    The statement as the engine can plan it: its `sql`, and the `scratch` tables to drop once that has run.
+    On BigQuery the stages are temporary tables of one script, and cost no round trip. A Databricks SQL
+    warehouse runs one statement at a time, so there they are scratch tables.
 
     A CTE is staged where its further readers would add 40 selects and joins to the plan. One marked
     `/* once */` counts as that many, so it or a CTE after it is staged wherever it would run twice.
     One marked `/* never stored */`, such as the text of users' queries, is never staged.
 #}
-{% macro staged_ctes(sql, in_scratch=false) %}
-    {% set too_many = 40 %}
-    {% set ctes = dbt_impact.statement_ctes(sql) if sql.count('select') > 10 or '/* once */' in sql else [] %}
+{% macro plannable_query(sql) %}
+    {% set too_many, place = 40, dbt_impact.sql_dialect()['stages_ctes_in'] %}
+    {% set may_stage = place and (sql.count('select') > 10 or '/* once */' in sql) %}
+    {% set ctes = dbt_impact.statement_ctes(sql) if may_stage else [] %}
     {% for cte in ctes | reverse %}
         {% for read in cte['reads'] if cte['readers'] %}
             {% do ctes[read].update(readers=ctes[read]['readers'] + 1) %}
         {% endfor %}
     {% endfor %}
 
-    {% set stages = {} %}
+    {% set script, scratch = [], [] %}
     {% for cte in ctes %}
         {% do cte.update(selects=too_many) if cte['mark'] == 'once' %}
         {% for read in cte['reads'] %}
             {% do cte.update(selects=cte['selects'] + ctes[read]['selects']) %}
         {% endfor %}
         {% if (cte['readers'] - 1) * cte['selects'] >= too_many and cte['mark'] != 'never stored' %}
-            {% set table = dbt_impact.scratch_table(sql ~ loop.index) if in_scratch else 'impact_stage_' ~ loop.index %}
-            {% do stages.update({table: dbt_impact.cte_alone(sql, ctes, cte)}) %}
+            {% set query = dbt_impact.cte_alone(sql, ctes, cte) %}
+            {% if place == 'script' %}
+                {% set table = 'impact_stage_' ~ loop.index %}
+                {% do script.append('create temp table ' ~ table ~ ' as\n' ~ query ~ '\n;\n') %}
+            {% else %}
+                {% set table = dbt_impact.scratch_table(sql ~ loop.index) %}
+                {% do run_query(dbt_impact.engine_sql('create_table_statement', target=table, query=query)) %}
+                {% do scratch.append(table) %}
+            {% endif %}
             {% do cte.update(table=table, selects=1, reads=[]) %}
         {% endif %}
     {% endfor %}
-    {{ return({'stages': stages, 'sql': dbt_impact.cte_text(sql, ctes, ctes[-1]) if stages else sql}) }}
+    {% set last = dbt_impact.cte_text(sql, ctes, ctes[-1]) if script or scratch else sql %}
+    {{ return({'sql': script | join ~ last, 'scratch': scratch}) }}
 {% endmacro %}
 
 
 {#
-    A statement's CTEs in the order in which they end, and last the statement itself. Each has its
-    `name` and `mark`, the `start` and `end` of its body, its own `selects`, and the `index` of each CTE that it `reads`.
+    A statement's CTEs in the order in which they end, and last the statement itself. Each has its `name` and
+    `mark`, the `start` and `end` of its body, its own `selects`, and the `index` of each CTE that it `reads`.
 #}
 {% macro statement_ctes(sql) %}
     {% set tokens = '(?s)""".*?"""' ~ "|'(?:[^'\\\\]|\\\\.)*'" ~ '|"(?:[^"\\\\]|\\\\.)*"|`[^`]*`|--[^\\n]*|/\\*.*?\\*/'

@@ -1,67 +1,54 @@
 {# Text without the padding that spreadsheets leave; null when nothing else is there. #}
-{% macro trimmed_text(expression) %}
-    {% set padding = ' \t\n\r\u00a0\u200b\ufeff' %}
-    {{ return('nullif(' ~ dbt_impact.trim_characters(dbt_impact.as_type(expression), padding) ~ ", '')") }}
-{% endmacro %}
+{% macro trimmed_text(expression) -%}
+    nullif({{ dbt_impact.trim_characters(dbt_impact.as_type(expression), ' \t\n\r\u00a0\u200b\ufeff') }}, '')
+{%- endmacro %}
 
 
-{# A column of a user's table as `trimmed` text, whatever its type. #}
+{# A column of a user's table as `trimmed_text`, whatever its type. #}
 {% macro cell_text(column) %}
-    {{ return(dbt_impact.trimmed_text(adapter.dispatch('castable_cell', 'dbt_impact')(adapter.quote(column.name), column.dtype | lower))) }}
-{% endmacro %}
-
-{% macro default__castable_cell(name, data_type) %}
-    {{ return(name) }}
+    {% set name, type = adapter.quote(column.name), column.dtype | lower %}
+    {{ return(dbt_impact.trimmed_text(dbt_impact.engine_sql('castable_cell', type, name=name, data_type=type))) }}
 {% endmacro %}
 
 
 {# The text without any of `characters` at either end. #}
 {% macro trim_characters(text, characters) %}
-    {{ return(adapter.dispatch('trim_characters', 'dbt_impact')(text, dbt_impact.sql_literal(characters))) }}
-{% endmacro %}
-
-{% macro default__trim_characters(text, characters) %}
-    {{ return('trim(' ~ text ~ ', ' ~ characters ~ ')') }}
+    {{ return(dbt_impact.engine_sql('trim_characters', text=text, characters=dbt_impact.sql_literal(characters))) }}
 {% endmacro %}
 
 
-{# Whether `pattern` is found anywhere in the text. #}
-{% macro regex_finds(text, pattern) %}
-    {{ return(adapter.dispatch('regex_finds', 'dbt_impact')(text, dbt_impact.sql_literal(pattern))) }}
-{% endmacro %}
-
-{% macro default__regex_finds(text, pattern) %}
-    {{ return('regexp_like(' ~ text ~ ', ' ~ pattern ~ ')') }}
+{# Whether the text holds `part`. Both are SQL. #}
+{% macro text_holds(text, part) %}
+    {{ return(dbt.position('(' ~ part ~ ')', '(' ~ text ~ ')') | trim ~ ' > 0') }}
 {% endmacro %}
 
 
-{# What the first group of `pattern` captures, or null. #}
-{% macro regex_group(text, pattern) %}
-    {{ return(adapter.dispatch('regex_group', 'dbt_impact')(text, dbt_impact.sql_literal(pattern))) }}
-{% endmacro %}
-
-{% macro default__regex_group(text, pattern) %}
-    {{ return('nullif(regexp_extract(' ~ text ~ ', ' ~ pattern ~ ", 1), '')") }}
+{# A select of the `kept` columns of a relation, with one row for each piece of `text` between separators. #}
+{% macro select_pieces(relation, kept, text, separator, alias) %}
+    {{ return(dbt_impact.engine_sql(
+        'select_pieces', relation=relation, kept=kept | join(', '), text=text,
+        separator=dbt_impact.sql_literal(separator), alias=alias
+    )) }}
 {% endmacro %}
 
 
 {# An aggregate: the group's non-null values, sorted and joined. The lists of one select must share their order. #}
 {% macro string_agg(expression, separator=';', order_by=none) %}
-    {{ return(adapter.dispatch('joined', 'dbt_impact')(
-        expression, dbt_impact.sql_literal(separator), order_by or expression
-    )) }}
+    {% set separator, order_by = dbt_impact.sql_literal(separator), order_by or expression %}
+    {{ return(dbt_impact.engine_sql(
+        'joined', 'by itself' if order_by == expression else 'other',
+        expression=expression, separator=separator, order_by=order_by
+    ) or dbt.listagg(expression, separator, 'order by ' ~ order_by) | trim) }}
 {% endmacro %}
 
-{% macro default__joined(expression, separator, order_by) %}
-    {{ return(dbt.listagg(expression, separator, 'order by ' ~ order_by) | trim) }}
-{% endmacro %}
 
-
-{# The MD5 of a text, in hex. On Redshift `dbt.hash` would first cast it to TEXT, which is 256 bytes. #}
+{# The MD5 of a text, in hex. #}
 {% macro md5_hex(text) %}
-    {{ return(adapter.dispatch('digest', 'dbt_impact')(text)) }}
+    {{ return(dbt_impact.engine_sql('digest', text=text) or dbt.hash(text) | trim) }}
 {% endmacro %}
 
-{% macro default__digest(text) %}
-    {{ return(dbt.hash(text) | trim) }}
+
+{# A short key to join on in place of a long text. It is never stored. #}
+{% macro text_key(text) %}
+    {{ return(dbt_impact.engine_sql('text_key', text=text) or dbt_impact.md5_hex(text)) }}
 {% endmacro %}

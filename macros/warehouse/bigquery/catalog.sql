@@ -1,8 +1,6 @@
-{% macro bigquery__warehouse_columns(schemas) -%}
-    {{ dbt_impact.no_rows({
-        'database_name': 'text', 'schema_name': 'text', 'table_name': 'text',
-        'column_name': 'text', 'data_type': 'text', 'position': 'integer',
-    }) }}
+{# Each union starts with a select of no rows, which names the columns even if no dataset can be read. #}
+{% macro bigquery_columns(schemas) -%}
+    {{ dbt_impact.warehouse_columns({}) }}
     {% for dataset in dbt_impact.bigquery_datasets(schemas) -%}
     union all
     select table_catalog, table_schema, table_name, column_name, data_type, ordinal_position
@@ -12,10 +10,8 @@
 {%- endmacro %}
 
 
-{% macro bigquery__warehouse_relations(schemas) -%}
-    {{ dbt_impact.no_rows({
-        'database_name': 'text', 'schema_name': 'text', 'table_name': 'text', 'relation_type': 'text',
-    }) }}
+{% macro bigquery_relations(schemas) -%}
+    {{ dbt_impact.warehouse_relations({}) }}
     {% for dataset in dbt_impact.bigquery_datasets(schemas) -%}
     union all
     select
@@ -33,7 +29,7 @@
 
 
 {# A project whose views cannot be listed has one row, without a definition. #}
-{% macro bigquery__warehouse_definitions(schemas) -%}
+{% macro bigquery_definitions(schemas) -%}
     {%- set regions = {} -%}
     {%- for project in ([target.database] + schemas | list) | select if dbt_impact.is_reading() -%}
         {%- do regions.update({dbt_impact.bigquery_region(project): project}) -%}
@@ -41,7 +37,8 @@
     {%- set listed = dbt_impact.bigquery_readable(regions | list, ['TABLES', 'ROUTINES']) -%}
     with listed_objects as (
         {{ dbt_impact.no_rows({
-            'object_type': 'text', 'database_name': 'text', 'schema_name': 'text', 'object_name': 'text', 'definition': 'text',
+            'object_type': 'text', 'database_name': 'text', 'schema_name': 'text', 'object_name': 'text',
+            'definition': 'text',
         }) }}
         {%- for region, project in regions.items() %}
         union all
@@ -80,7 +77,8 @@
         cross join unnest(regexp_extract_all(definition, r'(\w+`?[.]`?[\pL\pN_-]*)[*]')) as wildcard
     ) as wildcards
     inner join ({{ dbt_impact.warehouse_relations(schemas) }}) as shards
-        on wildcards.parts[offset(0)] = shards.schema_name and starts_with(shards.table_name, wildcards.parts[offset(1)])
+        on wildcards.parts[offset(0)] = shards.schema_name
+        and starts_with(shards.table_name, wildcards.parts[offset(1)])
 {%- endmacro %}
 
 
@@ -92,7 +90,8 @@
     {% set datasets = [] %}
     {% for database, names in schemas.items() if dbt_impact.is_reading() %}
         {% set project, names = database or target.database, names | map('lower') | list %}
-        {% set nodes = (graph.nodes.values() | list + graph.sources.values() | list) | selectattr('database', 'eq', project) %}
+        {% set nodes = (graph.nodes.values() | list + graph.sources.values() | list)
+            | selectattr('database', 'eq', project) %}
         {% set known = nodes | map(attribute='schema') | select | unique(case_sensitive=true) | list %}
         {% if names | reject('in', known | map('lower') | list) | list %}
             {# Listing a project that has been deleted would fail. #}
@@ -117,4 +116,25 @@
         {% do readable.append(scope) %}
     {% endfor %}
     {{ return(readable) }}
+{% endmacro %}
+
+
+{# A dataset in the location of the registry that this command reads, or none before any is built. #}
+{% macro bigquery_home() %}
+    {% set own = dbt_impact.own_relation('impact_refresh') %}
+    {% for database, schema in [
+        (dbt_impact.get_var('impact_database') or own.database, dbt_impact.get_var('impact_schema') or own.schema),
+        (own.database, own.schema),
+        (target.database, target.schema),
+    ] if adapter.check_schema_exists(database | string, schema | string) %}
+        {{ return(api.Relation.create(database=database | string, schema=schema | string)) }}
+    {% endfor %}
+    {{ return(none) }}
+{% endmacro %}
+
+
+{# A project's region, as the information schema spells it. #}
+{% macro bigquery_region(project) %}
+    {% set location = target.location or adapter.get_dataset_location(dbt_impact.bigquery_home()) %}
+    {{ return('`' ~ project ~ '`.`region-' ~ location | lower ~ '`') }}
 {% endmacro %}

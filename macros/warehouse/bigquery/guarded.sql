@@ -2,8 +2,8 @@
     A script runs its statements one after another, each as a job of its own. Mostly none fails, so
     a batch is first tried as one query. A query that fails is not billed.
 #}
-{% macro bigquery__try_queries(queries) %}
-    {% set room = dbt_impact.load_limits()['characters'] // (queries | map('length') | max + 500) %}
+{% macro bigquery_try_queries(queries) %}
+    {% set room = dbt_impact.sql_dialect()['load_limits']['characters'] // (queries | map('length') | max + 500) %}
     {% set outcomes = [] %}
     {% for batch in queries | batch([room or 1, 100] | min) %}
         {% set together = dbt_impact.bigquery_trapped([
@@ -24,11 +24,16 @@
     only those about names, grants and limits are kept.
 #}
 {% macro bigquery_trapped(queries) %}
-    {% set harmless = '(?:Access Denied|Not found|Unrecognized name|Cannot query over|Query exceeded limit)[^\\n]{0,300}' %}
+    {% set harmless = '(?:Access Denied|Not found|Unrecognized name|Cannot query over|Query exceeded limit)'
+        ~ '[^\\n]{0,300}' %}
+    {% set home = none if target.location else dbt_impact.bigquery_home() %}
     {% set script %}
         declare result string;
         declare outcomes array<struct<query_number int64, result string, problem string>> default [];
-        {{ dbt_impact.bigquery_location_pin() }}
+        {# Without a location in the profile, a script that names tables only in strings would run in the US. #}
+        {% if home %}
+        set result = (select max(table_name) from {{ home }}.INFORMATION_SCHEMA.TABLES where false);
+        {% endif %}
         {% for query in dbt_impact.sql_literals(queries) %}
         begin
             execute immediate {{ query }} into result;
@@ -45,12 +50,7 @@
 {% endmacro %}
 
 
-{% macro bigquery__bills_for_scans() %}
-    {{ return(true) }}
-{% endmacro %}
-
-
-{% macro bigquery__insert_quietly(relation, columns, statement) %}
+{% macro bigquery_insert_quietly(relation, columns, statement) %}
     {% set script %}
         declare problem string;
         begin
@@ -61,36 +61,4 @@
         select problem
     {% endset %}
     {{ return(dbt_impact.fetch_rows(script)[0]['problem']) }}
-{% endmacro %}
-
-
-{#
-    Without a location in the profile, a script that names tables only in strings runs in the US,
-    and finds no dataset elsewhere. This statement names one.
-#}
-{% macro bigquery_location_pin() -%}
-    {%- set home = none if target.location else dbt_impact.bigquery_home() -%}
-    {%- if home -%}
-        set result = (select max(table_name) from {{ home }}.INFORMATION_SCHEMA.TABLES where false);
-    {%- endif -%}
-{%- endmacro %}
-
-
-{# A dataset in the registry's location, or none before any is built. #}
-{% macro bigquery_home() %}
-    {% for home in [
-        dbt_impact.registry_relation('impact_refresh').without_identifier(),
-        dbt_impact.own_relation('impact_refresh').without_identifier(),
-        api.Relation.create(database=target.database, schema=target.schema),
-    ] if adapter.check_schema_exists(home.database, home.schema) %}
-        {{ return(home) }}
-    {% endfor %}
-    {{ return(none) }}
-{% endmacro %}
-
-
-{# A project's region, as the information schema spells it. #}
-{% macro bigquery_region(project) %}
-    {% set location = target.location or adapter.get_dataset_location(dbt_impact.bigquery_home()) %}
-    {{ return('`' ~ project ~ '`.`region-' ~ location | lower ~ '`') }}
 {% endmacro %}

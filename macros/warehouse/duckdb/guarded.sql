@@ -2,7 +2,7 @@
     Planning finds a view whose table or file is gone. Some sound plans cannot be written as JSON.
     Only running a view finds a value that it fails on, so its query is first run where it may fail.
 #}
-{% macro duckdb__try_queries(queries) %}
+{% macro duckdb_try_queries(queries) %}
     {% set query %}
         select
             plan ->> 'error_type' as error_type,
@@ -13,13 +13,15 @@
             ) as reads_view
         from (
             select json_serialize_plan(query) as plan, query, query_number
-            from unnest([{{ dbt_impact.sql_literals(queries) | join(', ') }}]) with ordinality as queries (query, query_number)
+            from unnest([{{ dbt_impact.sql_literals(queries) | join(', ') }}])
+                with ordinality as queries (query, query_number)
         ) as plans
         order by query_number
     {% endset %}
     {% set outcomes, sound = [], [] %}
     {% for query, plan in zip(queries, dbt_impact.fetch_rows(query)) %}
-        {% set problem = plan['problem'].split('\n')[0] if plan['error_type'] not in (none, 'not implemented', 'serialization')
+        {% set problem = plan['problem'].split('\n')[0]
+            if plan['error_type'] not in (none, 'not implemented', 'serialization')
             else 'a value in it causes an error' if plan['reads_view'] and dbt_impact.duckdb_query_fails(query)
             else none %}
         {% do outcomes.append({'result': none, 'problem': problem}) %}
@@ -54,24 +56,4 @@
     {# dbt expects to find a transaction when it commits a model. #}
     {% do dbt_impact.run_statement('select 1') if dbt_impact.is_building() %}
     {{ return(fails) }}
-{% endmacro %}
-
-
-{% macro duckdb__traps_data_errors() %}
-    {{ return(true) }}
-{% endmacro %}
-
-
-{% macro duckdb__can_only_read(relation) %}
-    {{ return(dbt_impact.fetch_rows(
-        'select 1 as found from duckdb_databases() where readonly and database_name = ' ~ dbt_impact.sql_literal(relation.database)
-    ) | length > 0) }}
-{% endmacro %}
-
-
-{% macro duckdb__insert_quietly(relation, columns, statement) %}
-    {% if dbt_impact.can_only_read(relation) %}
-        {{ return('the database is read-only') }}
-    {% endif %}
-    {{ return(dbt_impact.default__insert_quietly(relation, columns, statement)) }}
 {% endmacro %}

@@ -1,53 +1,9 @@
 {#
-    The information schema leaves out materialized views, and tables that this role cannot read.
-    Names in the catalog have the C collation, which a recursive query cannot mix with another.
-#}
-{% macro postgres__warehouse_columns(schemas) -%}
-    select
-        cast(current_database() as text) collate "default" as database_name,
-        cast(schemas.nspname as text) collate "default" as schema_name,
-        cast(tables.relname as text) collate "default" as table_name,
-        cast(attributes.attname as text) collate "default" as column_name,
-        format_type(attributes.atttypid, attributes.atttypmod) as data_type,
-        cast(attributes.attnum as integer) as position
-    from pg_catalog.pg_attribute as attributes
-    inner join pg_catalog.pg_class as tables on attributes.attrelid = tables.oid
-    inner join pg_catalog.pg_namespace as schemas on tables.relnamespace = schemas.oid
-    where attributes.attnum > 0
-        and not attributes.attisdropped
-        and tables.relkind in ('r', 'p', 'v', 'm', 'f')
-        and lower(schemas.nspname collate "default") in {{ dbt_impact.lowered_list(schemas.values() | sum(start=[])) }}
-{%- endmacro %}
-
-
-{# dbt's cache takes a schema for listed once a view in it selects from a model, and knows only that view. #}
-{% macro postgres__relation_exists(relation) %}
-    {{ return(adapter.get_columns_in_relation(relation) | length > 0) }}
-{% endmacro %}
-
-
-{% macro postgres__warehouse_relations(schemas) -%}
-    select
-        cast(current_database() as text) collate "default" as database_name,
-        cast(schemas.nspname as text) collate "default" as schema_name,
-        cast(tables.relname as text) collate "default" as table_name,
-        case tables.relkind
-            when 'v' then 'view' when 'm' then 'materialized view' when 'f' then 'foreign table' else 'table'
-        end as relation_type
-    from pg_catalog.pg_class as tables
-    inner join pg_catalog.pg_namespace as schemas on tables.relnamespace = schemas.oid
-    where tables.relkind in ('r', 'p', 'v', 'm', 'f')
-        and not tables.relispartition
-        and lower(schemas.nspname collate "default") in {{ dbt_impact.lowered_list(schemas.values() | sum(start=[])) }}
-{%- endmacro %}
-
-
-{#
     Postgres records the columns and functions that a view uses. That record is exact, and unlike
     `pg_get_viewdef` it locks no table that dbt may be replacing. It leaves out the use of a whole row,
     which shows in the view's tree as column 0. A function's body is mostly only text.
 #}
-{% macro postgres__warehouse_definitions(schemas) -%}
+{% macro postgres_definitions(schemas) -%}
     with uses as (
         select
             rules.ev_class as relation_id,

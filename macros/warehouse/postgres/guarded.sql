@@ -2,7 +2,7 @@
     Each query is rolled back, which frees its locks for a build that runs meanwhile. The message
     of a data error would quote a value, so only its code is kept.
 #}
-{% macro postgres__try_queries(queries) %}
+{% macro postgres_try_queries(queries) %}
     {% set block %}
         declare
             query text;
@@ -32,30 +32,8 @@
 {% endmacro %}
 
 
-{% macro postgres__traps_data_errors() %}
-    {{ return(true) }}
-{% endmacro %}
-
-
-{# Without the relation its schema is created first, which needs a grant even if it exists. #}
-{% macro postgres__can_only_read(relation) %}
-    {% set query %}
-        select
-            current_setting('transaction_read_only') = 'on'
-            or exists (
-                select 1 from pg_namespace
-                where nspname = {{ dbt_impact.sql_literal(relation.schema) }}
-                    and not (has_schema_privilege(oid, 'create') and has_schema_privilege(oid, 'usage'))
-            )
-            {{ "or not has_database_privilege(current_database(), 'create')" if not load_relation(relation) }}
-            as can_only_read
-    {% endset %}
-    {{ return(dbt_impact.fetch_rows(query)[0]['can_only_read']) }}
-{% endmacro %}
-
-
 {# The timeout covers a refresh or a person holding a lock. #}
-{% macro postgres__insert_quietly(relation, columns, statement) %}
+{% macro postgres_insert_quietly(relation, columns, statement) %}
     {% set block %}
         begin
             set local lock_timeout = '10s';

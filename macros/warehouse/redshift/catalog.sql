@@ -2,10 +2,11 @@
     Redshift's catalog is on the leader node, and no query may read both it and a table. So each of
     these macros fetches its rows at once, and returns a select of a temporary table that holds them.
 #}
-{% macro redshift__warehouse_columns(schemas) -%}
+{% macro redshift_columns(schemas) -%}
     {%- set tables, columns = {}, [] -%}
     {%- for row in dbt_impact.fetch_from_svv('columns', 'column_name, data_type, ordinal_position', schemas) -%}
-        {%- set number = tables.setdefault((row['database_name'], row['schema_name'], row['table_name']), tables | length) -%}
+        {%- set path = (row['database_name'], row['schema_name'], row['table_name']) -%}
+        {%- set number = tables.setdefault(path, tables | length) -%}
         {%- do columns.append([number, row['column_name'], row['data_type'], row['ordinal_position'] | int]) -%}
     {%- endfor -%}
     select
@@ -26,7 +27,7 @@
 
 
 {# The catalog shows a materialized view as a view, with its rows in a table named mv_tbl__<name>__0. #}
-{% macro redshift__warehouse_relations(schemas) %}
+{% macro redshift_relations(schemas) %}
     {% set found = dbt_impact.fetch_from_svv('tables', 'lower(table_type) as table_type', schemas) %}
     {% set materialized = dbt_impact.fetch_rows(
         'select current_database() as database_name, schemaname, viewname from pg_views'
@@ -49,22 +50,15 @@
 {% endmacro %}
 
 
-{% macro redshift__relation_exists(relation) %}
-    {{ return(dbt_impact.fetch_from_svv(
-        'tables', 'table_type', {relation.database: [relation.schema]},
-        'lower(table_name) in ' ~ dbt_impact.lowered_list([relation.identifier])
-    ) | length > 0) }}
-{% endmacro %}
-
-
 {#
     A text holds 65,535 bytes, and matching adds marks to it. So of a longer definition only the
     names are sent back, each as a table that is read whole.
 #}
-{% macro redshift__warehouse_definitions(schemas) %}
+{% macro redshift_definitions(schemas) %}
     {% set query %}
         select
-            case when definition ilike '%create materialized view%' then 'materialized view' else 'view' end as object_type,
+            case when definition ilike '%create materialized view%' then 'materialized view' else 'view' end
+                as object_type,
             schemaname as schema_name,
             viewname as object_name,
             definition
@@ -92,7 +86,8 @@
         {% endif %}
     {% endfor %}
     {{ return(dbt_impact.select_packed(rows, {
-        'object_type': 'text', 'database_name': 'text', 'schema_name': 'text', 'object_name': 'text', 'definition': 'text',
+        'object_type': 'text', 'database_name': 'text', 'schema_name': 'text', 'object_name': 'text',
+        'definition': 'text',
     })) }}
 {% endmacro %}
 

@@ -8,15 +8,21 @@
     {% set found, lookups = {}, [] %}
     {% for database, names in schemas.items() if dbt_impact.is_reading() %}
         {% set name = (database or target.database) | trim('"') %}
-        {% set spelling = own.render() if name | upper == target.database | trim('"') | upper else dbt_impact.snowflake_database(name) %}
-        {% if spelling %}
+        {% set usable = [own.render()] if name | upper == target.database | trim('"') | upper else [] %}
+        {# Another database's name may be stored in upper case, or as it was given. #}
+        {% for spelling in [name | upper, name] | unique(case_sensitive=true) %}
+            {% if not usable and dbt_impact.snowflake_shows(spelling, 'information_schema', 'schemata') %}
+                {% do usable.append(dbt_impact.quoted_name(spelling)) %}
+            {% endif %}
+        {% endfor %}
+        {% for spelling in usable %}
             {% do found.update({spelling: []}) %}
             {% do lookups.append(
                 'select ' ~ dbt_impact.sql_literal(spelling) ~ ' as spelling, schema_name'
                 ~ ' from ' ~ spelling ~ '.information_schema.schemata'
                 ~ ' where lower(schema_name) in ' ~ dbt_impact.lowered_list(names | map('trim', '"') | list)
             ) %}
-        {% endif %}
+        {% endfor %}
     {% endfor %}
     {% for row in (dbt_impact.fetch_rows(lookups | join('\nunion all\n')) if lookups else []) %}
         {% do found[row['spelling']].append(row['schema_name']) %}
@@ -37,17 +43,6 @@
 {% endmacro %}
 
 
-{# A database's quoted name, in upper case or as it was given. None if this role cannot use it. #}
-{% macro snowflake_database(name) %}
-    {% for spelling in [name | upper, name] | unique(case_sensitive=true) %}
-        {% if dbt_impact.snowflake_shows(spelling, 'information_schema', 'schemata') %}
-            {{ return(dbt_impact.quoted_name(spelling)) }}
-        {% endif %}
-    {% endfor %}
-    {{ return(none) }}
-{% endmacro %}
-
-
 {# dbt gives no columns, rather than an error, for a view that is absent or forbidden. #}
 {% macro snowflake_shows(database, schema, view) %}
     {{ return(adapter.get_columns_in_relation(api.Relation.create(
@@ -56,7 +51,7 @@
 {% endmacro %}
 
 
-{% macro snowflake__warehouse_columns(schemas) %}
+{% macro snowflake_columns(schemas) %}
     {{ return(dbt_impact.snowflake_catalog(
         'columns',
         'table_catalog as database_name, table_schema as schema_name, table_name, column_name, data_type,'
@@ -66,7 +61,7 @@
 {% endmacro %}
 
 
-{% macro snowflake__warehouse_relations(schemas) %}
+{% macro snowflake_relations(schemas) %}
     {% set columns -%}
         table_catalog as database_name,
         table_schema as schema_name,
@@ -86,7 +81,7 @@
     A view's text is current, but only some roles see it. OBJECT_DEPENDENCIES covers the account,
     with dynamic tables and SQL functions, but is up to three hours late and needs a grant.
 #}
-{% macro snowflake__warehouse_definitions(schemas) -%}
+{% macro snowflake_definitions(schemas) -%}
     {%- set views = dbt_impact.snowflake_catalog(
         'views',
         "'view' as object_type, table_catalog as database_name, table_schema as schema_name,"
@@ -118,7 +113,8 @@
     select object_type, database_name, schema_name, object_name, definition
     from listed_objects
 
-    {%- if schemas and dbt_impact.is_reading() and dbt_impact.snowflake_shows('SNOWFLAKE', 'account_usage', 'object_dependencies') %}
+    {%- if schemas and dbt_impact.is_reading()
+        and dbt_impact.snowflake_shows('SNOWFLAKE', 'account_usage', 'object_dependencies') %}
 
     union all
 
@@ -131,7 +127,8 @@
         used.referencing_schema,
         used.referencing_object_name,
         'select * from "' || used.referenced_database || '"."' || used.referenced_schema || '"."'
-        || used.referenced_object_name || case when used.referenced_object_domain like '%FUNCTION' then '"()' else '"' end
+        || used.referenced_object_name
+        || case when used.referenced_object_domain like '%FUNCTION' then '"()' else '"' end
     from snowflake.account_usage.object_dependencies as used
     left join listed_objects
         on used.referencing_database = listed_objects.database_name

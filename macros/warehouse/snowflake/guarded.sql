@@ -49,22 +49,3 @@
     {% endfor %}
     {{ return(outcomes) }}
 {% endmacro %}
-
-
-{% macro snowflake__try_queries(queries) %}
-    {% set outcomes = [] %}
-    {% for outcome in dbt_impact.snowflake_attempts(queries) %}
-        {% do outcomes.append({'result': outcome['result'], 'problem': outcome['problem']}) %}
-    {% endfor %}
-    {{ return(outcomes) }}
-{% endmacro %}
-
-
-{% macro snowflake__traps_data_errors() %}
-    {{ return(true) }}
-{% endmacro %}
-
-
-{% macro snowflake__insert_quietly(relation, columns, statement) %}
-    {{ return(dbt_impact.snowflake_attempts([statement])[0]['problem']) }}
-{% endmacro %}

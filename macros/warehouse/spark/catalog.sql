@@ -15,7 +15,7 @@
 {% endmacro %}
 
 
-{% macro spark__warehouse_columns(schemas) -%}
+{% macro spark_columns(schemas) -%}
     {%- set in_unity = dbt_impact.unity_condition(schemas) -%}
     select database_name, schema_name, table_name, listed.column_name, listed.data_type, listed.position
     from ({{ dbt_impact.metastore_relations(schemas, with_columns=true) }}) as relations
@@ -35,7 +35,7 @@
 {%- endmacro %}
 
 
-{% macro spark__warehouse_relations(schemas) -%}
+{% macro spark_relations(schemas) -%}
     {%- set in_unity = dbt_impact.unity_condition(schemas) -%}
     select database_name, schema_name, table_name, relation_type
     from ({{ dbt_impact.metastore_relations(schemas) }}) as relations
@@ -57,7 +57,7 @@
 
 
 {# A metric view is YAML, in which each `source` is a table. #}
-{% macro spark__warehouse_definitions(schemas) -%}
+{% macro spark_definitions(schemas) -%}
     {%- set in_metastore = {} -%}
     {%- for database in schemas if dbt_impact.is_metastore(database) -%}
         {%- do in_metastore.update({database: none}) -%}

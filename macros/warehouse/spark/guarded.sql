@@ -10,28 +10,20 @@
 
 
 {# Planning finds a view whose table is gone. Only a list that holds such a query, or outgrows a statement, is split. #}
-{% macro spark__try_queries(queries) %}
+{% macro spark_try_queries(queries) %}
     {% set selects = [] %}
     {% for query in queries %}
         {% do selects.append('select ' ~ loop.index ~ ' as query_number, * from (' ~ query ~ ') as tried (result)') %}
     {% endfor %}
-    {% set query = 'select result, null as problem from (' ~ selects | join('\nunion all ') ~ ') as results order by query_number' %}
-    {% set is_too_long = queries | length > 1 and query | length > dbt_impact.load_limits()['characters'] %}
-    {% set problem = is_too_long or dbt_impact.spark_planning_problem(query) %}
+    {% set query = 'select result, null as problem from (' ~ selects | join('\nunion all ')
+        ~ ') as results order by query_number' %}
+    {% set is_too_long = query | length > dbt_impact.sql_dialect()['load_limits']['characters'] %}
+    {% set problem = (is_too_long and queries | length > 1) or dbt_impact.spark_planning_problem(query) %}
     {% if not problem %}
         {{ return(dbt_impact.fetch_rows(query)) }}
     {% elif queries | length == 1 %}
         {{ return([{'result': none, 'problem': problem}]) }}
     {% endif %}
     {% set half = queries | length // 2 %}
-    {{ return(dbt_impact.spark__try_queries(queries[:half]) + dbt_impact.spark__try_queries(queries[half:])) }}
-{% endmacro %}
-
-
-{% macro spark__insert_quietly(relation, columns, statement) %}
-    {% set problem = dbt_impact.spark_planning_problem(statement) %}
-    {% if not problem %}
-        {% do dbt_impact.run_statement(statement) %}
-    {% endif %}
-    {{ return(problem) }}
+    {{ return(dbt_impact.spark_try_queries(queries[:half]) + dbt_impact.spark_try_queries(queries[half:])) }}
 {% endmacro %}

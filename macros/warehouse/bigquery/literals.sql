@@ -1,3 +1,0 @@
-{% macro bigquery__string_escapes() %}
-    {{ return({'backslash': '\\\\', 'quote': "\\'", 'newline': '\\n', 'return': '\\r'}) }}
-{% endmacro %}

@@ -1,0 +1,55 @@
+{% macro duckdb__impact_dialect() %}
+    {# `try_cast` is far quicker than taking a log's millions of times apart, but would ignore a zone's name. #}
+    {% set typed_log_time -%}
+        case
+            when not regexp_matches({text}, '^[12][0-9]{3}[-/][-+/0-9T :.]*(Z|UTC)?$') then null
+            when regexp_matches({text}, ':.*(Z|UTC|[-+][0-9:]+)$')
+                then timezone('UTC', try_cast(regexp_replace({text}, ' ([-+Z])', '\1') as timestamptz))
+            else try_cast({text} as timestamp)
+        end
+    {%- endset %}
+    {% set columns -%}
+        select database_name, schema_name, table_name, column_name, data_type, column_index as position
+        from duckdb_columns()
+        where lower(schema_name) in {schema_names}
+    {%- endset %}
+    {% set relations -%}
+        select database_name, schema_name, table_name, 'table' as relation_type
+        from duckdb_tables()
+        where lower(schema_name) in {schema_names} and not temporary
+        union all
+        select database_name, schema_name, view_name as table_name, 'view' as relation_type
+        from duckdb_views()
+        where lower(schema_name) in {schema_names} and not temporary and not internal
+    {%- endset %}
+    {% set definitions -%}
+        select 'view' as object_type, database_name, schema_name, view_name as object_name, sql as definition
+        from duckdb_views()
+        where not internal and not temporary
+        union all
+        select 'sql function', database_name, schema_name, function_name, macro_definition
+        from duckdb_functions()
+        where not internal and macro_definition is not null and database_name not in ('system', 'temp')
+    {%- endset %}
+    {# Times go through the epoch, since `at time zone` would need the ICU extension. #}
+    {{ return({
+        'engine': 'duckdb',
+        'walk_strategy': 'recursive',
+        'scanned_once': 'materialized',
+        'traps_data_errors': true,
+        'sql_type': {'number': 'numeric(28, 6)'},
+        'json_rows': '(select unnest(from_json({rows}, {text_fields}), recursive := true))',
+        'joined': 'string_agg({expression}, {separator} order by {order_by})',
+        'text_key': 'hash({text})',
+        'regex_finds': 'regexp_matches({text}, {pattern})',
+        'utc_clock': 'make_timestamp(epoch_us(current_timestamp))',
+        'zoned_log_time': 'make_timestamp(epoch_us({expression}))',
+        'typed_log_time': typed_log_time,
+        'create_table_statement': 'create table {target} as\n{query}',
+        'warehouse_columns': columns,
+        'warehouse_relations': relations,
+        'warehouse_definitions': definitions,
+        'try_queries': dbt_impact.duckdb_try_queries,
+        'can_only_read': 'select 1 as found from duckdb_databases() where readonly and database_name = {database}',
+    }) }}
+{% endmacro %}

@@ -1,3 +1,0 @@
-{% macro duckdb__regex_finds(text, pattern) %}
-    {{ return('regexp_matches(' ~ text ~ ', ' ~ pattern ~ ')') }}
-{% endmacro %}
