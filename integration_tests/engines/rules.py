@@ -6,9 +6,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import sqlglot
-from sqlglot import exp
-
 MEGABYTE = 1024 * 1024
 
 
@@ -18,17 +15,16 @@ class Forbidden(Exception):
 
 @dataclass(frozen=True)
 class Limits:
-    dialect: str
     statement_bytes: int
     values_rows: int | None = None
 
 
 LIMITS = {
     # Snowflake runs a larger statement, but cannot retry it.
-    "snowflake": Limits("snowflake", MEGABYTE, values_rows=16_384),
-    "bigquery": Limits("bigquery", MEGABYTE),
-    "spark": Limits("databricks", 16 * MEGABYTE),
-    "redshift": Limits("redshift", 16 * MEGABYTE),
+    "snowflake": Limits(MEGABYTE, values_rows=16_384),
+    "bigquery": Limits(MEGABYTE),
+    "spark": Limits(16 * MEGABYTE),
+    "redshift": Limits(16 * MEGABYTE),
 }
 
 _QUOTED_OR_COMMENT = re.compile(
@@ -37,13 +33,13 @@ _QUOTED_OR_COMMENT = re.compile(
 _SEARCH_MARKERS = ("/* search by ", "/* advance */", "/* end of search */")
 
 
-def check(statement: str, engine: str, *, may_recurse: bool = False) -> None:
+def check(statement: str, engine: str) -> None:
     """Raise `Forbidden` unless `engine` would take the statement.
 
-    The package walks level by level on these engines, so even recursion that the vendor allows
-    is refused without `may_recurse`.
+    Each of these vendors restricts recursion in its own way. The package walks level by level
+    there, so all recursion is refused.
     """
-    for problem in _problems(statement, engine, may_recurse):
+    for problem in _problems(statement, engine):
         raise Forbidden(f"{engine}: {problem}")
 
 
@@ -58,7 +54,7 @@ def _blank(found: re.Match[str]) -> str:
     return " " if found[0][0] in "-/" else "''"
 
 
-def _problems(statement: str, engine: str, may_recurse: bool) -> Iterator[str]:
+def _problems(statement: str, engine: str) -> Iterator[str]:
     limits = LIMITS[engine]
     if (size := len(statement.encode())) > limits.statement_bytes:
         yield f"a statement of {size:,} bytes is over the limit of {limits.statement_bytes:,}"
@@ -73,12 +69,7 @@ def _problems(statement: str, engine: str, may_recurse: bool) -> Iterator[str]:
 
     # Snowflake needs no keyword: a CTE that names itself is recursive.
     if re.search(r"\bwith\s+recursive\b", words) or (engine == "snowflake" and _loops(words)):
-        for tree in sqlglot.parse(statement, read=limits.dialect):
-            for clause in tree.find_all(exp.With) if tree else ():
-                if clause.recursive or engine == "snowflake":
-                    yield from _recursion_problems(clause, engine)
-        if not may_recurse:
-            yield "the package walks level by level here, so no statement should be recursive"
+        yield "the package walks level by level here, so no statement should be recursive"
 
 
 def _closers(words: str) -> dict[int, int]:
@@ -115,52 +106,3 @@ def _loops(words: str) -> bool:
         for cte in ctes
         for read in reads
     )
-
-
-def _own_reads(cte: exp.CTE) -> list[exp.Table]:
-    tables = cte.this.find_all(exp.Table)
-    return [table for table in tables if not table.db and table.name.lower() == cte.alias.lower()]
-
-
-def _recursion_problems(clause: exp.With, engine: str) -> Iterator[str]:
-    recursive = [cte for cte in clause.expressions if _own_reads(cte)]
-    if clause.recursive and not recursive:
-        yield "`with recursive` is left on a query in which no CTE reads itself"
-    if not recursive:
-        return
-
-    owner = clause.parent
-    statement = clause.root()
-    if engine in ("bigquery", "redshift"):
-        if owner.find_ancestor(exp.Select, exp.SetOperation, exp.CTE, exp.Where, exp.Merge):
-            yield "a recursive CTE must be at the top level, and not in a subquery"
-        if any(cte.this.find(exp.With) for cte in clause.expressions):
-            yield "a recursive WITH cannot hold an inner WITH"
-    if engine == "bigquery" and statement.find(exp.MaterializedProperty):
-        yield "a materialized view cannot be recursive"
-    if engine == "spark" and isinstance(statement, exp.Update | exp.Delete | exp.Merge):
-        yield "UPDATE, DELETE and MERGE cannot hold a recursive CTE"
-
-    for cte in recursive:
-        yield from (f"`{cte.alias}` {problem}" for problem in _step_problems(cte, engine))
-
-
-def _step_problems(cte: exp.CTE, engine: str) -> Iterator[str]:
-    if engine == "redshift" and not cte.alias_column_names:
-        yield "needs a column list"
-    if engine == "bigquery" and cte.alias_column_names:
-        yield "cannot have a column list"
-
-    union = cte.this.unnest()
-    if not isinstance(union, exp.Union) or union.args.get("distinct"):
-        yield "must join its anchor and its step with UNION ALL"
-        return
-    for read in _own_reads(cte):
-        select = read.parent_select
-        while select and select is not cte.parent_select:
-            if select.args.get("distinct") and engine != "spark":
-                yield "cannot have DISTINCT in its step"
-            aggregates = any(item.find(exp.AggFunc, exp.Window) for item in select.expressions)
-            if aggregates or select.args.get("group"):
-                yield "cannot have an aggregate or a window in its step"
-            select = select.parent_select

@@ -1,4 +1,4 @@
-"""Each macro that an engine spells its own way, against values worked out apart from it."""
+"""Each piece of SQL that an engine spells its own way, against values worked out apart from it."""
 
 import pytest
 
@@ -50,36 +50,51 @@ QUERIES = {
         {% do d.insert_rows(table, rows) %}
         select * from {{ table }}
     """,
+    "plain": r"""
+        {% set table = api.Relation.create(target.database, ref('plain').schema, 'plain') %}
+        {% set rows = [{'place': 99, 'is_on': true, 'seen_on': '2026-03-23'}] %}
+        {% for text in var('awkward') + ['a\x00b \\u0000'] %}
+            {% do rows.append({'place': loop.index, 'given': text, 'is_on': none}) %}
+        {% endfor %}
+        {% do d.insert_rows(table, rows, {'stamp': '3 + 4'}, are_plain=true) %}
+        select * from {{ table }}
+    """,
+    "braces": """
+        select {{ d.trim_characters(d.sql_literal('-{characters}-'), '-{text}') }} as kept
+    """,
     "times": "select place, {{ d.log_time('given') }} as moment from {{ texts('times') }}",
     "strings": r"""
+        {% set text = d.sql_literal %}
         select
-            {{ d.trimmed(d.literal('\u00a0 a b\t\n\ufeff')) }} as trimmed,
-            {{ d.trimmed(d.literal(' \r')) }} as blank,
-            {{ d.trim_characters(d.literal('//a/b/'), '/') }} as unslashed,
-            {{ d.regex_finds(d.literal('one\ntwo'), 'tw.') }} as is_inside,
-            {{ d.regex_finds(d.literal('one\ntwo'), '^two') }} as is_at_start,
-            {{ d.regex_finds(d.literal('ABC'), 'b') }} as is_other_case,
+            {{ d.trimmed_text(text('\u00a0 a b\t\n\ufeff')) }} as trimmed,
+            {{ d.trimmed_text(text(' \r')) }} as blank,
+            {{ d.trim_characters(text('//a/b/'), '/') }} as unslashed,
+            {{ d.regex_finds(text('one\ntwo'), 'tw.') }} as is_inside,
+            {{ d.regex_finds(text('one\ntwo'), '^two') }} as is_at_start,
+            {{ d.regex_finds(text('ABC'), 'b') }} as is_other_case,
             {{ d.regex_finds(d.null_as(), 'b') }} as is_in_null,
-            {{ d.regex_group(d.literal('tier 12.0'), '^(?:tier|t)? *([0-9]+)(?:[.]0+)?$') }} as hit,
-            {{ d.regex_group(d.literal('none'), '([0-9]+)') }} as missed,
-            {{ d.replace_matches(d.literal('a1 b22'), '([a-z])[0-9]+', '<\\1>') }} as replaced,
-            {{ d.text_holds(d.literal('a%c'), d.literal('%')) }} as has_percent,
-            {{ d.text_holds(d.literal('abc'), d.literal('%')) }} as has_wildcard
+            {{ d.regex_group(text('tier 12.0'), '^(?:tier|t)? *([0-9]+)(?:[.]0+)?$') }} as hit,
+            {{ d.regex_group(text('none'), '([0-9]+)') }} as missed,
+            {{ d.replace_matches(text('a1 b22'), '([a-z])[0-9]+', '<\\1>') }} as replaced,
+            {{ d.text_holds(text('a%c'), text('%')) }} as has_percent,
+            {{ d.text_holds(text('abc'), text('%')) }} as has_wildcard
     """,
     "items": """
-        with cells as (select 7 as place, {{ d.as_type(d.literal('a; b"c;;d;')) }} as cell)
+        with cells as (select 7 as place, {{ d.as_type(d.sql_literal('a; b"c;;d;')) }} as cell)
         {{ d.select_pieces('cells', ['place'], 'cell', ';', 'item') }}
     """,
     "matches": """
-        with codes as (select 7 as code_key, {{ d.as_type(d.literal('a1 b22 a1')) }} as code)
+        with codes as (select 7 as code_key,
+            {{ d.as_type(d.sql_literal('a1 b22 a1')) }} as code)
         {{ d.select_matches('codes', ['code_key'], 'code', '(?:a|b)[0-9]+', 'found') }}
     """,
     "lists": """
         select
-            {{ d.joined(
+            {{ d.string_agg(
                 'case when place < 11 then substring(given, 1, 7) end', ', ', '0 - place'
             ) }} as by_number,
-            {{ d.joined('case when place < 0 then given end', order_by='0 - place') }} as of_nulls
+            {{ d.string_agg('case when place < 0 then given end', order_by='0 - place') }}
+                as of_nulls
         from {{ texts('times') }}
         -- Redshift joins lists only in a query that reads a table.
         cross join (select count(*) as counted from {{ ref('loaded') }}) as any_table
@@ -117,7 +132,7 @@ JSON_QUERIES = {
             {{ d.json_text('documents.document', 'a.blank') }} as blank,
             {{ d.json_text('documents.document', 'a.flag') }} as flag,
             {{ d.json_text('documents.document', 'a.none') }} as nothing_there,
-            {{ d.json_kind(d.try_json(d.literal('{"cut": "of'))) }} as broken_kind
+            {{ d.json_kind(d.try_json(d.sql_literal('{"cut": "of'))) }} as broken_kind
         from {{ documents() }}
     """,
     **{
@@ -145,6 +160,22 @@ FILES = {
             'place': 'integer', 'given': 'text', 'is_on': 'boolean', 'seen_on': 'date',
             'seen_at': 'timestamp',
         }) }}
+    """,
+    "models/plain.sql": """
+        {{ config(materialized='table', schema='plain') }}
+        {{ dbt_impact.no_rows({
+            'place': 'integer', 'given': 'text', 'is_on': 'boolean', 'seen_on': 'date',
+            'stamp': 'integer',
+        }) }}
+    """,
+    # Another package's author may well choose these names. Every test here would notice them.
+    "macros/namesakes.sql": """
+        {% macro default__regex_group(text, pattern) %}'namesake'{% endmacro %}
+        {% macro default__select_pieces() %}namesake{% endmacro %}
+        {% macro default__sql_type(type) %}namesake{% endmacro %}
+        {% macro postgres__json_text(document, path) %}'namesake'{% endmacro %}
+        {% macro duckdb__regex_finds(text, pattern) %}true{% endmacro %}
+        {% macro engine_sql() %}namesake{% endmacro %}
     """,
     "models/on_loaded.sql": "select place from {{ ref('loaded') }}",
     "macros/given.sql": """
@@ -187,6 +218,18 @@ def test_loaded_rows_come_back_as_they_were_given(rows):
     assert by_place(found, "is_on")[-2:] == [None, True]
     assert by_place(found, "seen_on")[-2:] == [None, "2026-03-23"]
     assert by_place(found, "seen_at")[-2:] == [None, "2026-03-08 02:30:00.250000"]
+
+
+def test_plain_rows_come_back_as_they_were_given(rows):
+    found = rows("plain")
+    assert by_place(found, "given") == [*AWKWARD, "a\ufffdb \\u0000", None]
+    assert by_place(found, "is_on")[-2:] == [None, True]
+    assert by_place(found, "seen_on")[-2:] == [None, "2026-03-23"]
+    assert {row["stamp"] for row in found} == {7}
+
+
+def test_an_argument_is_not_taken_for_a_placeholder(rows):
+    assert rows("braces") == [{"kept": "characters"}]
 
 
 def test_text_is_read_as_a_time_in_utc_or_as_none(rows):

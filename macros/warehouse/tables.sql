@@ -39,7 +39,7 @@
 {% endmacro %}
 
 
-{# Give `target` the rows of `fresh` in one step, keeping its grants and any view that a user built on it. #}
+{# Give `target` the rows of `fresh` in one step, keeping its grants and users' views on it. `fresh` may go. #}
 {% macro replace_rows(target, fresh) %}
     {% set dialect = dbt_impact.sql_dialect() %}
     {% if not dialect['can_change_rows'] %}
@@ -54,7 +54,8 @@
     {% elif dialect['replace_rows'] == 'copy job' %}
         {% do adapter.copy_table(fresh, target, 'table') %}
     {% else %}
-        {% do dbt_impact.run_engine_step('replace_rows', target=target, fresh=fresh) %}
+        {% set extra = {'name': target.include(database=false, schema=false)} %}
+        {% do dbt_impact.run_engine_step('replace_rows', target=target, fresh=fresh, extra=extra) %}
     {% endif %}
 {% endmacro %}
 

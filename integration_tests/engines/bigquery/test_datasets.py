@@ -23,11 +23,11 @@ QUERIES = {
     "readers": readers_query(SCHEMAS),
     "tried": """
         {% set outcomes = d.try_queries(var('counts')) %}
-        select {{ d.literal(tojson(outcomes)) }} as outcomes
+        select {{ d.sql_literal(tojson(outcomes)) }} as outcomes
     """,
     "tried_at_once": """
         {% set queries = ['select cast(null as string)'] + var('counts')[:1] * 120 %}
-        select {{ d.literal(tojson(d.try_queries(queries))) }} as outcomes
+        select {{ d.sql_literal(tojson(d.try_queries(queries))) }} as outcomes
     """,
     "inserted": """
         {% set table = api.Relation.create(target.database, 'main', 'runs') %}
@@ -36,11 +36,11 @@ QUERIES = {
             {% set statement = 'insert into ' ~ table ~ ' (' ~ column ~ ') values (7)' %}
             {% do problems.append(d.insert_quietly(table, [column], statement)) %}
         {% endfor %}
-        select {{ d.literal(tojson(problems)) }} as problems
+        select {{ d.sql_literal(tojson(problems)) }} as problems
     """,
     "renames": """
         {% for name, type in [('old_table', 'table'), ('old_view', 'view')] %}
-        select {{ d.literal(d.rename_statement({
+        select {{ d.sql_literal(d.rename_statement({
             'database_name': target.database, 'schema_name': 'attic', 'table_name': name,
             'relation_type': type,
         }, name ~ '__tombstone')) }} as statement

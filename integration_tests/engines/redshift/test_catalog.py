@@ -53,10 +53,12 @@ QUERIES = {
     "replaced": "{% do d.replace_rows(named('kept'), named('orders')) %} select 1 as done",
     "not_replaced": "{% do d.replace_rows(named('kept'), named('broken')) %} select 1 as done",
     "digests": """
-        select {{ d.digest(d.literal('x' * 300 ~ 'a')) }} = {{ d.digest(d.literal('x' * 300)) }}
-            as is_same
+        select {{ d.md5_hex(d.sql_literal('x' * 300 ~ 'a')) }}
+            = {{ d.md5_hex(d.sql_literal('x' * 300)) }} as is_same
     """,
-    "backslash": r"""select {{ d.literal('a\\') }} as ending, {{ d.literal('b;c') }} as listed""",
+    "backslash": r"""
+        select {{ d.sql_literal('a\\') }} as ending, {{ d.sql_literal('b;c') }} as listed
+    """,
     "renames": """
         {% set statements = [] %}
         {% for type in ['view', 'materialized view'] %}
@@ -74,10 +76,12 @@ MACROS = """
         {{ return(api.Relation.create(target.database, 'main', name)) }}
     {% endmacro %}
 
-    {% macro as_json(value) %}select {{ dbt_impact.sql_literal(tojson(value)) }} as json{% endmacro %}
+    {% macro as_json(value) %}
+        select {{ dbt_impact.sql_literal(tojson(value)) }} as json
+    {% endmacro %}
 
-    {% macro redshift__load_limits() %}
-        {{ return({'rows': 1, 'characters': 100000, 'description': 16000}) }}
+    {% macro impact_dialect_changes() %}
+        {{ return({'load_limits': {'rows': 1, 'characters': 100000, 'description': 16000}}) }}
     {% endmacro %}
 """
 OWN = [
@@ -111,8 +115,6 @@ def column_name(number):
 def project(new_project):
     project = new_project().write({"macros/given.sql": MACROS})
     project.configure(flags={"redshift_skip_autocommit_transaction_statements": True})
-    dispatch = "dispatch: [{macro_namespace: dbt_impact, search_order: [shop, dbt_impact]}]\n"
-    project.write({"dbt_project.yml": project.read("dbt_project.yml") + dispatch})
     install_queries(project, {key: "{% set d = dbt_impact %}" + q for key, q in QUERIES.items()})
     warehouse = project.warehouse
     for statement in OWN:

@@ -36,7 +36,8 @@ QUERIES = {
     "quiet": as_json("""[
         dbt_impact.insert_quietly(none, [], "insert into main.absent (n) values ('a')"),
         dbt_impact.insert_quietly(
-            none, [], 'insert into main.notes (n) values (' ~ dbt_impact.sql_literal(var('note')) ~ ')'
+            none, [],
+            'insert into main.notes (n) values (' ~ dbt_impact.sql_literal(var('note')) ~ ')'
         ),
     ]"""),
     "renames": as_json(f"""[

@@ -40,11 +40,11 @@ QUERIES = {
     """,
     "patterns": r"""
         select
-            {{ d.regex_finds(d.literal('orders\n'), '^orders$') }} as ends_before_newline,
-            {{ d.regex_finds(d.literal('a$)*'), '^a[$][)*|]+$') }} as keeps_classes,
-            {{ d.regex_finds(d.literal('a$\\'), '^a\\$\\\\$') }} as keeps_escapes,
-            {{ d.regex_group(d.literal('a-b-'), '^(?:[a-z]-)*([a-z])-$') }} as given_back,
-            {{ d.replace_matches(d.literal('a1'), '([a-z])[0-9]', '$\\1') }} as replaced
+            {{ d.regex_finds(d.sql_literal('orders\n'), '^orders$') }} as ends_before_newline,
+            {{ d.regex_finds(d.sql_literal('a$)*'), '^a[$][)*|]+$') }} as keeps_classes,
+            {{ d.regex_finds(d.sql_literal('a$\\'), '^a\\$\\\\$') }} as keeps_escapes,
+            {{ d.regex_group(d.sql_literal('a-b-'), '^(?:[a-z]-)*([a-z])-$') }} as given_back,
+            {{ d.replace_matches(d.sql_literal('a1'), '([a-z])[0-9]', '$\\1') }} as replaced
     """,
     "json": """
         select

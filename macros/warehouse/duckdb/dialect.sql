@@ -31,7 +31,10 @@
         from duckdb_functions()
         where not internal and macro_definition is not null and database_name not in ('system', 'temp')
     {%- endset %}
-    {# Times go through the epoch, since `at time zone` would need the ICU extension. #}
+    {#
+        utc_clock, zoned_log_time  `at time zone` would need the ICU extension.
+        replace_rows               A rename copies no rows. It is in the transaction, and views find a table by name.
+    #}
     {{ return({
         'engine': 'duckdb',
         'walk_strategy': 'recursive',
@@ -46,6 +49,7 @@
         'zoned_log_time': 'make_timestamp(epoch_us({expression}))',
         'typed_log_time': typed_log_time,
         'create_table_statement': 'create table {target} as\n{query}',
+        'replace_rows': 'drop table {target}; alter table {fresh} rename to {name}',
         'warehouse_columns': columns,
         'warehouse_relations': relations,
         'warehouse_definitions': definitions,
