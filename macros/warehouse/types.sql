@@ -1,6 +1,8 @@
 {# The engine's name for one of the package's types: text, integer, bigint, number, timestamp, date or boolean. #}
 {% macro sql_type(type) %}
-    {% if type in ('date', 'boolean') %}
+    {# This is half of all the look-ups in a refresh, so they are skipped where the engine has the very same name. #}
+    {% if type in ('date', 'boolean')
+        or (target.type in ('duckdb', 'postgres') and type != 'number' and impact_dialect_changes is undefined) %}
         {{ return(type) }}
     {% endif %}
     {% set names = dbt_impact.sql_dialect()['sql_type'] %}
