@@ -13,7 +13,7 @@ from harness.schemas import SCHEMAS, validator
 
 def test_each_operation_has_a_valid_schema():
     macros = "".join(path.read_text(encoding="utf-8") for path in PACKAGE.glob("macros/**/*.sql"))
-    operations = set(re.findall(r"respond\(\s*'(\w+)'", macros))
+    operations = set(re.findall(r"print_answer\(\s*'(\w+)'", macros))
 
     assert {path.stem for path in SCHEMAS.iterdir()} == operations | {"common"}
     for path in SCHEMAS.iterdir():

@@ -1,52 +1,24 @@
-{% macro impact(table=none, column=none, term=none, change=none, since=none, max_hops=none, fail_on=none, format=none) %}
+{% macro impact(
+    table=none, column=none, term=none, change=none, since=none, max_hops=none, fail_on=none, format=none
+) %}
     {% set answer = dbt_impact.print_answer('impact', format, {
         'table': table, 'column': column, 'term': term, 'change': change, 'since': since,
         'max_hops': max_hops, 'fail_on': fail_on,
-    }, kwargs, dbt_impact.impact_answer, dbt_impact.impact_blocks) %}
-    {% if answer['failing'] %}
-        {% do dbt_impact.raise_error(dbt_impact.fail_on_message(answer)) %}
-    {% endif %}
-{% endmacro %}
+    }, kwargs, find=dbt_impact.impact_answer, layout=dbt_impact.impact_blocks) %}
 
-
-{# No answer shows the hits in hidden packages. A caller that needs them gives a list as `hidden`. #}
-{% macro impact_answer(
-    registry, table=none, column=none, term=none, change=none, since=none, max_hops=none, fail_on=none, hidden=none
-) %}
-    {% set since = dbt_impact.past_time_argument('since', since) %}
-    {% set asked = dbt_impact.find_question(registry, table, column, term) %}
-    {% set subjects, question = asked['subjects'], asked['keys'] %}
-    {% set change = dbt_impact.choice_argument('change', change, ['values', 'drop', 'rename'])
-        or ('drop' if question['column_state'] == 'dropped' or question['asset_state'] == 'departed' else 'values') %}
-    {% set change = 'drop' if change == 'rename' else change %}
-
-    {% set found = dbt_impact.reached_assets(registry, 'downstream', subjects, is_drop=change == 'drop') %}
-    {% set hits = found['hit'] %}
-    {% set with_hidden = hits + found['hidden'] %}
-    {% do hidden.extend(found['hidden']) if hidden is not none %}
-    {% set runs = dbt_impact.add_what_ran(registry, subjects, with_hidden, since, change) if since else {} %}
-    {% set cut = dbt_impact.within_hops(hits, max_hops) %}
-    {% set rebuilt = with_hidden | rejectattr('materialization', 'eq', 'ephemeral') | map(attribute='selector') | select %}
-
-    {% set gaps = dbt_impact.question_gaps(registry, 'downstream', subjects, with_hidden) %}
-    {{ return(dict(
-        question,
-        direction='downstream',
-        change=change,
-        since=dbt_impact.iso_time(since),
-        other_readers=runs.get('other_readers', []),
-        warnings=runs.get('warnings', []),
-        affected=cut['shown'],
-        unaffected=found['spared'],
-        counts=dbt_impact.count_hits(cut['shown']),
-        blocked_by_drop=found['blocked'],
-        tests=dbt_impact.tests_touching(subjects, hits),
-        rebuild_selector=rebuilt | sort | join(' ') or none,
-        keeps_bad_rows=dbt_impact.keeping_bad_rows(with_hidden),
-        fail_on=fail_on,
-        failing=dbt_impact.failing_assets(registry, subjects, found, gaps, fail_on),
-        complete=not dbt_impact.has_unknown(hits),
-        gaps=cut['gaps'] + gaps,
-        **cut['keys']
-    )) }}
+    {% set sentences = [] %}
+    {% for reason, verb, advice in [
+        ('affected', 'is',
+            'Agree the change with the owners, or register an unclassified consumer with its audience.'),
+        ('not_refreshed', 'may be',
+            'The project has changed there since the refresh, so the registry cannot clear that. Refresh it.'),
+        ('not_resolved', 'may be',
+            'A registration did not resolve, so the registry cannot clear that. Correct it, and refresh.'),
+    ] %}
+        {% set names = answer['failing'] | selectattr('reason', 'eq', reason) | map(attribute='name') | list %}
+        {% do sentences.append(
+            'fail_on: ' ~ fail_on ~ ' ' ~ verb ~ ' met by ' ~ dbt_impact.some_of(names, 10).rstrip('.') ~ '. ' ~ advice
+        ) if names %}
+    {% endfor %}
+    {% do dbt_impact.raise_error(sentences | join(' ')) if answer['failing'] %}
 {% endmacro %}

@@ -6,7 +6,7 @@
       {'text': 'A paragraph.'}
       {'warnings': ['...']}                                              a paragraph for each
       {'title': 'Gaps', 'list': ['...']}                                 `title` is optional, as below
-      {'title': 'Hits', 'header': ['Asset'], 'rows': [['orders']]}
+      {'title': 'Hits', 'header': ['Asset'], 'rows': [['orders']]}       with `'of_assets': true`, the page omits it
       {'title': 'Run', 'code': ['dbt build']}                            lines to copy, never wrapped
 
     This leaves out the blocks that are none or have no content, and gives `text` to headlines and warnings.

@@ -24,9 +24,10 @@
     {% if format == 'json' %}
         {% do print(tojson(answer)) %}
     {% elif format in pictures %}
-        {% set picture = dbt_impact[operation ~ '_picture'](answer) %}
-        {% do picture.update(blocks=dbt_impact.blocks_to_show(picture['blocks'])) %}
-        {% do print((dbt_impact.render_html if format == 'html' else dbt_impact.render_mermaid)(picture, answer)) %}
+        {% set picture = dbt_impact.answer_picture(answer, layout(answer, 'html')) %}
+        {% do print(
+            dbt_impact.render_html(picture, answer) if format == 'html' else dbt_impact.render_mermaid(picture, answer)
+        ) %}
     {% else %}
         {% set blocks = dbt_impact.blocks_to_show(layout(answer, format)) %}
         {% do print(dbt_impact.render_text(blocks) if format == 'text' else dbt_impact.render_markdown(blocks)) %}
@@ -56,7 +57,7 @@
             complete=own.get('complete', true) and not gaps | rejectattr('hides', 'eq', 'nothing') | list,
             gaps=gaps,
         ) %}
-        {% if dbt_impact.last_refresh(registry)['refresh_id'] == registry['refresh_id'] %}
+        {% if dbt_impact.open_registry()['refresh_id'] == registry['refresh_id'] %}
             {{ return(answer) }}
         {% endif %}
     {% endfor %}

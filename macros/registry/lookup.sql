@@ -1,11 +1,13 @@
-{# The row of impact_assets that a typed name means. Anything else is an error, never no answer. #}
+{# The row of impact_assets that a typed name means. An unknown name is an error, never an empty answer. #}
 {% macro find_asset(registry, typed, argument='table') %}
     {% set name = dbt_impact.text_argument(argument, typed, required=true) %}
-    {{ return(
-        registry.get('departed', {}).get(name)
-        or dbt_impact.asset_named(dbt_impact.registry_table(registry, 'impact_assets'), name)
-        or dbt_impact.fail_on_unknown_name(registry, name)
-    ) }}
+    {% set assets = dbt_impact.registry_table(registry, 'impact_assets') %}
+    {# `find_question` leaves in `departed` the asset that it found in memory. #}
+    {{ return(registry.get('departed', {}).get(name) or dbt_impact.asset_named(assets, name) or dbt_impact.raise_error(
+        'no table or asset is named "' ~ name ~ '" in ' ~ registry['name'] ~ '.'
+        ~ dbt_impact.did_you_mean(name.split('.')[-1], 'select name from ' ~ assets)
+        ~ dbt_impact.if_it_is_new(registry)
+    )) }}
 {% endmacro %}
 
 
@@ -31,17 +33,6 @@
 {% endmacro %}
 
 
-{% macro fail_on_unknown_name(registry, name) %}
-    {% do dbt_impact.raise_error(
-        'no table or asset is named "' ~ name ~ '" in ' ~ registry['name'] ~ '.'
-        ~ dbt_impact.did_you_mean(
-            name.split('.')[-1], 'select name from ' ~ dbt_impact.registry_table(registry, 'impact_assets')
-        )
-        ~ dbt_impact.if_it_is_new(registry)
-    ) %}
-{% endmacro %}
-
-
 {#
     What a question is about: one subject for each typed column of the asset, or `*` for none.
     A column is unverified when the registry has never seen the asset's columns.
@@ -56,9 +47,10 @@
         {{ return([dict(subject, column='*')]) }}
     {% endif %}
 
-    {% set source = dbt_impact.registry_table(registry, 'impact_departed_columns' if asset['has_left'] else 'impact_columns')
+    {% set table = 'impact_departed_columns' if asset['has_left'] else 'impact_columns' %}
+    {% set source = dbt_impact.registry_table(registry, table)
         ~ ' where asset_id = ' ~ dbt_impact.sql_literal(asset['asset_id']) %}
-    {# The warehouse put the stored names in lower case, and Python would spell some letters otherwise. #}
+    {# SQL and Python put some letters, such as a Greek final sigma, in lower case differently. Either may match. #}
     {% set query %}
         select
             {% for name in names -%}
@@ -72,13 +64,13 @@
     {% set columns = dbt_impact.fetch_rows(query) %}
     {% set subjects = [] %}
     {% for name in names %}
-        {% set matches, is_typed = [], 'is_typed_' ~ loop.index %}
-        {% for column in columns if column[is_typed] or column['column_name'].casefold() == (name | trim('"`')).casefold() %}
+        {% set matches, is_typed, unquoted = [], 'is_typed_' ~ loop.index, name | trim('"`') %}
+        {% for column in columns if column[is_typed] or column['column_name'].casefold() == unquoted.casefold() %}
             {% do matches.append(column) %}
         {% endfor %}
         {# A spelling that the warehouse showed comes first. Of two that differ by case alone, the exact one does. #}
         {% set matches = matches | selectattr('last_seen_at') | list or matches %}
-        {% for column in matches | selectattr('column_name', 'eq', name | trim('"`')) | list or matches %}
+        {% for column in matches | selectattr('column_name', 'eq', unquoted) | list or matches %}
             {% do subjects.append(dict(
                 subject,
                 column=column['column_name'],
@@ -88,21 +80,40 @@
             )) %}
         {% endfor %}
 
-        {% if not matches and columns | selectattr('last_seen_at') | list %}
-            {% do dbt_impact.raise_error(
-                asset['name'] ~ ' has no column "' ~ name ~ '".'
-                ~ (dbt_impact.did_you_mean(name, 'select column_name as name from ' ~ source)
-                    or ' Its columns include: ' ~ columns[:12] | map(attribute='column_name') | join(', ') ~ '.')
-                ~ dbt_impact.if_it_is_new(registry)
-            ) %}
-        {% elif not matches %}
+        {% if not matches %}
+            {% set suggestion = dbt_impact.did_you_mean(name, 'select column_name as name from ' ~ source) %}
+            {% if columns | selectattr('last_seen_at') | list %}
+                {% set examples = columns[:12] | map(attribute='column_name') | join(', ') %}
+                {% do dbt_impact.raise_error(
+                    asset['name'] ~ ' has no column "' ~ name ~ '".'
+                    ~ (suggestion or ' Its columns include: ' ~ examples ~ '.') ~ dbt_impact.if_it_is_new(registry)
+                ) %}
+            {% endif %}
             {% do subjects.append(dict(
                 subject, column=name | lower, column_state='unverified', last_seen_at=none, is_unverified=true,
-                suggestion=dbt_impact.did_you_mean(name, 'select column_name as name from ' ~ source),
+                suggestion=suggestion,
             )) %}
         {% endif %}
     {% endfor %}
     {{ return(subjects) }}
+{% endmacro %}
+
+
+{# The keys of an answer that say what was asked. `column` is text or a list, as it was typed. #}
+{% macro question_keys(asset, subjects, typed_column) %}
+    {% set columns = subjects | map(attribute='column') | reject('eq', '*') | unique(case_sensitive=true) | list %}
+    {% set states = subjects | map(attribute='column_state') | select | list %}
+    {% set dropped = subjects | selectattr('column_state', 'eq', 'dropped') | list %}
+    {{ return({
+        'term': none,
+        'table': asset['name'],
+        'asset_id': asset['asset_id'],
+        'asset_state': 'departed' if asset['has_left'] else 'present',
+        'asset_last_seen_at': dbt_impact.iso_time(asset['last_seen_at']) if asset['has_left'] else none,
+        'column': columns[0] if typed_column is string and columns | length == 1 else columns or none,
+        'column_state': ['dropped', 'unverified', 'present'] | select('in', states) | first | default(none),
+        'column_last_seen_at': dropped | map(attribute='last_seen_at') | select | max | default(none),
+    }) }}
 {% endmacro %}
 
 

@@ -1,7 +1,8 @@
 {#
     Every name that a person may type for the assets of a relation, in lower case, as (name_key,
     asset_id, candidates). More than one candidate is a tie. A model's own name wins over an alias,
-    a source table, and a semantic model, metric or registered asset that was named after it.
+    a source table, and a semantic model, metric or registered asset that was named after it. The lowest
+    `priority` wins, but an exposure's name (2) ties with a model's (1), or else with the lesser names (3).
 #}
 {% macro asset_names(assets) -%}
     select
@@ -12,12 +13,12 @@
         select
             name_key,
             asset_id,
-            min(standing) as standing,
-            min(min(standing)) over (partition by name_key) as best_standing
+            min(priority) as priority,
+            min(min(priority)) over (partition by name_key) as best_priority
         from (
             {%- set by_type = "case when resource_type in ('model', 'seed', 'snapshot') then 1"
                 ~ " when resource_type = 'exposure' then 2 else 3 end" %}
-            {%- for spelling, standing in [
+            {%- for spelling, priority in [
                 ('asset_id', 0),
                 ('name', by_type | replace("'snapshot'", "'snapshot', 'source'")),
                 ('bare_name', by_type),
@@ -26,7 +27,7 @@
                 ("schema_name || '.' || table_name", 3),
                 ("database_name || '.' || schema_name || '.' || table_name", 3),
             ] %}
-            select lower({{ spelling }}) as name_key, asset_id, {{ standing }} as standing
+            select lower({{ spelling }}) as name_key, asset_id, {{ priority }} as priority
             from {{ assets }}
             {{ 'union all' if not loop.last }}
             {%- endfor %}
@@ -34,9 +35,9 @@
         where name_key is not null
         group by name_key, asset_id
     ) as ranked
-    where standing = best_standing
-        or (best_standing = 1 and standing = 2)
-        or best_standing = 2
+    where priority = best_priority
+        or (best_priority = 1 and priority = 2)
+        or best_priority = 2
 {%- endmacro %}
 
 

@@ -35,26 +35,18 @@
 {% endmacro %}
 
 
-{# The last whole refresh: what every operation starts from. #}
+{# What every operation starts from: the last row of impact_refresh, with the registry's `name`. #}
 {% macro open_registry() %}
     {% set registry = {'tables': {}} %}
-    {% set refresh = dbt_impact.last_refresh(registry) %}
-    {% set relation = registry['tables']['impact_refresh'] %}
-    {% if refresh['format_version'] > 2 %}
-        {% do dbt_impact.raise_error(
-            'a newer dbt_impact built ' ~ relation ~ '. Upgrade the package in packages.yml and run dbt deps.'
-        ) %}
-    {% endif %}
-    {% do registry.update(refresh, name=[relation.database, relation.schema] | select | join('.')) %}
-    {{ return(registry) }}
-{% endmacro %}
-
-
-{% macro last_refresh(registry) %}
     {% set relation = dbt_impact.registry_table(registry, 'impact_refresh') %}
     {% set rows = dbt_impact.fetch_rows('select * from ' ~ relation ~ ' order by refresh_id desc limit 1') %}
     {% if not rows %}
         {% do dbt_impact.fail_without_registry(relation ~ ' records no whole refresh, as after --empty') %}
+    {% elif rows[0]['format_version'] > 2 %}
+        {% do dbt_impact.raise_error(
+            'a newer dbt_impact built ' ~ relation ~ '. Upgrade the package in packages.yml and run dbt deps.'
+        ) %}
     {% endif %}
-    {{ return(rows[0]) }}
+    {% do registry.update(rows[0], name=[relation.database, relation.schema] | select | join('.')) %}
+    {{ return(registry) }}
 {% endmacro %}

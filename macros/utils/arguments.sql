@@ -20,9 +20,8 @@
 
 {# One column or a list of them. None, or `*`, is the whole table. #}
 {% macro column_argument(value) %}
-    {% set values = [] if value is none else value if value is sequence and value is not string and value is not mapping else [value] %}
     {% set names = [] %}
-    {% for item in values %}
+    {% for item in (value if value is sequence and value is not string and value is not mapping else [value]) %}
         {% do names.append(dbt_impact.text_argument('column', item)) %}
     {% endfor %}
     {{ return([] if '*' in names or none in names else names | unique(case_sensitive=true) | list) }}

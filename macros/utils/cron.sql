@@ -25,8 +25,8 @@
     ] %}
         {% set values = dbt_impact.cron_values(fields[loop.index0], lowest, highest, names) %}
         {% if not values %}
-            {{ return({'problem': 'its ' ~ label ~ ' "' ~ fields[loop.index0] ~ '" is not a value, range or step within '
-                ~ lowest ~ '-' ~ highest}) }}
+            {{ return({'problem': 'its ' ~ label ~ ' "' ~ fields[loop.index0]
+                ~ '" is not a value, range or step within ' ~ lowest ~ '-' ~ highest}) }}
         {% endif %}
         {% do cron.update({label: values}) %}
     {% endfor %}
@@ -86,7 +86,8 @@
         {% set date = today + datetime.timedelta(days=days * direction) %}
         {% set on_day = date.day in cron['day'] %}
         {% set on_weekday = date.isoweekday() in cron['weekday'] or date.isoweekday() % 7 in cron['weekday'] %}
-        {% if date.month in cron['month'] and ((on_day or on_weekday) if cron['on_either_day'] else (on_day and on_weekday)) %}
+        {% set is_its_day = (on_day or on_weekday) if cron['on_either_day'] else (on_day and on_weekday) %}
+        {% if is_its_day and date.month in cron['month'] %}
             {% set due = [] %}
             {% for hour in cron['hour'] %}
                 {% set clock = datetime.datetime(date.year, date.month, date.day, hour) %}

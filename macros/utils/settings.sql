@@ -34,13 +34,3 @@
 {% macro raise_error(message) %}
     {% do exceptions.raise_compiler_error('dbt_impact: ' ~ message) %}
 {% endmacro %}
-
-
-{# The least important tier whose columns get blast radius rows, or none for every table. #}
-{% macro blast_radius_tier() %}
-    {% set tier = dbt_impact.get_var('impact_blast_radius_tier') | string | lower %}
-    {% if tier != 'all' and not tier.isdigit() %}
-        {% do dbt_impact.raise_error('impact_blast_radius_tier is "' ~ tier ~ '". Use a tier, such as 2, or all.') %}
-    {% endif %}
-    {{ return(none if tier == 'all' else tier | int) }}
-{% endmacro %}

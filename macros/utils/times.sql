@@ -28,7 +28,9 @@
 {# Every time that the package holds or stores is UTC without a zone, in whole seconds. #}
 {% macro to_utc(moment) %}
     {% set moment = moment.astimezone(modules.pytz.utc) if moment.tzinfo else moment %}
-    {{ return(modules.datetime.datetime(moment.year, moment.month, moment.day, moment.hour, moment.minute, moment.second)) }}
+    {{ return(modules.datetime.datetime(
+        moment.year, moment.month, moment.day, moment.hour, moment.minute, moment.second
+    )) }}
 {% endmacro %}
 
 
@@ -53,38 +55,36 @@
 {% endmacro %}
 
 
-{# An argument that names a moment in the past: what `read_time` takes, or `90m`, `3h`, `2d ago`. #}
+{# An argument that names a moment in the past: what `read_time` takes, or `90m`, `1h 30m`, `2 days ago`. #}
 {% macro past_time_argument(name, value, required=false) %}
     {% if value is none or not value | string | trim %}
         {{ return(dbt_impact.text_argument(name, value, required)) }}
     {% endif %}
     {% set now = dbt_impact.as_of() %}
-    {% set moment = dbt_impact.read_time_ago(value, name, now)
-        or dbt_impact.read_time(value, name, ' You can also count back, as in 3h or 2d.') %}
+    {% set text = (value | string).split() | join(' ') %}
+    {% set span = '(\\d{1,4}(?:\\.\\d+)?) *(m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:(?:ee)?ks?)?)' %}
+    {% if modules.re.fullmatch('-?(?:' ~ span ~ ' *)+(?:ago)?', text | lower) %}
+        {% if modules.re.search('\\d *M(?![A-Za-z])', text) %}
+            {% do dbt_impact.raise_error(
+                name ~ ': ' ~ text ~ ' is ambiguous: M could be minutes or months. Write min, h or d.'
+            ) %}
+        {% endif %}
+        {% set minutes = [] %}
+        {% for number, unit in modules.re.findall(span, text | lower) %}
+            {% do minutes.append(number | float * {'m': 1, 'h': 60, 'd': 1440, 'w': 10080}[unit[0]]) %}
+        {% endfor %}
+        {{ return(dbt_impact.to_utc(now - modules.datetime.timedelta(minutes=minutes | sum))) }}
+    {% endif %}
+
+    {% set moment = dbt_impact.read_time(value, name, ' You can also count back, as in 3h or 2d.') %}
     {% if moment > now %}
         {% do dbt_impact.raise_error(
             name ~ ' is ' ~ dbt_impact.local_time(dbt_impact.iso_time(moment)) ~ ', which is in the future: it is now '
-            ~ dbt_impact.local_time(dbt_impact.iso_time(now)) ~ '. Add your offset, such as +01:00, or count back, as in 3h.'
+            ~ dbt_impact.local_time(dbt_impact.iso_time(now))
+            ~ '. Add your offset, such as +01:00, or count back, as in 3h.'
         ) %}
     {% endif %}
     {{ return(moment) }}
-{% endmacro %}
-
-
-{# `3h`, `1h 30m` or `2 days ago`, counted back from `now`. None for any other text. #}
-{% macro read_time_ago(value, label, now) %}
-    {% set part = '(\\d{1,4}(?:\\.\\d+)?) *(m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:(?:ee)?ks?)?)' %}
-    {% set text = modules.re.sub('\\s+', ' ', value | string) | trim %}
-    {% if not modules.re.fullmatch('-?(?:' ~ part ~ ' *)+(?:ago)?', text | lower) %}
-        {{ return(none) }}
-    {% elif modules.re.search('\\d *M(?![A-Za-z])', text) %}
-        {% do dbt_impact.raise_error(label ~ ': ' ~ text ~ ' is ambiguous: M could be minutes or months. Write min, h or d.') %}
-    {% endif %}
-    {% set minutes = [] %}
-    {% for number, unit in modules.re.findall(part, text | lower) %}
-        {% do minutes.append(number | float * {'m': 1, 'h': 60, 'd': 1440, 'w': 10080}[unit[0]]) %}
-    {% endfor %}
-    {{ return(dbt_impact.to_utc(now - modules.datetime.timedelta(minutes=minutes | sum))) }}
 {% endmacro %}
 
 

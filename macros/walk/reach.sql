@@ -1,116 +1,118 @@
 {#
-    Ask the warehouse what one question reaches, in one statement. Returns the assets in rank order:
-    `hit` ones with their effects, and those that only a drop would add (`blocked`) or that the
-    question spares (`spared`). Hits in hidden packages are apart, as `hidden`.
+    Ask the warehouse what one question reaches. Returns four lists of assets, each in rank order:
+      hit      affected, with their `effects`, one shortest `path`, and in `via` each last step that reached them
+      hidden   the same, for those in hidden packages
+      spared   downstream of the table, but not affected
+      blocked  those of `spared` that a drop would block
+
+    A macro call costs more than anything else in Jinja, so the loop over the hits makes none.
 #}
 {% macro reached_assets(registry, direction, subjects, is_drop=false) %}
-    {% set known = dbt_impact.graph_with_departed(registry, direction) if subjects | selectattr('has_left') | list else {
-        'assets': dbt_impact.registry_table(registry, 'impact_assets'),
-        'edges': dbt_impact.registry_table(registry, 'impact_edges'),
-    } %}
-    {% set assets = known['assets'] %}
-    {% set separators = dbt_impact.path_separators() %}
-    {% set subject_ids = subjects | map(attribute='asset_id') | unique(case_sensitive=true) | list %}
-    {% set query %}
-        with recursive questions as (
-            {{ dbt_impact.question_rows(subjects) }}
-        ),
+    {% set rows = dbt_impact.fetch_rows(dbt_impact.reach_query(registry, direction, subjects, is_drop)) %}
+    {% set known = subjects + rows %}
+    {% set names = dict(zip(known | map(attribute='asset_id'), known | map(attribute='name'))) %}
 
-        {{ dbt_impact.walk_ctes(direction, 'questions', assets, known['edges'], explain=true) }},
+    {# A hit with many last steps has several rows. Its last row takes in the steps of the others. #}
+    {% set last_rows = dict(zip(rows | map(attribute='asset_id'), rows)) %}
+    {% for row in rows | reverse if row is not sameas last_rows[row['asset_id']] %}
+        {% set last = last_rows[row['asset_id']] %}
+        {% do last.update(last_steps=row['last_steps'] ~ '\x1e' ~ last['last_steps']) %}
+    {% endfor %}
 
-        hits as (
-            select *
-            from arrivals
-            where effect in {{ dbt_impact.literal_list(dbt_impact.effect_names()) }}
-                {{ "and effect != 'blocked'" if not is_drop }}
-        ),
+    {% set found = {'hit': [], 'hidden': [], 'spared': [], 'blocked': []} %}
+    {% set paths = {} %}
+    {% for row in last_rows.values() if row['effects'] %}
+        {# Most paths are that of an earlier hit and one stop more, so only that stop is unpacked. #}
+        {% set packed = row.pop('path') %}
+        {% set earlier, last_stop = packed.rsplit('\x1e', 1) %}
+        {% set path = paths[earlier] | list if earlier in paths else [] %}
+        {% for stop in ([last_stop] if path else packed.split('\x1e')) %}
+            {% set asset_id, column, derivation = stop.split('\x1f') %}
+            {% do path.append({
+                'asset_id': asset_id, 'name': names[asset_id], 'column': column, 'derivation': derivation or none,
+            }) %}
+        {% endfor %}
+        {% do paths.update({packed: path, earlier: path[:-1]}) %}
 
-        verdicts as (
-            {{ dbt_impact.walk_verdicts(direction, 'hits') }}
-        ),
+        {% set via = [] %}
+        {% for step in row.pop('last_steps').split('\x1e') %}
+            {% set asset_id, column, own_column, effect, kind, derivation, clause = step.split('\x1f') %}
+            {% do via.append({
+                'asset_id': asset_id, 'name': names[asset_id], 'column': column, 'own_column': own_column,
+                'effect': effect, 'kind': kind or none, 'derivation': derivation, 'clause': clause or none,
+            }) %}
+        {% endfor %}
 
-        paths as (
-            select
-                asset_id,
-                path,
-                row_number() over (
-                    partition by asset_id order by hops, case when kind is null then 1 else 0 end, path
-                ) as choice
-            from hits
-        ),
-
-        {# Some engines cap a joined list at 64 KB, so a hit has one row for each 50 of its last steps. #}
-        step_lists as (
-            select asset_id, part, {{ dbt_impact.string_agg('last_step', separators['row']) }} as last_steps
-            from (
-                select
-                    asset_id,
-                    last_step,
-                    ceil(row_number() over (partition by asset_id order by last_step) / 50.0) as part
-                from (
-                    select distinct
-                        asset_id,
-                        {{ dbt_impact.packed_text([
-                            'from_asset_id', 'from_column', 'to_column', 'effect', "coalesce(kind, '')",
-                            'derivation', "coalesce(clause, '')",
-                        ]) }} as last_step
-                    from hits
-                ) as packed_steps
-            ) as numbered_steps
-            group by asset_id, part
-        ),
-
-        reached as (
-            select asset_id, max(case when effect = 'blocked' then 1 else 0 end) = 1 as is_blocked
-            from arrivals
-            group by asset_id
-        )
-
-        select
-            assets.{{ dbt_impact.answer_fields() | join(', assets.') }},
-            assets.is_hidden,
-            reached.is_blocked,
-            verdicts.hops,
-            verdicts.effects,
-            paths.path,
-            step_lists.last_steps
-        from reached
-        inner join {{ assets }} as assets on reached.asset_id = assets.asset_id
-        left join verdicts on reached.asset_id = verdicts.asset_id
-        left join paths on reached.asset_id = paths.asset_id and paths.choice = 1
-        left join step_lists on reached.asset_id = step_lists.asset_id
-        where reached.asset_id not in {{ dbt_impact.literal_list(subject_ids) }}
-            {# Of several subjects, one may be hit by another. #}
-            {{ 'or verdicts.effects is not null' if subject_ids | length > 1 }}
-        order by assets.audience_rank, verdicts.hops, lower(assets.name), assets.asset_id, step_lists.part
-    {% endset %}
-
-    {% set rows = dbt_impact.fetch_rows(query) %}
-    {% set found = dict(dbt_impact.explained_walk(rows, direction, subjects), blocked=[], spared=[]) %}
-    {% for row in rows if not row['effects'] and not row['is_hidden'] %}
-        {% set asset = {'asset_id': row['asset_id'], 'name': row['name'], 'asset_type': row['asset_type'], 'audience': row['audience']} %}
-        {% do found['spared'].append(asset) %}
-        {% if row['is_blocked'] %}
-            {% do found['blocked'].append(asset) %}
+        {# A dashboard or a sync has no columns of its own, so it lists those that it reads. #}
+        {% set columns = via | map(attribute='own_column') | reject('eq', '*') | list %}
+        {% if not columns and direction == 'downstream' and not row['materialization'] %}
+            {% set columns = via | map(attribute='column') | reject('eq', '*') | list %}
         {% endif %}
+
+        {% do row.pop('is_blocked') %}
+        {% do found['hidden' if row.pop('is_hidden') else 'hit'].append(dict(
+            row,
+            audience_rank=row['audience_rank'] | int,
+            hops=row['hops'] | int,
+            effects=row['effects'].split(';'),
+            columns=columns | unique(case_sensitive=true) | sort if columns else [],
+            path=path,
+            via=via,
+            derivations=set((path[1:] + via) | map(attribute='derivation')) | sort,
+        )) %}
+    {% endfor %}
+
+    {% for row in rows if not row['effects'] and not row['is_hidden'] %}
+        {% set asset = {
+            'asset_id': row['asset_id'], 'name': row['name'],
+            'asset_type': row['asset_type'], 'audience': row['audience'],
+        } %}
+        {% do found['spared'].append(asset) %}
+        {% do found['blocked'].append(asset) if row['is_blocked'] %}
     {% endfor %}
     {{ return(found) }}
 {% endmacro %}
 
 
-{# The columns of impact_assets that a row of an answer carries. #}
-{% macro answer_fields() %}
-    {{ return([
-        'asset_id', 'name', 'resource_type', 'asset_type', 'materialization', 'audience',
-        'audience_rank', 'on_incident', 'suggested_on_incident', 'owner', 'owner_email', 'notify',
-        'schedule', 'url', 'selector',
-    ]) }}
-{% endmacro %}
+{# One row for each asset that the walk reached, with its path and last steps packed as in `walk_step`. #}
+{% macro reach_query(registry, direction, subjects, is_drop) %}
+    {% set fields = [
+        'asset_id', 'name', 'resource_type', 'asset_type', 'materialization', 'audience', 'audience_rank',
+        'on_incident', 'suggested_on_incident', 'owner', 'owner_email', 'notify', 'schedule', 'url',
+    ] %}
+    {% set assets = dbt_impact.registry_table(registry, 'impact_assets') %}
+    {% set edges = dbt_impact.registry_table(registry, 'impact_edges') %}
 
+    {# From an asset that has left the project, walk what left with it too. Models that left are not listed. #}
+    {% if subjects | selectattr('has_left') | list %}
+        {% set present_assets, present_edges = assets, edges %}
+        {% set assets %}(
+            select {{ fields | join(', ') }}, selector, is_hidden
+            from {{ present_assets }}
+            union all
+            select
+                {{ fields | join(', ') }},
+                {{ dbt_impact.null_as() }} as selector,
+                {{ "audience = 'pipeline'" if direction == 'downstream' else 'false' }} as is_hidden
+            from {{ dbt_impact.registry_table(registry, 'impact_departed_assets') }}
+            where asset_id not in (select present.asset_id from {{ present_assets }} as present)
+        ){% endset %}
+        {% set edge_fields %}
+            source_asset_id, source_column, target_asset_id, target_column, kind, derivation, clause,
+            narrowed_by, is_link, is_remembered, is_source_dropped, is_target_dropped
+        {% endset %}
+        {% set edges %}(
+            select {{ edge_fields }} from {{ present_edges }}
+            union all
+            select {{ edge_fields }} from {{ dbt_impact.registry_table(registry, 'impact_departed_edges') }}
+            where left_with_{{ 'source' if direction == 'downstream' else 'target' }}
+                and (not is_remembered or narrowed_by is null)
+        ){% endset %}
+    {% endif %}
 
-{# All subjects share one origin, so that the walk unites their answers. #}
-{% macro question_rows(subjects) -%}
-    {% for subject in subjects %}
+    {# All subjects share one origin, so their answers are united. `is_drop` always finds what a drop would block. #}
+    with recursive questions as (
+        {% for subject in subjects %}
         {% set values = dbt_impact.sql_literals([subject['asset_id'], subject['column'], subject['is_unverified']]) %}
         select
             {{ dbt_impact.as_type("''") }} as origin_asset_id,
@@ -120,5 +122,67 @@
             true as is_drop,
             {{ values[2] }} as is_unverified
         {{ 'union all' if not loop.last }}
-    {% endfor %}
-{%- endmacro %}
+        {% endfor %}
+    ),
+
+    {{ dbt_impact.walk_ctes(direction, assets, edges, explain=true, with_blocked=is_drop) }},
+
+    paths as (
+        select
+            asset_id,
+            path,
+            row_number() over (
+                partition by asset_id order by hops, case when kind is null then 1 else 0 end, path
+            ) as choice
+        from hits
+    ),
+
+    packed_steps as (
+        select distinct
+            asset_id,
+            {{ [
+                'from_asset_id', 'from_column', 'to_column', 'effect', "coalesce(kind, '')", 'derivation',
+                "coalesce(clause, '')",
+            ] | join(' || ' ~ dbt_impact.sql_literal('\x1f') ~ ' || ') }} as last_step
+        from hits
+    ),
+
+    {# Some engines cap a joined list at 64 KB, so a hit has one row for each 50 of its last steps. #}
+    step_lists as (
+        select asset_id, part, {{ dbt_impact.string_agg('last_step', '\x1e') }} as last_steps
+        from (
+            select
+                asset_id,
+                last_step,
+                ceil(row_number() over (partition by asset_id order by last_step) / 50.0) as part
+            from packed_steps
+        ) as numbered_steps
+        group by asset_id, part
+    ),
+
+    reached as (
+        select asset_id, max(case when effect = 'blocked' then 1 else 0 end) = 1 as is_blocked
+        from arrivals
+        group by asset_id
+    )
+
+    {% set subject_ids = subjects | map(attribute='asset_id') | unique(case_sensitive=true) | list %}
+    select
+        assets.{{ fields | join(', assets.') }},
+        assets.selector,
+        assets.is_hidden,
+        reached.is_blocked,
+        hit_assets.hops,
+        hit_assets.effects,
+        paths.path,
+        step_lists.last_steps
+    from reached
+    inner join {{ assets }} as assets on reached.asset_id = assets.asset_id
+    left join hit_assets on reached.asset_id = hit_assets.asset_id
+    left join paths on reached.asset_id = paths.asset_id and paths.choice = 1
+    left join step_lists on reached.asset_id = step_lists.asset_id
+    where reached.asset_id not in {{ dbt_impact.literal_list(subject_ids) }}
+        {# Of several subjects, one may be hit by another. #}
+        {{ 'or hit_assets.effects is not null' if subject_ids | length > 1 }}
+    order by assets.audience_rank, hit_assets.hops, lower(assets.name), assets.asset_id, step_lists.part
+{% endmacro %}

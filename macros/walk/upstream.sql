@@ -1,9 +1,9 @@
 {#
-    How a trace travels upstream. A state's effect is what that column does to the traced one.
+    How a trace travels upstream, as rules for `walk_ctes`. A state's effect is what that column does to the traced one.
     Column `*` means any column, except with `inherited`, where only the asset's rows matter.
     Whatever touches an asset as a whole touches each of its columns, so those edges always apply.
 #}
-{% macro upstream_rules(assets, edges, explain) %}
+{% macro upstream_rules(edges) %}
     {% set steps %}
         select
             target_asset_id as from_asset_id,
@@ -49,7 +49,7 @@
     {% endset %}
 
     {{ return({
-        'steps': steps, 'other_starts': [], 'applies': applies, 'effect': effect, 'column': 'steps.to_column',
-        'follows_columns': 'true',
+        'steps': steps, 'applies': applies, 'effect': effect, 'column': 'steps.to_column', 'follows_columns': 'true',
+        'other_starts': [], 'weakest': 'inherited', 'stronger': "('copy', 'transform', 'inspect', 'read', 'unknown')",
     }) }}
 {% endmacro %}

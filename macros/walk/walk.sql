@@ -1,20 +1,31 @@
 {#
-    The one walk, as CTEs for a query that opens with `with recursive`. It ends in `arrivals`:
-    every step that reached an asset, with the effect that it had there.
+    The one walk, as CTEs for a query that opens with `with recursive`. It moves from state to state, where a
+    state is an asset, a column (`*` for the whole asset) and an effect.
 
-    `questions` names a CTE of (origin_asset_id, origin_column, asset_id, column_name, is_drop,
-    is_unverified). Rows with the same origin are one question. `*` asks about the whole table.
-    With `explain`, arrivals say by which edge and path they came, and the walk also reaches the
-    table-level descendants, with the effect `descendant` and no path.
+    It reads a CTE `questions` of (origin_asset_id, origin_column, asset_id, column_name, is_drop, is_unverified),
+    in which rows with the same origin are one question. It gives:
+      arrivals    each step that reached an asset, with the effect that it had there
+      hits        the arrivals whose effect an answer shows. `blocked` is one only `with_blocked`
+      hit_assets  one row for each question and asset in `hits`: its fewest `hops`, and its `effects` as a `;` list
 
-    A direction's rules give its `steps`, when one `applies` to a state, the `effect` and `column`
-    that it leads to, which states can take a step that is no link (`follows_columns`), and the
-    `other_starts` beside the question's own, as (column, effect, condition).
+    With `explain`, arrivals also say by which edge and path they came. The walk then reaches every table-level
+    descendant too, with the effect `descendant`, so that an answer can list what is unaffected.
+
+    The rules of a direction (downstream.sql, upstream.sql) are pieces of SQL:
+      steps            a query of the steps that can be taken
+      applies          whether a row of `steps` leads on from a row of `state`
+      effect, column   the state that it leads to. With a null effect it leads nowhere
+      follows_columns  whether a state can take any step that is not a table-level link
+      other_starts     more states to start from, as (column, effect, condition)
+      weakest          an effect that is left out of `effects` where one of the `stronger` ones says more
 #}
-{% macro walk_ctes(direction, questions, assets, edges, explain=false) -%}
-    {%- set rules = dbt_impact[direction ~ '_rules'](assets, edges, explain) -%}
-    {%- set first_stop = "case when effect != 'descendant' then "
-        ~ dbt_impact.packed_text(['asset_id', 'column_name', "''"]) ~ ' end' -%}
+{% macro walk_ctes(direction, assets, edges, explain=false, with_blocked=true) -%}
+    {%- set rules = dbt_impact.upstream_rules(edges) if direction == 'upstream'
+        else dbt_impact.downstream_rules(assets, edges, explain) -%}
+    {%- set effects = dbt_impact.effect_names() | list -%}
+    {%- set cell_end = dbt_impact.sql_literal('\x1f') -%}
+    {%- set first_path = "case when effect != 'descendant' then asset_id || " ~ cell_end ~ ' || column_name || '
+        ~ cell_end ~ ' end' -%}
 
     steps as (
         {{ rules['steps'] }}
@@ -28,17 +39,17 @@
             {{ dbt_impact.as_type('column_name') }} as column_name,
             {{ dbt_impact.as_type('effect') }} as effect,
             0 as hops,
-            {{ dbt_impact.as_type(first_stop if explain else 'null') }} as path
+            {{ dbt_impact.as_type(first_path if explain else 'null') }} as path
         from (
             select
                 origin_asset_id, origin_column, asset_id,
                 case when is_unverified then '*' else column_name end as column_name,
                 case when is_unverified then 'unknown' else 'copy' end as effect
-            from {{ questions }}
+            from questions
             {%- for column, effect, condition in rules['other_starts'] %}
             union all
             select origin_asset_id, origin_column, asset_id, {{ column }} as column_name, '{{ effect }}' as effect
-            from {{ questions }}
+            from questions
             where {{ condition }}
             {%- endfor %}
         ) as first_states
@@ -49,8 +60,10 @@
         'starts',
         dbt_impact.walk_step('frontier', 'steps', rules, explain),
         ['asset_id', 'effect', 'column_name', 'origin_asset_id', 'origin_column'],
+        origin=none if explain else 'origin_asset_id',
     ) }},
 
+    {#- The search keeps one way into each state. To explain all of them, step once more from every state. #}
     {% if explain -%}
     near_steps as (
         select *
@@ -61,13 +74,46 @@
 
     arrivals as (
         select *
-        from ({{ dbt_impact.walk_step('walk', 'near_steps', rules, explain) if explain else 'select * from walk' }}) as reached
+        from (
+            {{ dbt_impact.walk_step('walk', 'near_steps', rules, explain) if explain else 'select * from walk' }}
+        ) as reached
         where asset_id != origin_asset_id
+    ),
+
+    hits as (
+        select *
+        from arrivals
+        where effect in ('{{ effects | join("', '") }}') {{ "and effect != 'blocked'" if not with_blocked }}
+    ),
+
+    hit_assets as (
+        select
+            origin_asset_id,
+            origin_column,
+            asset_id,
+            min(hops) as hops,
+            substring(
+                {%- for effect in effects %}
+                {{ '||' if not loop.first }} case
+                    {%- if effect == rules['weakest'] %}
+                    when max(case when effect in {{ rules['stronger'] }} then 1 else 0 end) = 1 then ''
+                    {%- endif %}
+                    when max(case when effect = '{{ effect }}' then 1 else 0 end) = 1 then ';{{ effect }}'
+                    else ''
+                end
+                {%- endfor %},
+                2
+            ) as effects
+        from hits
+        group by origin_asset_id, origin_column, asset_id
     )
 {%- endmacro %}
 
 
-{# The states one step on from those in `states`. A step whose effect is null goes nowhere. #}
+{#
+    The states one step on from those in `states`. A path is text, since it has to cross from SQL to Jinja:
+    stops are split by \x1e, and the asset, column and derivation of a stop by \x1f. No name holds either.
+#}
 {% macro walk_step(states, steps, rules, explain) -%}
     select
         origin_asset_id,
@@ -77,14 +123,14 @@
         effect,
         hops,
         {% if explain -%}
+        {%- set row_end, cell_end = dbt_impact.sql_literals(['\x1e', '\x1f']) -%}
         from_asset_id,
         from_column,
         to_column,
         kind,
         derivation,
         clause,
-        path || {{ dbt_impact.sql_literal(dbt_impact.path_separators()['row']) }}
-            || {{ dbt_impact.packed_text(['asset_id', 'column_name', 'derivation']) }} as path
+        path || {{ row_end }} || asset_id || {{ cell_end }} || column_name || {{ cell_end }} || derivation as path
         {%- else -%}
         path
         {%- endif %}
@@ -110,14 +156,3 @@
     ) as stepped
     where effect is not null
 {%- endmacro %}
-
-
-{# Lists cross from SQL to Jinja as text, split by control characters that no name holds. #}
-{% macro path_separators() %}
-    {{ return({'row': '\x1e', 'cell': '\x1f'}) }}
-{% endmacro %}
-
-
-{% macro packed_text(expressions) %}
-    {{ return(expressions | join(' || ' ~ dbt_impact.sql_literal(dbt_impact.path_separators()['cell']) ~ ' || ')) }}
-{% endmacro %}

@@ -1,22 +1,11 @@
 {#
-    `search` without recursion. A query cannot loop, so this only marks the search's place in it, and
-    `run_searches` does the looping when the query is run.
-#}
-{% macro levels_search(starts, advance, keys) -%}
-    /* search by {{ keys }} from {{ starts }} */
-    frontier as (select {{ keys }}, hops, path from {{ starts }}),
-    walk as (select {{ keys }}, hops, path from (/* advance */{{ advance }}/* end of advance */) as advanced)
-    /* end of search */
-{%- endmacro %}
-
-
-{#
-    Run each search marked in a query into a scratch table. Returns the `sql` that reads those tables
-    in their place, and the `scratch` tables to drop once it has run.
+    Run each search that `search_ctes` marked in a query, level by level, into a scratch table.
+    Returns the `sql` that reads those tables in their place, and the `scratch` tables to drop once it has run.
 #}
 {% macro run_searches(sql, scratch=[]) %}
     {% set found = modules.re.search(
-        '(?s)/\\* search by ([\\w, ]+) from (\\w+) \\*/.*?/\\* advance \\*/(.*?)/\\* end of advance \\*/.*?/\\* end of search \\*/',
+        '(?s)/\\* search by ([\\w, ]+) from (\\w+) \\*/'
+        ~ '.*?/\\* advance \\*/(.*?)/\\* end of advance \\*/.*?/\\* end of search \\*/',
         sql
     ) if '/* search by ' in sql else none %}
     {% if not found %}
@@ -27,10 +16,8 @@
     {% set before, _, earlier = sql[:found.start()].rpartition('with recursive') %}
     {% set table = dbt_impact.scratch_table(sql) %}
     {% do dbt_impact.fill_levels(table, 'with ' ~ earlier, starts, advance, keys) %}
-    {{ return(dbt_impact.run_searches(
-        before ~ 'with ' ~ earlier ~ 'walk as (select ' ~ keys ~ ', hops, path from ' ~ table ~ ')' ~ sql[found.end():],
-        scratch + [table]
-    )) }}
+    {% set walk = 'walk as (select ' ~ keys ~ ', hops, path from ' ~ table ~ ')' %}
+    {{ return(dbt_impact.run_searches(before ~ 'with ' ~ earlier ~ walk ~ sql[found.end():], scratch + [table])) }}
 {% endmacro %}
 
 
@@ -66,7 +53,8 @@
             )
             select {{ keys }}, hops, path from visits where visit = 1 {{ 'and hops > ' ~ done if done }}
         {% endset %}
-        {% do dbt_impact.run_statement('insert into ' ~ table ~ '\n' ~ query) if done else dbt_impact.create_table(table, query) %}
+        {% do dbt_impact.run_statement('insert into ' ~ table ~ '\n' ~ query) if done
+            else dbt_impact.create_table(table, query) %}
         {% if dbt_impact.fetch_rows('select max(hops) as hops from ' ~ table)[0]['hops'] != done + stride %}
             {{ return(none) }}
         {% endif %}
@@ -76,8 +64,8 @@
 
 
 {#
-    In this target's own schema, since production's registry may be read-only. Connections may be
-    pooled, so it is no temporary table.
+    A table for a query's intermediate rows. It lies in this target's own schema, since production's registry
+    may be read-only. It is not a temporary table, since connections may be pooled.
 #}
 {% macro scratch_table(sql) %}
     {% set own = dbt_impact.own_relation('impact_refresh') %}

@@ -1,19 +1,36 @@
 {#
     A breadth-first search, as CTEs that end in `walk`: each state once, with its fewest hops.
 
-    `starts` names a CTE of states. `advance` is a select that reads states `from frontier`, in
-    those words, and gives those one step on. A state is the `keys` columns; `hops` and `path` travel with it.
-    The query must open with `with recursive`, and be run by `fetch` or as a table's model.
+    A state is the `keys` columns, and `hops` and `path` travel with it. `starts` names a CTE of states.
+    `advance` is a select that reads states `from frontier`, in those words, and gives those one step on.
+    `origin` may name a key that `advance` never changes and that is never null, which saves work.
+    The query must open with `with recursive`, and be run by `fetch_rows` or as a table's model.
 #}
-{% macro search_ctes(starts, advance, keys) %}
-    {% set usual = adapter.dispatch('walk_strategy', 'dbt_impact')() %}
-    {% set strategy = dbt_impact.choice_argument('impact_walk', dbt_impact.get_var('impact_walk'), ['recursive', 'levels']) or usual %}
-    {# Levels go into a scratch table. A role that cannot make one gets the same answer by recursion. #}
-    {% if strategy == 'levels' and usual == 'recursive' and dbt_impact.is_reading() and not dbt_impact.is_building() %}
-        {% set strategy = 'recursive' if dbt_impact.can_only_read(dbt_impact.own_relation('impact_refresh')) else strategy %}
-    {% endif %}
-    {{ return(dbt_impact[strategy ~ '_search'](starts, advance, keys | join(', '))) }}
-{% endmacro %}
+{% macro search_ctes(starts, advance, keys, origin=none) -%}
+    {%- set usual = adapter.dispatch('walk_strategy', 'dbt_impact')() -%}
+    {%- set asked = dbt_impact.get_var('impact_walk') -%}
+    {%- set strategy = dbt_impact.choice_argument('impact_walk', asked, ['recursive', 'levels']) or usual -%}
+
+    {#- Levels go into a scratch table. A role that cannot make one gets the same answer by recursion. -#}
+    {%- if strategy == 'recursive' or (
+        usual == 'recursive' and dbt_impact.is_reading() and not dbt_impact.is_building()
+        and dbt_impact.can_only_read(dbt_impact.own_relation('impact_refresh'))
+    ) -%}
+    {{ dbt_impact.recursive_search(starts, advance, keys, origin) }}
+    {%- else -%}
+    {#- A query cannot loop, so this only marks the search's place for `run_searches`. -#}
+    /* search by {{ keys | join(', ') }} from {{ starts }} */
+    /*
+        Run as it stands, this SQL takes only the first step, and so gives only some of the rows.
+        dbt_impact repeats the step into a scratch table until it finds nothing new, and reads that as `walk`.
+    */
+    frontier as (select {{ keys | join(', ') }}, hops, path from {{ starts }}),
+    walk as (
+        select {{ keys | join(', ') }}, hops, path from (/* advance */{{ advance }}/* end of advance */) as advanced
+    )
+    /* end of search */
+    {%- endif -%}
+{%- endmacro %}
 
 {# Most engines allow no aggregate in a recursive step, which could then only list paths. #}
 {% macro default__walk_strategy() %}{{ return('levels') }}{% endmacro %}
@@ -23,12 +40,14 @@
 
 
 {#
-    Each round carries every state found so far, so that a state reached again is merged with its
-    first visit. Work grows with states and not with paths, and a cycle ends by itself.
+    A recursive step sees only the rows of the round before. So each round carries along the states found so far,
+    to tell the new ones (`hops = round_number`) from those reached again. Work grows with states and not with
+    paths, and a cycle ends by itself. On DuckDB, an `origin` that has found nothing new is carried no further.
 #}
-{% macro recursive_search(starts, advance, keys) -%}
+{% macro recursive_search(starts, advance, keys, origin) -%}
+    {%- set state = keys | join(', ') -%}
     rounds as (
-        select {{ keys }}, hops, path, 0 as round_number
+        select {{ state }}, hops, path, 0 as round_number
         from {{ starts }}
 
         union all
@@ -42,22 +61,42 @@
                 select * from known where hops = round_number
             ),
 
+            {% if target.type == 'duckdb' -%}
+            {#- This is three times as fast as grouping all states, but Postgres would run it as a nested loop. -#}
+            found as (
+                select {{ state }}, min(hops) as hops, min(path) as path
+                from ({{ advance }}) as advanced
+                where not exists (
+                    select 1 from known
+                    where {% for key in keys %}{{ ' and ' if not loop.first -}}
+                        known.{{ key }} is not distinct from advanced.{{ key }}
+                    {%- endfor %}
+                )
+                group by {{ state }}
+            )
+
+            select {{ state }}, hops, path, hops as round_number from found
+            union all
+            select {{ state }}, hops, null, round_number + 1 from known
+            where exists (select 1 from found {{ 'where found.' ~ origin ~ ' = known.' ~ origin if origin }})
+            {%- else -%}
             merged as (
-                select {{ keys }}, min(hops) as hops, min(path) as path, min(round_number) as round_number
+                select {{ state }}, min(hops) as hops, min(path) as path, min(round_number) as round_number
                 from (
-                    select {{ keys }}, hops, path, hops as round_number from ({{ advance }}) as advanced
+                    select {{ state }}, hops, path, hops as round_number from ({{ advance }}) as advanced
                     union all
-                    select {{ keys }}, hops, null, round_number + 1 from known
+                    select {{ state }}, hops, null, round_number + 1 from known
                 ) as old_and_new
-                group by {{ keys }}
+                group by {{ state }}
             )
 
             select * from merged
-            where exists (select 1 from merged as news where news.hops = news.round_number)
+            where exists (select 1 from merged as found where found.hops = found.round_number)
+            {%- endif %}
         )
     ),
 
     walk as (
-        select {{ keys }}, hops, path from rounds where hops = round_number
+        select {{ state }}, hops, path from rounds where hops = round_number
     )
 {%- endmacro %}

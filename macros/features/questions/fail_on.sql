@@ -12,9 +12,9 @@
     {% set lowest = dbt_impact.choice_argument('fail_on', fail_on, audiences) %}
     {% set passing = audiences[audiences.index(lowest) + 1:] | reject('eq', 'unclassified') | list %}
 
+    {% set uncleared = dbt_impact.uncleared_assets(registry, subjects, found['hit'] + found['hidden'], gaps) %}
     {% set failing = {} %}
-    {% for asset in found['hit'] + dbt_impact.uncleared_assets(registry, subjects, found['hit'] + found['hidden'], gaps)
-        if asset['audience'] not in passing %}
+    {% for asset in found['hit'] + uncleared if asset['audience'] not in passing %}
         {% do failing.setdefault((asset['asset_id'], asset['name']), {
             'asset_id': asset['asset_id'],
             'name': asset['name'],
@@ -49,22 +49,30 @@
             {% do reasons.setdefault(child, 'not_refreshed') %}
         {% endfor %}
     {% endfor %}
-    {% for gap in gaps if gap['gap_type'] in ('unknown_edge_source', 'unknown_edge_target', 'asset_without_edges', 'unusable_asset_row') %}
+    {% set unresolved = ['unknown_edge_source', 'unknown_edge_target', 'asset_without_edges', 'unusable_asset_row'] %}
+    {% for gap in gaps if gap['gap_type'] in unresolved %}
         {% if gap['asset_id'] and gap['gap_type'] != 'unknown_edge_target' %}
             {% do reasons.setdefault(gap['asset_id'], 'not_resolved') %}
         {% else %}
-            {% do found.append({'asset_id': gap['asset_id'] or '', 'name': gap['detail'], 'audience': none, 'reason': 'not_resolved'}) %}
+            {% do found.append({
+                'asset_id': gap['asset_id'] or '', 'name': gap['detail'], 'audience': none, 'reason': 'not_resolved',
+            }) %}
         {% endif %}
     {% endfor %}
+
     {# Jinja cannot see an input's new rows, so an edit to it, or to what it is built from, may register anybody. #}
-    {% set inputs = dbt_impact.with_ancestors(nodes.values() | selectattr('resource_type', 'in', ['seed', 'model']) | selectattr(
-        'name', 'in', [dbt_impact.get_var('impact_assets_input'), dbt_impact.get_var('impact_edges_input')]
-    ) | map(attribute='unique_id') | list) %}
+    {% set input_names = [dbt_impact.get_var('impact_assets_input'), dbt_impact.get_var('impact_edges_input')] %}
+    {% set inputs = dbt_impact.with_ancestors(
+        nodes.values() | selectattr('resource_type', 'in', ['seed', 'model']) | selectattr('name', 'in', input_names)
+        | map(attribute='unique_id') | list
+    ) %}
     {% for node_id in changed if node_id in inputs and node_id.startswith(('seed.', 'model.')) %}
-        {% do found.append({'asset_id': node_id, 'name': changed[node_id], 'audience': none, 'reason': 'not_refreshed'}) %}
+        {% do found.append({
+            'asset_id': node_id, 'name': changed[node_id], 'audience': none, 'reason': 'not_refreshed',
+        }) %}
     {% endfor %}
 
-    {# The project's graph leads on to what is new, and the registry's to what is outside dbt. #}
+    {# The registry has no edges for a node that is newer than the refresh, so only dbt's graph leads to it. #}
     {% set queue = reasons | list %}
     {% for parent in queue %}
         {% for child in children.get(parent, []) if child not in reasons %}
@@ -81,6 +89,8 @@
                 else 'pipeline' if node['resource_type'] in ('model', 'snapshot', 'function') else 'unclassified',
         }) %}
     {% endfor %}
+
+    {# From there the walk leads on to all that the registry knows, including what lies outside dbt. #}
     {% set starts = dbt_impact.fetch_rows(
         'select asset_id, name, audience from ' ~ dbt_impact.registry_table(registry, 'impact_assets')
         ~ ' where asset_id in ' ~ dbt_impact.literal_list(queue) ~ ' order by asset_id'
@@ -92,22 +102,4 @@
         {% do found.append(dict(hit, reason=reasons[hit['path'][0]['asset_id']])) %}
     {% endfor %}
     {{ return(starts + found) }}
-{% endmacro %}
-
-
-{% macro fail_on_message(answer) %}
-    {% set sentences = [] %}
-    {% for reason, opening, advice in [
-        ('affected', 'is met by', 'Agree the change with the owners, or register an unclassified consumer with its audience.'),
-        ('not_refreshed', 'may be met by', 'The project has changed there since the refresh, so the registry cannot clear that. Refresh it.'),
-        ('not_resolved', 'may be met by', 'A registration did not resolve, so the registry cannot clear that. Correct it, and refresh.'),
-    ] %}
-        {% set names = answer['failing'] | selectattr('reason', 'eq', reason) | map(attribute='name') | list %}
-        {% if names %}
-            {% do sentences.append(
-                'fail_on: ' ~ answer['fail_on'] ~ ' ' ~ opening ~ ' ' ~ dbt_impact.some_of(names, 10).rstrip('.') ~ '. ' ~ advice
-            ) %}
-        {% endif %}
-    {% endfor %}
-    {{ return(sentences | join(' ')) }}
 {% endmacro %}

@@ -5,48 +5,50 @@
     {% set table = dbt_impact.text_argument('table', table) %}
     {% set term = dbt_impact.text_argument('term', term) %}
     {% if table and term %}
-        {% do dbt_impact.raise_error('give table or term, not both. A term stands for the columns that the glossary maps it to.') %}
+        {% do dbt_impact.raise_error(
+            'give table or term, not both. A term stands for the columns that the glossary maps it to.'
+        ) %}
     {% elif term and column is not none %}
         {% do dbt_impact.raise_error('column goes with table, not with term. A term names its own columns.') %}
     {% elif term %}
-        {{ return(dbt_impact.term_question(registry, term)) }}
+        {% set asked = dbt_impact.term_question(registry, term) %}
+        {% set keys = dbt_impact.question_keys(asked['subjects'][0], asked['subjects'], none) %}
+        {{ return({'subjects': asked['subjects'], 'keys': dict(keys, **asked['keys'])}) }}
     {% elif not table %}
-        {% do dbt_impact.raise_error("table is required, as in --args '{table: ...}', or else a glossary term, as in '{term: ...}'.") %}
+        {% do dbt_impact.raise_error(
+            "table is required, as in --args '{table: ...}', or else a glossary term, as in '{term: ...}'."
+        ) %}
     {% endif %}
 
-    {% set present = dbt_impact.asset_named(dbt_impact.registry_table(registry, 'impact_assets'), table) %}
+    {% set assets = dbt_impact.registry_table(registry, 'impact_assets') %}
+    {% set present = dbt_impact.asset_named(assets, table) %}
+
     {#
-        A deleted model's name may now lead to a source's table, or to the asset that its row in the assets
-        input registers. Either could be meant, so the answer covers both.
+        The name may be that of an asset that has left the project. A deleted model's name may also lead to a
+        source's table now, or to the asset that its row in the assets input registers. Either could be meant,
+        so the answer then covers both.
     #}
-    {% set built = ['model', 'seed', 'snapshot'] %}
-    {% set departed = dbt_impact.departed_asset_named(registry, table) if not present
-        else dbt_impact.departed_asset_named(registry, table, built + ['source']) if present['resource_type'] == 'registered'
-        else dbt_impact.departed_asset_named(registry, table, built) if present['resource_type'] == 'source' and '.' not in table
+    {% set built = "assets.resource_type in ('model', 'seed', 'snapshot')" %}
+    {% set could_be_meant = '1 = 1' if not present
+        else '(' ~ built ~ " or assets.resource_type = 'source')" if present['resource_type'] == 'registered'
+        else built if present['resource_type'] == 'source' and '.' not in table
         else none %}
-    {% set asset = departed or present or dbt_impact.fail_on_unknown_name(registry, table) %}
+    {# The first release has no such table until it is refreshed. The table also holds what has just come back. #}
+    {% set memory = could_be_meant and load_relation(dbt_impact.registry_relation('impact_departed_assets')) %}
+    {% set departed = memory and dbt_impact.asset_named(
+        memory, table, could_be_meant ~ ' and assets.asset_id not in (select kept.asset_id from ' ~ assets ~ ' as kept)'
+    ) %}
+    {% if departed %}
+        {% do departed.update(has_left=true) %}
+        {% do registry.update(departed={departed['asset_id']: departed}) %}
+    {% endif %}
+
+    {% set asset = departed or present or dbt_impact.find_asset(registry, table) %}
     {% set subjects = dbt_impact.find_subjects(registry, asset, column) %}
     {% for subject in (subjects | list if departed and present else []) %}
         {% do subjects.append(dict(subject, asset_id=present['asset_id'], asset=present, has_left=false)) %}
     {% endfor %}
     {{ return({'subjects': subjects, 'keys': dbt_impact.question_keys(asset, subjects, column)}) }}
-{% endmacro %}
-
-
-{% macro question_keys(asset, subjects, typed_column) %}
-    {% set columns = subjects | map(attribute='column') | reject('eq', '*') | unique(case_sensitive=true) | list %}
-    {% set states = subjects | map(attribute='column_state') | select | list %}
-    {% set dropped = subjects | selectattr('column_state', 'eq', 'dropped') | list %}
-    {{ return({
-        'term': none,
-        'table': asset['name'],
-        'asset_id': asset['asset_id'],
-        'asset_state': 'departed' if asset['has_left'] else 'present',
-        'asset_last_seen_at': dbt_impact.iso_time(asset['last_seen_at']) if asset['has_left'] else none,
-        'column': none if not columns else columns[0] if typed_column is string and columns | length == 1 else columns,
-        'column_state': ['dropped', 'unverified', 'present'] | select('in', states) | first | default(none),
-        'column_last_seen_at': dropped | map(attribute='last_seen_at') | select | max | default(none),
-    }) }}
 {% endmacro %}
 
 
@@ -64,6 +66,7 @@
 {% endmacro %}
 
 
+{# The gaps that bear on this question: those of its subjects, and of the assets that its walk reached. #}
 {% macro question_gaps(registry, direction, subjects, hits) %}
     {% set columns = subjects | map(attribute='column') | reject('eq', '*') | list %}
     {% set on_path = set(columns).union(*hits | map(attribute='columns')) %}
@@ -72,8 +75,8 @@
     {% for subject in subjects if subject['column_state'] == 'unverified' %}
         {% do gaps.append(dbt_impact.answer_gap(
             'column_unverified',
-            'The last refresh could not see ' ~ subject['name'] ~ '.' ~ subject['column']
-                ~ ' in the warehouse. ' ~ ('Once it is built, run: ' ~ dbt_impact.refresh_command() if subject['is_parsed']
+            'The last refresh could not see ' ~ subject['name'] ~ '.' ~ subject['column'] ~ ' in the warehouse. '
+                ~ ('Once it is built, run: ' ~ dbt_impact.refresh_command() if subject['is_parsed']
                     else 'Check the spelling.' ~ subject['suggestion'] | default('')),
             subject['asset_id'],
         )) %}
@@ -83,16 +86,15 @@
     {% set about_columns = ['no_column_list', 'no_parsed_lineage'] + about_one_column %}
     {# What the model in question reads does not decide who reads it, unless it can read its own table. #}
     {% set origins = subjects | rejectattr('asset_id', 'in', hits | map(attribute='asset_id') | list)
-        | selectattr('asset.materialization', 'in', ['table', 'view', 'ephemeral']) | map(attribute='asset_id') | list %}
-    {% for gap in dbt_impact.gaps_on(registry, asset_ids) %}
-        {% if not (
-            (direction == 'upstream' and gap['hides'] == 'readers')
-            or (direction == 'downstream' and not columns and gap['gap_type'] in about_columns)
-            or (direction == 'downstream' and gap['gap_type'] == 'model_stale' and gap['asset_id'] in origins)
-            or (gap['gap_type'] in about_one_column and gap['column_name'] not in on_path)
-        ) %}
-            {% do gaps.append(gap) %}
-        {% endif %}
+        | selectattr('asset.materialization', 'in', ['table', 'view', 'ephemeral'])
+        | map(attribute='asset_id') | list %}
+    {% for gap in dbt_impact.gaps_on(registry, asset_ids) if not (
+        (direction == 'upstream' and gap['hides'] == 'readers')
+        or (direction == 'downstream' and not columns and gap['gap_type'] in about_columns)
+        or (direction == 'downstream' and gap['gap_type'] == 'model_stale' and gap['asset_id'] in origins)
+        or (gap['gap_type'] in about_one_column and gap['column_name'] not in on_path)
+    ) %}
+        {% do gaps.append(gap) %}
     {% endfor %}
     {{ return(gaps) }}
 {% endmacro %}
@@ -111,8 +113,5 @@
 
 
 {% macro has_unknown(hits) %}
-    {% for hit in hits if 'unknown' in hit['effects'] %}
-        {{ return(true) }}
-    {% endfor %}
-    {{ return(false) }}
+    {{ return(dbt_impact.count_hits(hits)['unknown'] > 0) }}
 {% endmacro %}

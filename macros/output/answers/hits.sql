@@ -3,8 +3,10 @@
     {% if answer['term'] %}
         {{ return('Term "' ~ answer['term'] ~ '"') }}
     {% endif %}
-    {% set column = answer['column'] %}
-    {{ return(answer['table'] ~ ('' if not column else '.' ~ column if column is string else ' (' ~ column | join(', ') ~ ')')) }}
+    {% set table, column = answer['table'], answer['column'] %}
+    {{ return(
+        table if not column else table ~ '.' ~ column if column is string else table ~ ' (' ~ column | join(', ') ~ ')'
+    ) }}
 {% endmacro %}
 
 
@@ -18,16 +20,30 @@
     {% set sentences = [counts | join(', ') ~ '.'] if total else [] %}
     {% if total and total == answer['counts']['inherited'] and answer['direction'] == 'downstream'
         and not (answer['column'] or answer['term']) %}
-        {% set sentences = ['The question is about the whole table, so everything downstream counts. Add column to narrow it.'] %}
+        {% set sentences = [
+            'The question is about the whole table, so everything downstream counts. Add column to narrow it.'
+        ] %}
     {% endif %}
+
     {% if answer['term'] %}
-        {% do sentences.append(dbt_impact.term_text(answer)) %}
+        {% set places = [] %}
+        {% for mapping in answer['mappings'] %}
+            {% do places.append(mapping['name'] ~ ('' if mapping['column'] == '*' else '.' ~ mapping['column'])) %}
+        {% endfor %}
+        {% set origins = answer['mappings'] | map(attribute='origin') | select | unique | list %}
+        {% do sentences.append('The term lives in ' ~ dbt_impact.some_of(places, 10) ~ '.') %}
+        {% do sentences.append(
+            'It is ambiguous: this answer covers its ' ~ origins | length ~ ' origins, '
+            ~ dbt_impact.some_of(origins, 10) ~ '.'
+        ) if answer['ambiguous'] %}
     {% endif %}
+
     {% if answer['asset_state'] == 'departed' %}
         {% do sentences.append(
             answer['table'] ~ ' has left the project, so this answer is from memory. It was last seen '
             ~ dbt_impact.local_time(answer['asset_last_seen_at']) ~ '.'
-            ~ (' For the readers of its other columns, leave out column.' if answer['column'] and answer['direction'] == 'downstream' else '')
+            ~ (' For the readers of its other columns, leave out column.'
+                if answer['column'] and answer['direction'] == 'downstream' else '')
         ) %}
     {% elif answer['column_state'] == 'dropped' %}
         {% set seen = answer['column_last_seen_at'] %}
@@ -41,22 +57,9 @@
 
 {% macro cut_text(answer) %}
     {{ return(
-        'Cut at max_hops ' ~ answer['max_hops'] ~ ': ' ~ answer['beyond_max_hops'] ~ ' more not shown.' if answer['truncated'] else none
+        'Cut at max_hops ' ~ answer['max_hops'] ~ ': ' ~ answer['beyond_max_hops'] ~ ' more not shown.'
+        if answer['truncated'] else none
     ) }}
-{% endmacro %}
-
-
-{# Where a term lives, and its origins if it has several. #}
-{% macro term_text(answer) %}
-    {% set places = [] %}
-    {% for mapping in answer['mappings'] %}
-        {% do places.append(dbt_impact.column_text(mapping['name'], mapping['column'])) %}
-    {% endfor %}
-    {% set origins = answer['mappings'] | map(attribute='origin') | select | unique | list %}
-    {{ return('The term lives in ' ~ dbt_impact.some_of(places, 10) ~ '.' ~ (
-        ' It is ambiguous: this answer covers its ' ~ origins | length ~ ' origins, '
-        ~ dbt_impact.some_of(origins, 10) ~ '.' if answer['ambiguous'] else ''
-    )) }}
 {% endmacro %}
 
 
@@ -77,7 +80,8 @@
         {% elif is_inherited and hit['hops'] > 1 %}
             {# The cause is the first asset on the path that is affected as a whole. #}
             {% set cause = hit['path'][1:-1] | selectattr('column', 'eq', '*') | first | default(hit['path'][-2]) %}
-            {% do folds.setdefault(hit['effects'] | join(', ') ~ ' through ' ~ cause['name'], []).append(hit['name']) %}
+            {% set label = hit['effects'] | join(', ') ~ ' through ' ~ cause['name'] %}
+            {% do folds.setdefault(label, []).append(hit['name']) %}
         {% elif pipeline.rows < 15 %}
             {% set pipeline.rows = pipeline.rows + 1 %}
             {% do rows.append(hit) %}
@@ -91,5 +95,17 @@
         {% do sentences.append(names | length ~ ' ' ~ label ~ ': ' ~ dbt_impact.some_of(names, 6)) %}
     {% endfor %}
     {% set rest = (folds.values() | list)[12:] | map('length') | sum %}
-    {{ return({'rows': rows, 'folds': sentences + ([rest ~ ' others; format: json lists them all'] if rest else [])}) }}
+    {% do sentences.append(rest ~ ' others; format: json lists them all') if rest %}
+    {{ return({'rows': rows, 'folds': sentences}) }}
+{% endmacro %}
+
+
+{# The agreed decision, or the policy's suggestion marked as one. #}
+{% macro decision_text(asset) %}
+    {% if asset['on_incident'] %}
+        {{ return(asset['on_incident']) }}
+    {% elif asset['suggested_on_incident'] %}
+        {{ return(asset['suggested_on_incident'] ~ ' (suggested)') }}
+    {% endif %}
+    {{ return('-' if asset['audience'] == 'pipeline' else 'not agreed') }}
 {% endmacro %}

@@ -6,13 +6,12 @@
             (100 * row['covered'] // row['total']) ~ '%' if row['total'] else '-',
         ]) %}
     {% endfor %}
-    {{ return(
-        [dbt_impact.headline_block(
-            'Coverage: ' ~ dbt_impact.count_text(answer['gaps'] | length, 'gap') ~ '.', dbt_impact.completeness_text(answer)
-        )]
-        + dbt_impact.warning_blocks(answer)
-        + [dbt_impact.table_block(['Measure', 'Region', 'Granularity', 'Covered', 'Share'], rows)]
-        + dbt_impact.gap_blocks(answer['gaps'], format)
-        + [dbt_impact.registry_block(answer)]
-    ) }}
+    {{ return([
+        {
+            'headline': 'Coverage: ' ~ dbt_impact.count_text(answer['gaps'] | length, 'gap') ~ '.',
+            'completeness': dbt_impact.completeness_text(answer),
+        },
+        {'warnings': answer['warnings']},
+        {'header': ['Measure', 'Region', 'Granularity', 'Covered', 'Share'], 'rows': rows},
+    ] + dbt_impact.trust_blocks(answer, format)[1:]) }}
 {% endmacro %}

@@ -75,7 +75,10 @@ summary { cursor: pointer; font-weight: 600; }
 .gaps ul { margin: 4px 0 0; padding-left: 30px; }
 
 /* The graph */
-#workspace { display: grid; grid-template-columns: minmax(0, 1fr) 330px; grid-template-rows: auto auto 1fr; gap: 14px; align-items: start; }
+#workspace {
+  display: grid; grid-template-columns: minmax(0, 1fr) 330px; grid-template-rows: auto auto 1fr; gap: 14px;
+  align-items: start;
+}
 #workspace:has(> #detail[hidden]) { grid-template-columns: minmax(0, 1fr); }
 #controls { display: flex; flex-wrap: wrap; align-items: center; gap: 8px; padding: 10px 12px; }
 #search { flex: 0 1 260px; min-width: 0; }
@@ -90,15 +93,23 @@ summary { cursor: pointer; font-weight: 600; }
 #graph > svg { overflow: visible; }
 .heading { top: 14px; white-space: nowrap; }
 .heading i { margin-left: 8px; font-style: normal; font-weight: 400; letter-spacing: 0; text-transform: none; }
-.node, .fold { display: grid; align-content: center; gap: 1px; padding: 0 10px; border-radius: 9px; font-size: 13px; text-align: left; }
-.node { border: 1px solid var(--rule); border-left: 4px solid var(--hue); background: var(--card); box-shadow: 0 1px 2px #0000001a; }
+.node, .fold {
+  display: grid; align-content: center; gap: 1px; padding: 0 10px; border-radius: 9px; font-size: 13px;
+  text-align: left;
+}
+.node {
+  border: 1px solid var(--rule); border-left: 4px solid var(--hue); background: var(--card);
+  box-shadow: 0 1px 2px #0000001a;
+}
 .node:hover, .fold:hover { border-color: var(--accent); }
 .node.start { border-color: var(--ink); background: var(--ink); color: var(--card); }
 .node.start :is(.about, .tag) { color: inherit; }
 .node.context { border-style: dashed; box-shadow: none; }
 .node.context b, .has-choice .node:not(.lit) b { font-weight: 400; }
 .node.lit { box-shadow: 0 0 0 2px var(--accent); }
-.node[aria-pressed="true"] { box-shadow: 0 0 0 3px var(--accent), 0 0 0 8px color-mix(in srgb, var(--accent) 20%, transparent); }
+.node[aria-pressed="true"] {
+  box-shadow: 0 0 0 3px var(--accent), 0 0 0 8px color-mix(in srgb, var(--accent) 20%, transparent);
+}
 .fold { border: 1px dashed var(--edge); background: var(--well); color: var(--accent); }
 .line { display: flex; align-items: center; gap: 7px; min-width: 0; }
 .node b, .about { overflow: hidden; font-weight: 600; text-overflow: ellipsis; white-space: nowrap; }
@@ -122,15 +133,24 @@ summary { cursor: pointer; font-weight: 600; }
 .edge.lit:not([data-kind="transform"], [data-kind="blocked"]) { stroke-width: 2.8; }
 .has-choice .edge.plain { opacity: 0.4; }
 marker { fill: var(--edge); }
-text { fill: var(--soft); stroke: var(--well); stroke-width: 5; paint-order: stroke; font-size: 11px; text-anchor: middle; }
+text {
+  fill: var(--soft); stroke: var(--well); stroke-width: 5; paint-order: stroke; font-size: 11px;
+  text-anchor: middle;
+}
 marker.lit, text.lit { fill: var(--accent); font-weight: 700; }
-#under { display: flex; justify-content: space-between; gap: 18px; padding: 8px 14px; color: var(--soft); font-size: 12px; }
+#under {
+  display: flex; justify-content: space-between; gap: 18px; padding: 8px 14px; color: var(--soft);
+  font-size: 12px;
+}
 #legend { display: flex; flex-wrap: wrap; gap: 4px 18px; margin: 0; padding: 0; list-style: none; }
 #legend svg { margin-right: 6px; }
 #further { font-weight: 600; }
 
 /* The chosen asset */
-#detail { position: sticky; top: 14px; grid-area: 1 / 2 / 4; max-height: calc(100vh - 28px); overflow: auto; padding: 16px 18px; font-size: 13px; }
+#detail {
+  position: sticky; top: 14px; grid-area: 1 / 2 / 4; max-height: calc(100vh - 28px); overflow: auto;
+  padding: 16px 18px; font-size: 13px;
+}
 #detail h2 { margin: 0; font-size: 17px; }
 #detail h3 { margin: 12px 0 6px; padding-top: 10px; border-top: 1px solid var(--rule); }
 #detail p { margin: 2px 0 12px; color: var(--soft); }
@@ -153,12 +173,17 @@ thead th { white-space: nowrap; }
 tbody th { min-width: 170px; font-weight: 600; overflow-wrap: anywhere; }
 tbody tr { border-top: 1px solid var(--rule); }
 #ranked tbody tr:hover { background: var(--well); }
-#ranked tbody tr.chosen { background: color-mix(in srgb, var(--accent) 10%, transparent); box-shadow: inset 4px 0 var(--accent); }
+#ranked tbody tr.chosen {
+  background: color-mix(in srgb, var(--accent) 10%, transparent); box-shadow: inset 4px 0 var(--accent);
+}
 [data-flag^="hold"] .decision { color: var(--alarm); font-weight: 650; }
 #rest { grid-column: 1; padding: 4px 18px 8px; overflow-x: auto; }
 #rest h2 { margin: 14px 0 4px; font-size: 14px; }
 #rest ul { margin: 0 0 10px; padding-left: 20px; }
-pre { max-height: 240px; margin: 6px 0 10px; padding: 10px 12px; overflow: auto; border-radius: 8px; background: var(--page); }
+pre {
+  max-height: 240px; margin: 6px 0 10px; padding: 10px 12px; overflow: auto; border-radius: 8px;
+  background: var(--page);
+}
 
 @media (max-width: 980px) {
   body { padding: 14px; }

@@ -1,5 +1,38 @@
-{# The page's script, part two: the graph, with a column for each number of hops. #}
-{% macro page_graph_script() %}{% raw %}
+{# The page's script, one JavaScript module. `make lint` checks what lies between the raw tags. #}
+{% macro page_script() %}{% raw %}
+// ---- Data, what the reader has chosen, and helpers ----
+
+const byId = (id) => document.getElementById(id);
+const data = JSON.parse(byId("data").textContent);
+const { nodes, edges } = data;
+const state = { chosen: null, search: "", audience: "", effect: "", unfolded: new Set() };
+
+// Strings become text nodes. Nothing on this page is ever parsed as markup.
+function element(tag, attributes = {}, ...children) {
+  const made = ["svg", "path", "text", "marker"].includes(tag)
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+    : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children.filter(Boolean));
+  return made;
+}
+
+const audienceTag = (audience) =>
+  audience && element("span", { class: "tag", "data-audience": audience }, audience);
+
+const isFiltered = () => Boolean(state.search || state.audience || state.effect);
+
+function matches(node) {
+  node.words ??= [node.name, node.owner, node.asset_type, ...node.columns].join(" ").toLowerCase();
+  return node.words.includes(state.search)
+    && (!state.audience || node.audience === state.audience)
+    && (!state.effect || node.effects.includes(state.effect));
+}
+
+const chosenPath = () => (state.chosen === null ? [] : nodes[state.chosen].path);
+
+// ---- The graph, with a column for each number of hops ----
+
 const BOX = { height: 50, pitch: 64, top: 46, margin: 18, narrowest: 146, widest: 240, gap: 64 };
 const MOST_IN_A_COLUMN = 8;
 const MOST_EDGES = 400;
@@ -93,7 +126,9 @@ function nodeButton(node) {
 
 function foldButton({ hops, nodes: folded }) {
   const counts = new Map();
-  for (const { group } of [...folded].sort((a, b) => a.index - b.index)) counts.set(group, (counts.get(group) ?? 0) + 1);
+  for (const { group } of [...folded].sort((a, b) => a.index - b.index)) {
+    counts.set(group, (counts.get(group) ?? 0) + 1);
+  }
   const about = [...counts].map(([group, count]) => `${count} ${group}`).join(", ");
   const isOpen = state.unfolded.has(hops);
   const button = element("button", { class: "fold", title: about, "aria-expanded": isOpen },
@@ -212,5 +247,188 @@ function drawLegend() {
       element("path", { class: "edge", "data-kind": kind, d: "M1 4H33" })),
     kind === "indirect" ? "indirect, through assets left out" : kind));
   byId("legend").replaceChildren(...entries);
+}
+
+// ---- The panel about the chosen asset ----
+
+const columnName = (name, column) => (column === "*" ? name : `${name}.${column}`);
+
+// Only a web address becomes a link. Any other stays text.
+function address(url) {
+  return /^https?:\/\/\S+$/i.test(url)
+    ? element("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, url)
+    : url;
+}
+
+function stepEntry(node, step) {
+  const ends = [columnName(step.name, step.column), columnName(node.name, step.own_column)];
+  if (data.isUpstream) ends.reverse();
+  const clause = step.clause && step.derivation === "parsed" ? `clause: ${step.clause}` : step.clause;
+  const how = [step.kind, clause, step.derivation];
+  return element("li", {},
+    element("code", {}, ends[0]), " \u2192 ", element("code", {}, ends[1]),
+    element("small", {}, how.filter(Boolean).join(" \u00b7 ")));
+}
+
+function pathEntry(index) {
+  const button = element("button", { class: "name" }, nodes[index].name);
+  button.onclick = () => {
+    choose(index);
+    byId(`node-${index}`).focus();
+  };
+  return element("li", {}, index === state.chosen ? nodes[index].name : button);
+}
+
+function describe(node) {
+  const facts = [
+    ["Found", node.message],
+    ["Raised", node.raised],
+    ["Owner", [node.owner, node.owner_email].filter(Boolean).join(", ")],
+    ["On incident", node.decision !== "-" && node.decision],
+    ["On bad data", node.ran && element("span", {}, node.ran, element("small", {}, node.evidence))],
+    ["Next run", node.next_run],
+    ["Columns", node.columns.length && element("code", {}, node.columns.join(", "))],
+    ["Effect", node.effects.length && element("span", {}, ...node.effects.map((effect) =>
+      element("div", {}, effect, data.advice[effect] && element("small", {}, data.advice[effect]))))],
+    ["Derivation", node.derivations?.join(", ")],
+    ["Link", node.url && address(node.url)],
+  ];
+  const path = data.isUpstream ? [...node.path].reverse() : node.path;
+  return [
+    element("h2", {}, node.name),
+    element("p", { class: "kind" }, audienceTag(node.audience), node.asset_type ?? (node.is_start && data.startLabel)),
+    element("dl", {}, ...facts.filter(([, value]) => value)
+      .flatMap(([title, value]) => [element("dt", {}, title), element("dd", {}, value)])),
+    path.length > 1 && element("h3", {}, "Path"),
+    path.length > 1 && element("ol", { class: "path" }, ...path.map(pathEntry)),
+    node.via.length && element("h3", {}, data.isUpstream ? "What it feeds" : "How it is reached"),
+    node.via.length && element("ul", { class: "steps" }, ...node.via.map((step) => stepEntry(node, step))),
+  ].filter(Boolean);
+}
+
+function drawDetail() {
+  const keys = { "/": "Search", Arrows: "Move in the graph or the table", Enter: "Choose", Esc: "Clear" };
+  const hint = [
+    element("h2", {}, "Choose an asset"),
+    element("p", {}, "Its path lights up, and its columns, owner and decision show here."),
+    element("dl", {}, ...Object.entries(keys)
+      .flatMap(([key, action]) => [element("dt", {}, element("kbd", {}, key)), element("dd", {}, action)])),
+  ];
+  byId("detail").replaceChildren(...(state.chosen === null ? hint : describe(nodes[state.chosen])));
+}
+
+// ---- The table, the filters, the keys and the theme ----
+
+const rows = [...document.querySelectorAll("#ranked tbody tr")]
+  .map((row) => ({ row, node: nodes[row.dataset.index] }));
+
+function choose(index) {
+  state.chosen = index;
+  draw();
+  // Only the graph scrolls, so that a reader in the table keeps their place.
+  const [box, view] = [`node-${index}`, "viewport"].map((id) => byId(id).getBoundingClientRect());
+  const overhang = (start, end) =>
+    Math.min(box[start] - view[start] - 30, Math.max(0, box[end] - view[end] + 30));
+  byId("viewport").scrollBy(overhang("left", "right"), overhang("top", "bottom"));
+}
+
+// No match must not pass for "unaffected", so only those that the answer clears are called so.
+function matchesText(count) {
+  if (!isFiltered()) return "";
+  const spared = data.unaffected.filter((name) => state.search && name.toLowerCase().includes(state.search));
+  const more = spared.length > 3 ? ` and ${spared.length - 3} more` : "";
+  return `${count} of ${rows.length} match.`
+    + (data.beyond ? ` ${data.beyond} beyond max_hops were not searched.` : "")
+    + (spared.length ? ` Unaffected: ${spared.slice(0, 3).join(", ")}${more}.` : "");
+}
+
+function draw() {
+  for (const { row, node } of rows) {
+    row.hidden = !matches(node);
+    row.classList.toggle("chosen", node.index === state.chosen);
+  }
+  const shown = rows.filter(({ row }) => !row.hidden);
+  const stop = shown.find(({ node }) => node.index === state.chosen) ?? shown[0];
+  for (const entry of rows) entry.button.tabIndex = entry === stop ? 0 : -1;
+  byId("matches").textContent = matchesText(shown.length);
+  drawGraph();
+  drawDetail();
+}
+
+function filter() {
+  state.search = byId("search").value.trim().toLowerCase();
+  state.audience = byId("audience").value;
+  state.effect = byId("effect").value;
+  draw();
+}
+
+function setUpTable() {
+  for (const entry of rows) {
+    const { row, node } = entry;
+    entry.button = element("button", { class: "name" }, node.name);
+    row.cells[0].replaceChildren(entry.button);
+    if (node.audience) row.querySelector(".audience")?.replaceChildren(audienceTag(node.audience));
+    if (node.flag) row.dataset.flag = node.flag;
+    row.onclick = () => choose(node.index);
+    row.onkeydown = (event) => {
+      const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+      if (!step) return;
+      event.preventDefault();
+      const shown = rows.filter((other) => !other.row.hidden);
+      shown[shown.indexOf(entry) + step]?.button.focus();
+    };
+  }
+}
+
+function setUpFilters() {
+  for (const [id, values] of [
+    ["audience", rows.map(({ node }) => node.audience)],
+    ["effect", rows.flatMap(({ node }) => node.effects)],
+  ]) {
+    const choices = [...new Set(values.filter(Boolean))];
+    byId(id).append(...choices.map((value) => element("option", { value }, value)));
+    byId(id).hidden = !choices.length;
+  }
+  byId("controls").oninput = filter;
+  byId("search").onkeydown = (event) => {
+    const first = rows.find(({ row }) => !row.hidden);
+    if (event.key === "Enter" && first) choose(first.node.index);
+  };
+  document.onkeydown = (event) => {
+    if (event.key === "/" && event.target !== byId("search")) {
+      event.preventDefault();
+      byId("search").focus();
+    } else if (event.key === "Escape") {
+      for (const id of ["search", "audience", "effect"]) byId(id).value = "";
+      state.chosen = null;
+      filter();
+    }
+  };
+}
+
+function setUpTheme() {
+  const root = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const other = () => ((root.dataset.theme ?? (system.matches ? "dark" : "light")) === "dark" ? "light" : "dark");
+  const label = () => { byId("theme").textContent = other() === "dark" ? "Dark theme" : "Light theme"; };
+  byId("theme").onclick = () => {
+    root.dataset.theme = other();
+    label();
+  };
+  system.onchange = label;
+  byId("theme").hidden = false;
+  label();
+}
+
+setUpTheme();
+if (nodes.length) {
+  byId("graph-card").hidden = byId("detail").hidden = false;
+  setUpTable();
+  setUpFilters();
+  drawLegend();
+  draw();
+  // A trace starts at its right end.
+  if (data.isUpstream) byId("viewport").scrollLeft = byId("viewport").scrollWidth;
+  addEventListener("resize", drawGraph);
 }
 {% endraw %}{% endmacro %}

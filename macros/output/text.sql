@@ -40,7 +40,8 @@
     {% if text | length + extra <= width %}
         {{ return([text]) }}
     {% endif %}
-    {{ return((text | wordwrap([width - extra, width // 2, 1] | max, must_fit or extra > 0, '\n', false)).split('\n')) }}
+    {% set room = [width - extra, width // 2, 1] | max %}
+    {{ return((text | wordwrap(room, must_fit or extra > 0, '\n', false)).split('\n')) }}
 {% endmacro %}
 
 
