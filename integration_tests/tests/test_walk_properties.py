@@ -1,12 +1,15 @@
 """The walk against a plain Python search, on random graphs with cycles, stars and all kinds."""
 
+import json
 import random
 from collections import defaultdict, deque
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 
 from harness.project import names
+from harness.schemas import validator
 
 COLUMNS = ["a", "b", "c"]
 KINDS = ["copy"] * 5 + ["transform"] * 3 + ["inspect", "mention", "read", "unknown"]
@@ -79,31 +82,70 @@ def reaches(asset, column, target, target_column):
     )
 
 
-@pytest.fixture(scope="module", params=["recursive", "levels"])
+IMPACTS = random.Random(1).sample([q for q in NAMED if expected(*q)], 4)
+TRACES = random.Random(2).sample([e[2:4] for e in EDGES if e[3] != "*"], 10)
+CYCLIC = max(
+    (q for q in NAMED if reaches(*q, *q)),
+    key=lambda q: len({effect for _, _, effect in search(*q)}),
+)
+QUESTIONS = [("impact", *q) for q in [*IMPACTS, CYCLIC]]
+QUESTIONS += [("impact_trace", *q) for q in [*TRACES, CYCLIC]]
+ASK_ALL = """
+    {% macro ask_all(questions) %}
+        {% for operation, table, column in questions %}
+            {% do dbt_impact[operation](table=table, column=column, format='json') %}
+        {% endfor %}
+    {% endmacro %}
+"""
+
+
+@pytest.fixture(scope="module")
+def walks(new_project):
+    """What each strategy builds and answers.
+
+    The table of edges takes the name of one of the walk's CTEs, which must not mix them up.
+    """
+    header = "source_asset,source_column,target_asset,target_column,kind"
+    project = new_project().write(
+        {
+            "seeds/assets.csv": "\n".join(["name", *NODES]),
+            "seeds/edges.csv": "\n".join([header, *map(",".join, EDGES)]),
+            "macros/ask_all.sql": ASK_ALL,
+        }
+    )
+    project.configure(
+        models={"dbt_impact": {"graph": {"int_impact_edges": {"+alias": "frontier"}}}}
+    )
+    project.configure(vars={"impact_assets_input": "assets", "impact_edges_input": "edges"})
+    project.configure(vars={"impact_as_of": "2026-03-23 07:00"})
+
+    def walk(strategy):
+        project.configure(vars={"impact_walk": strategy, "impact_blast_radius_tier": "all"})
+        project.refresh()
+        outcome = project.operation("ask_all", questions=QUESTIONS)
+        answers = [json.loads(line) for line in outcome.printed.splitlines()]
+        for answer in answers:
+            validator(answer["operation"]).validate(answer)
+        return SimpleNamespace(
+            answers=dict(zip(QUESTIONS, answers, strict=True)),
+            statements=outcome.statements,
+            tables=project.sql("select table_name from information_schema.tables"),
+            blast_radius=project.rows(
+                "impact_blast_radius", "source_name, source_column, target_name, hops, effects"
+            ),
+        )
+
+    return {strategy: walk(strategy) for strategy in ("recursive", "levels")}
+
+
+@pytest.fixture(params=["recursive", "levels"])
 def strategy(request):
     return request.param
 
 
-@pytest.fixture(scope="module")
-def project(new_project, strategy):
-    """The table of edges takes the name of one of the walk's CTEs, which must not mix them up."""
-    project = new_project().write(
-        {
-            "seeds/assets.csv": "\n".join(["name", *NODES]),
-            "seeds/edges.csv": "\n".join(
-                [
-                    "source_asset,source_column,target_asset,target_column,kind",
-                    *map(",".join, EDGES),
-                ]
-            ),
-        }
-    )
-    inputs = {"impact_assets_input": "assets", "impact_edges_input": "edges"}
-    inputs["impact_walk"] = strategy
-    edges = {"int_impact_edges": {"+alias": "frontier"}}
-    project.configure(models={"dbt_impact": {"graph": edges}})
-    project.configure(vars={**inputs, "impact_blast_radius_tier": "all"}).refresh()
-    return project
+@pytest.fixture
+def walk(walks, strategy):
+    return walks[strategy]
 
 
 def test_the_graphs_hold_what_they_should():
@@ -112,21 +154,19 @@ def test_the_graphs_hold_what_they_should():
     assert sum(any(there == node for there, _, _ in search(node, "*")) for node in NODES) > 50
 
 
-def test_every_table_and_column_downstream(project):
+def test_every_table_and_column_downstream(walk):
     found = defaultdict(dict)
-    for source, column, target, hops, effects in project.rows(
-        "impact_blast_radius", "source_name, source_column, target_name, hops, effects"
-    ):
+    for source, column, target, hops, effects in walk.blast_radius:
         found[source, column][target] = (hops, set(effects.split(";")))
 
     questions = NAMED + [(node, "*") for node in NODES]
     assert found == {question: hits for question in questions if (hits := expected(*question))}
 
 
-@pytest.mark.parametrize("question", random.Random(1).sample([q for q in NAMED if expected(*q)], 4))
-def test_impact_and_its_paths(project, question):
+@pytest.mark.parametrize("question", IMPACTS)
+def test_impact_and_its_paths(walk, question):
     asset, column = question
-    answer = project.ask("impact", table=asset, column=column)
+    answer = walk.answers["impact", asset, column]
 
     hits = expected(asset, column)
     assert {a["name"]: (a["hops"], set(a["effects"])) for a in answer["affected"]} == hits
@@ -138,12 +178,10 @@ def test_impact_and_its_paths(project, question):
             assert target in [edge[2] for edge in OUT[source]]
 
 
-@pytest.mark.parametrize(
-    "question", random.Random(2).sample([e[2:4] for e in EDGES if e[3] != "*"], 10)
-)
-def test_a_trace_is_the_mirror_of_impact(project, question):
+@pytest.mark.parametrize("question", TRACES)
+def test_a_trace_is_the_mirror_of_impact(walk, question):
     asset, column = question
-    upstream = project.ask("impact_trace", table=asset, column=column)["upstream"]
+    upstream = walk.answers["impact_trace", asset, column]["upstream"]
 
     ancestors = {node: hit[asset][0] for node in NODES if asset in (hit := expected(node, "*"))}
     assert {row["name"]: row["hops"] for row in upstream} == ancestors
@@ -153,20 +191,14 @@ def test_a_trace_is_the_mirror_of_impact(project, question):
         assert sources == set(COLUMNS if is_any else row["columns"]), row["name"]
 
 
-def test_only_the_walk_by_levels_makes_a_scratch_table_and_none_is_left(project, strategy):
-    statements = project.operation("impact", table="ring_0", column="a").statements
-    tables = project.sql("select table_name from information_schema.tables")
-
-    assert any("impact_walk_" in sql for sql in statements) == (strategy == "levels")
-    assert [name for (name,) in tables if name.startswith("impact_walk")] == []
+def test_only_the_walk_by_levels_makes_a_scratch_table_and_none_is_left(walk, strategy):
+    assert any("impact_walk_" in sql for sql in walk.statements) == (strategy == "levels")
+    assert [name for (name,) in walk.tables if name.startswith("impact_walk")] == []
 
 
 @pytest.mark.parametrize("operation", ["impact", "impact_trace"])
-def test_both_strategies_give_the_same_paths_and_last_steps(project, operation):
-    cyclic = [q for q in NAMED if reaches(*q, *q)]
-    asset, column = max(cyclic, key=lambda q: len({effect for _, _, effect in search(*q)}))
-
-    recursive, levels = project.ask_by_each_walk(operation, table=asset, column=column)
+def test_both_strategies_give_the_same_paths_and_last_steps(walks, operation):
+    recursive, levels = (walk.answers[(operation, *CYCLIC)] for walk in walks.values())
 
     assert recursive == levels
     assert any(len(row["via"]) > 1 for row in levels.get("affected") or levels["upstream"])
