@@ -1,67 +1,67 @@
 {#
-    The assets where the data stops making sense: those with a finding that nothing above accounts
-    for. `checked` maps each asset of the trace to its `findings`, `usual` figures and `edges` in.
+    The answer's `suspects`: the assets with a finding that no parent explains. `traced` maps each asset of
+    the trace to its `findings`, its `usual` counts and the `edges` into it.
 #}
-{% macro find_suspects(checked) %}
-    {% set unsound, suspects = [], [] %}
-    {% for asset_id, asset in checked.items() if asset['findings'] | selectattr('is_clear') | list %}
-        {% set own, unjudged = [], [] %}
+{% macro find_suspects(traced) %}
+    {% set with_findings, unexplained = [], [] %}
+    {% for asset in traced.values() if asset['findings'] | selectattr('is_clear') | list %}
         {% set clear = asset['findings'] | selectattr('is_clear') | list %}
+        {% set own, unjudged = [], {} %}
         {% for finding in clear %}
-            {% set above = dbt_impact.look_above(checked, asset_id, finding) %}
-            {% if not above['is_explained'] %}
-                {% do own.append(finding) %}
-                {% do unjudged.extend(above['unjudged']) %}
-            {% endif %}
+            {% set search = dbt_impact.search_parents(traced, asset['asset_id'], finding) %}
+            {% do own.append(finding) if not search['is_explained'] %}
+            {% do unjudged.update(search['unjudged']) %}
         {% endfor %}
-        {% do unsound.append({'asset_id': asset_id, 'findings': clear, 'unjudged': []}) %}
-        {% if own %}
-            {% do suspects.append({'asset_id': asset_id, 'findings': own, 'unjudged': unjudged | unique(case_sensitive=true) | list}) %}
-        {% endif %}
+        {% do with_findings.append((asset, clear, {})) %}
+        {% do unexplained.append((asset, own, unjudged)) if own %}
     {% endfor %}
 
-    {# In a cycle each asset accounts for the next, and so all stay under suspicion. #}
-    {% set suspects = suspects or unsound %}
-
-    {# What was always so is no news beside something that has changed. #}
-    {% set changed = [] %}
-    {% for suspect in suspects %}
-        {% set news = suspect['findings'] | rejectattr('basis', 'eq', 'always') | list %}
-        {% do changed.extend([dict(suspect, findings=news)] if news else []) %}
+    {# In a cycle each asset explains the next, so then all of them are suspects. #}
+    {% set candidates = unexplained or with_findings %}
+    {# A table that was always empty, or a column that was always null, is left out if something else changed. #}
+    {% set has_changed = 'median' in candidates | map(attribute=1) | sum(start=[]) | map(attribute='basis') | list %}
+    {% set suspects = [] %}
+    {% for asset, findings, unjudged in candidates %}
+        {% set reported = findings | rejectattr('basis', 'eq', 'always') | list if has_changed else findings %}
+        {% do suspects.append({
+            'asset_id': asset['asset_id'], 'name': asset['name'], 'owner': asset['owner'], 'hops': asset['hops'],
+            'findings': reported | map(attribute='report') | list,
+            'inspects': dbt_impact.inspected_columns(traced, asset['asset_id']),
+            'unjudged_parents': unjudged.values() | list,
+        }) if reported %}
     {% endfor %}
-    {% set has_changed = changed | map(attribute='findings') | sum(start=[]) | selectattr('basis', 'eq', 'median') | list %}
-    {{ return(changed if has_changed else suspects) }}
+    {{ return(suspects) }}
 {% endmacro %}
 
 
 {#
-    Whether a parent accounts for a finding. The search passes over a parent that cannot be judged
-    and over one that drifts, and visits each once. A finding about a column is followed along the
-    edges into that column.
+    Whether a parent explains a finding. The search goes on above a parent that only drifts, that has no
+    table, or that could not be counted or compared; the last kind are returned as `unjudged`. A finding
+    about a column is followed along the edges into that column.
 #}
-{% macro look_above(checked, asset_id, finding) %}
-    {% set queue = [(asset_id, finding['column'])] %}
-    {% set unjudged = [] %}
+{% macro search_parents(traced, asset_id, finding) %}
+    {% set queue, unjudged = [(asset_id, finding['column'])], {} %}
+    {# The queue grows as it is read. #}
     {% for child_id, column in queue %}
-        {% for edge in checked[child_id]['edges'] if edge['source_asset_id'] != asset_id %}
-            {% set parent = checked[edge['source_asset_id']] %}
-            {% set role = dbt_impact.edge_role(edge, column) %}
-            {% set causes = [] %}
-            {% for other in parent['findings'] if dbt_impact.accounts_for(other, finding, edge, role) %}
-                {% do causes.append(other) %}
-            {% endfor %}
+        {% for edge in traced[child_id]['edges'] if edge['source_asset_id'] != asset_id %}
+            {% set parent = traced[edge['source_asset_id']] %}
+            {# The parent's column matters if it chooses the child's rows, or may feed the column in question. #}
+            {% set matters = not edge['narrowed_by'] and edge['kind'] != 'mention' and (
+                edge['kind'] not in ('copy', 'transform')
+                or (column and (column == '*' or edge['target_column'] in (column, '*')))
+            ) %}
+            {% set source_column = edge['source_column'] if matters else none %}
+            {% set causes = dbt_impact.possible_causes(parent['findings'], finding, edge['kind'], source_column) %}
             {% if causes | selectattr('is_clear') | list %}
-                {{ return({'is_explained': true}) }}
+                {{ return({'is_explained': true, 'unjudged': {}}) }}
             {% endif %}
 
-            {% set source_column = edge['source_column'] if role else none %}
-            {% set is_unjudged = parent['has_table'] and (
-                parent['rows'] is none or (finding['basis'] == 'median' and (source_column or '*') not in parent['usual'])
-            ) %}
-            {% set next = (edge['source_asset_id'], source_column) %}
-            {% if (causes or is_unjudged or not parent['has_table']) and next not in queue %}
-                {% do queue.append(next) %}
-                {% do unjudged.extend([edge['source_asset_id']] if is_unjudged else []) %}
+            {% set lacks_median = finding['basis'] == 'median' and (source_column or '*') not in parent['usual'] %}
+            {% set is_unjudged = parent['has_table'] and (parent['rows'] is none or lacks_median) %}
+            {% set parent_id = parent['asset_id'] %}
+            {% if (causes or is_unjudged or not parent['has_table']) and (parent_id, source_column) not in queue %}
+                {% do queue.append((parent_id, source_column)) %}
+                {% do unjudged.update({parent_id: {'asset_id': parent_id, 'name': parent['name']}}) if is_unjudged %}
             {% endif %}
         {% endfor %}
     {% endfor %}
@@ -69,49 +69,33 @@
 {% endmacro %}
 
 
-{# How an edge bears on a column of its target, or on its rows when `column` is none. #}
-{% macro edge_role(edge, column) %}
-    {% if edge['narrowed_by'] or edge['kind'] == 'mention' %}
-        {{ return(none) }}
-    {% elif edge['kind'] in ('copy', 'transform') %}
-        {{ return('feeds' if column and (column == '*' or edge['target_column'] in (column, '*')) else none) }}
-    {% endif %}
-    {{ return('may_feed' if edge['kind'] == 'unknown' else 'chooses_rows') }}
-{% endmacro %}
-
-
-{# Whether a parent's finding, `cause`, can be the reason for its child's. #}
-{% macro accounts_for(cause, finding, edge, role) %}
-    {% set has_changed = cause['basis'] in ('median', 'registry') %}
-    {# A column or table that may always have been so does not excuse a change, unless it is copied. #}
-    {% if finding['basis'] == 'median' and not has_changed and (
-        cause['basis'] == 'always' or (cause['column'] and edge['kind'] != 'copy')
-    ) %}
-        {{ return(false) }}
-    {% elif not cause['column'] %}
-        {{ return((cause['type'] == 'more_rows') == (finding['type'] == 'more_rows')) }}
-    {% elif role and edge['source_column'] == '*' %}
-        {{ return(has_changed or finding['column'] is not none) }}
-    {% endif %}
-    {{ return(role is not none and cause['column'] == edge['source_column']) }}
+{# Those of a parent's findings that could cause its child's, along an edge of `kind` from `source_column`. #}
+{% macro possible_causes(parent_findings, finding, kind, source_column) %}
+    {% set causes = [] %}
+    {% for cause in parent_findings %}
+        {% set has_changed = cause['basis'] in ('median', 'registry') %}
+        {# What may always have been so cannot explain a change, unless the child copies it. #}
+        {% set may_be_old = not has_changed and (cause['basis'] == 'always' or (cause['column'] and kind != 'copy')) %}
+        {% set fits = (cause['type'] == 'more_rows') == (finding['type'] == 'more_rows') if not cause['column']
+            else has_changed or finding['column'] is not none if source_column == '*'
+            else cause['column'] == source_column %}
+        {% do causes.append(cause) if fits and not (finding['basis'] == 'median' and may_be_old) %}
+    {% endfor %}
+    {{ return(causes) }}
 {% endmacro %}
 
 
 {# The columns by which an asset chooses rows, with those of the ephemeral models and jobs that feed it. #}
-{% macro inspected_columns(checked, asset_id) %}
+{% macro inspected_columns(traced, asset_id) %}
     {% set queue, found = [asset_id], [] %}
     {% for child_id in queue %}
-        {% for edge in checked[child_id]['edges'] %}
-            {% set parent = checked[edge['source_asset_id']] %}
-            {% if edge['kind'] == 'inspect' %}
-                {% do found.append({
-                    'asset_id': edge['source_asset_id'], 'name': parent['name'], 'column': edge['source_column'],
-                    'clause': edge['clause'], 'inspected_in': checked[child_id]['name'],
-                }) %}
-            {% endif %}
-            {% if parent['is_inlined'] and edge['source_asset_id'] not in queue %}
-                {% do queue.append(edge['source_asset_id']) %}
-            {% endif %}
+        {% for edge in traced[child_id]['edges'] %}
+            {% set parent = traced[edge['source_asset_id']] %}
+            {% do found.append({
+                'asset_id': parent['asset_id'], 'name': parent['name'], 'column': edge['source_column'],
+                'clause': edge['clause'], 'inspected_in': traced[child_id]['name'],
+            }) if edge['kind'] == 'inspect' %}
+            {% do queue.append(parent['asset_id']) if parent['is_inlined'] and parent['asset_id'] not in queue %}
         {% endfor %}
     {% endfor %}
     {{ return(found) }}
