@@ -11,6 +11,8 @@ import duckdb
 import psycopg2
 import pytest
 
+from harness.schemas import validator
+
 START = date(2026, 3, 22)
 FIELDS = (
     "name", "asset_type", "owner", "audience", "reads_as", "steward", "tier", "view_count",
@@ -50,6 +52,13 @@ OLD_MODELS = {
 RETIRED = ("old_report", "old_view", "wanted_view", "comeback", "vanished", "backdated")
 # Tables that dbt does not build: a row of the assets input, and a source.
 BY_HAND = ("legacy.expired", "ops.feed")
+PLANS = """
+    {% macro plans(tables) %}
+        {% for table in tables %}
+            {% do dbt_impact.impact_retirement_plan(table, format='json') %}
+        {% endfor %}
+    {% endmacro %}
+"""
 SOURCES = """
     version: 2
     sources:
@@ -109,7 +118,11 @@ def refresh_on(project, number, whole=False):
 
 
 def plans(project, *tables):
-    return {table: project.ask("impact_retirement_plan", table=table) for table in tables}
+    """One dbt command asks for them all, as starting one costs more than a plan."""
+    answers = [json.loads(line) for line in project.text("plans", tables=tables).splitlines()]
+    for answer in answers:
+        validator("impact_retirement_plan").validate(answer)
+    return dict(zip(tables, answers, strict=True))
 
 
 def can_read(project, relation):
@@ -130,6 +143,7 @@ def shop(new_project):
     project.write({f"models/{name}.sql": sql for name, sql in OLD_MODELS.items()})
     project.write(
         {
+            "macros/plans.sql": PLANS,
             "models/young.sql": "select id from {{ ref('young_parent') }}",
             "models/sources.yml": SOURCES % "",
             "seeds/rates.csv": "rate\n1\n",

@@ -49,7 +49,7 @@ def found(answer):
 
 
 def test_the_clinic_s_renamed_status(new_project):
-    """The registry is first built during the incident, so its only figures are bad ones."""
+    """The registry is first built during the incident, so its only counts are bad ones."""
     clinic = new_project("clinic")
     seed = "seeds/raw_encounter.csv"
     clinic.write({seed: clinic.read(seed).replace("finished", "completed")})
@@ -63,7 +63,7 @@ def test_the_clinic_s_renamed_status(new_project):
     assert "chooses rows by stg_encounter.status (where)" in outcome.printed
     assert max(map(len, outcome.printed.splitlines())) <= 100
 
-    clinic.sql("delete from main_impact.impact_figures")
+    clinic.sql("delete from main_impact.impact_daily_counts")
     answer = clinic.ask("impact_trace", **question)
     assert found(answer) == {"int_visit_completed": [("empty", None)]}
     assert [use["column"] for use in answer["suspects"][0]["inspects"]] == ["status"]
@@ -86,21 +86,21 @@ def built(new_project):
     project.refresh()
     for table in ("sales", "shops", "clean", "joined", "report"):
         project.sql(f"create table main.kept_{table} as select * from main.{table}")
-    project.sql("create table main.kept_figures as select * from main_impact.impact_figures")
+    project.sql("create table main.kept_counts as select * from main_impact.impact_daily_counts")
     return project
 
 
 @pytest.fixture
 def shop(built):
-    """The healthy shop, with one day's figures."""
+    """The healthy shop, with one day's counts."""
     yield built
     built.sql("drop schema if exists hidden cascade")
     for table in ("sales", "shops", "clean", "joined", "report"):
         built.sql(f"drop table if exists main.{table} cascade")
         built.sql(f"create table main.{table} as select * from main.kept_{table}")
     built.sql("""
-        delete from main_impact.impact_figures;
-        insert into main_impact.impact_figures select * from main.kept_figures
+        delete from main_impact.impact_daily_counts;
+        insert into main_impact.impact_daily_counts select * from main.kept_counts
     """)
 
 
@@ -110,34 +110,34 @@ def change(project, statement, *tables):
 
 
 def record(project, days_later=1):
-    """Age the figures instead of moving the clock, which would make dbt parse again."""
-    project.sql(f"update main_impact.impact_figures set measured_on = measured_on - {days_later}")
-    project.dbt("run", "-s", "impact_figures", "--full-refresh")
+    """Age the counts instead of moving the clock, which would make dbt parse again."""
+    project.sql(f"update main_impact.impact_daily_counts set measured_on = measured_on - {days_later}")
+    project.dbt("run", "-s", "impact_daily_counts", "--full-refresh")
 
 
-def test_figures_are_for_tier_one_and_its_ancestors_once_a_day(shop):
-    counts = shop.rows("impact_figures", "asset_id, row_count", "column_name = '*'")
+def test_counts_are_for_tier_one_and_its_ancestors_once_a_day(shop):
+    counts = shop.rows("impact_daily_counts", "asset_id, row_count", "column_name = '*'")
     assert {asset_id.split(".")[-1]: rows for asset_id, rows in counts} == {
         "sales": 100, "shops": 10, "clean": 100, "joined": 100, "report": 100,
     }  # fmt: skip
-    assert shop.rows("impact_figures", "distinct column_name", "null_count = 100") == [
+    assert shop.rows("impact_daily_counts", "distinct column_name", "null_count = 100") == [
         ("voided_on",)
     ]
-    before = shop.rows("impact_figures")
+    before = shop.rows("impact_daily_counts")
     change(shop, "delete from {}", "report")
     record(shop, days_later=0)
-    assert shop.rows("impact_figures") == before
+    assert shop.rows("impact_daily_counts") == before
 
 
-def test_a_drop_shows_after_days_of_bad_figures(shop):
+def test_a_drop_shows_after_days_of_bad_counts(shop):
     change(shop, "delete from {} where id <= 30", "joined", "report")
     record(shop)
     shop.sql("""
-        insert into main_impact.impact_figures
-        select asset_id, column_name, measured_on - 2, row_count, null_count, is_unusual
-        from main_impact.impact_figures where measured_on = '2026-03-10';
+        insert into main_impact.impact_daily_counts
+        select asset_id, column_name, measured_on - 2, row_count, null_count, is_unusual, problem
+        from main_impact.impact_daily_counts where measured_on = '2026-03-10';
         -- As for a view, whose nulls a refresh on DuckDB does not count.
-        delete from main_impact.impact_figures where asset_id like '%.clean' and column_name != '*'
+        delete from main_impact.impact_daily_counts where asset_id like '%.clean' and column_name != '*'
     """)
 
     answer = shop.ask("impact_trace", **REVENUE)
@@ -154,11 +154,11 @@ def test_a_drop_shows_after_days_of_bad_figures(shop):
     }
 
 
-def test_the_usual_figure_is_the_median(shop):
+def test_the_usual_count_is_the_median(shop):
     shop.sql("""
-        insert into main_impact.impact_figures
-        select 'model.shop.report', '*', cast('2026-03-01' as date) + day, size, null, false
-        from (values (1, 90), (2, 104), (3, 900), (-60, 1)) as figures (day, size)
+        insert into main_impact.impact_daily_counts
+        select 'model.shop.report', '*', cast('2026-03-01' as date) + day, size, null, false, null
+        from (values (1, 90), (2, 104), (3, 900), (-60, 1)) as counts (day, size)
     """)
     assert shop.ask("impact_trace", **REVENUE)["checked"][-1]["usual_rows"] == 102
 
@@ -224,8 +224,11 @@ def test_missing_and_unreadable_ancestors_fail_nothing(shop):
     assert {gap["asset_id"] for gap in unread} == {"model.shop.clean", "source.shop.raw.shops"}
     assert "paid" not in str(unread)
     assert not answer["complete"]
-    today = "measured_on = '2026-03-10' and column_name = '*'"
-    assert shop.rows("impact_figures", "row_count", today) == [(0,), (0,), (100,)]
+    today = "measured_on = '2026-03-10' and column_name = '*' and problem is null"
+    assert shop.rows("impact_daily_counts", "row_count", today) == [(0,), (0,), (100,)]
+    assert shop.rows("impact_daily_counts", "asset_id", "problem is not null") == [
+        ("model.shop.clean",)
+    ]
 
 
 def test_a_value_that_a_view_cannot_cast_does_not_fail_the_refresh(shop):
@@ -236,7 +239,7 @@ def test_a_value_that_a_view_cannot_cast_does_not_fail_the_refresh(shop):
     record(shop)
     shop.sql("drop view main.shops")
 
-    assert shop.rows("impact_figures", "count(distinct measured_on)") == [(2,)]
+    assert shop.rows("impact_daily_counts", "count(distinct measured_on)", "problem is null") == [(2,)]
 
 
 def test_nothing_is_scanned_without_check(shop):

@@ -1,7 +1,7 @@
 {% macro impact_trace(table=none, column=none, term=none, check=none, max_hops=none, format=none) %}
     {% do dbt_impact.print_answer('impact_trace', format, {
         'table': table, 'column': column, 'term': term, 'check': check, 'max_hops': max_hops,
-    }, kwargs) %}
+    }, kwargs, find=dbt_impact.impact_trace_answer, layout=dbt_impact.impact_trace_blocks) %}
 {% endmacro %}
 
 
@@ -15,7 +15,9 @@
         {% if subject['is_unverified'] and subject['asset']['parse_state'] is none %}
             {# A dashboard has no columns of its own: all that it reads is traced. #}
             {% do starts.append(dict(subject, column='*', is_unverified=false)) %}
-        {% elif subject['asset']['parse_state'] == 'resolved' and subject['column_state'] == 'present' and not subject['is_parsed'] %}
+        {% elif subject['asset']['parse_state'] == 'resolved' and subject['column_state'] == 'present'
+            and not subject['is_parsed'] %}
+            {# The table has a column that the model's SQL does not give, so any parent may have filled it. #}
             {% do starts.append(dict(subject, is_unverified=true)) %}
         {% else %}
             {% do starts.append(subject) %}
@@ -26,15 +28,16 @@
     {% set cut = dbt_impact.within_hops(hits, max_hops) %}
     {% set found = dbt_impact.check_trace(registry, subjects, hits, cut['shown']) if check
         else {'suspects': [], 'checked': none, 'gaps': []} %}
+    {% set to_scan = dbt_impact.traced_assets(subjects, cut['shown']).values() | selectattr('has_table') | list %}
     {{ return(dict(
         question,
         direction='upstream',
         upstream=cut['shown'],
         counts=dbt_impact.count_hits(cut['shown']),
-        relations_to_scan=dbt_impact.traced_assets(subjects, cut['shown']).values() | selectattr('has_table') | list | length,
+        relations_to_scan=to_scan | length,
         checked=found['checked'],
         suspects=found['suspects'],
-        complete=not dbt_impact.has_unknown(hits),
+        complete=dbt_impact.count_hits(hits)['unknown'] == 0,
         gaps=found['gaps'] + cut['gaps'] + dbt_impact.question_gaps(registry, 'upstream', subjects, hits),
         **cut['keys']
     )) }}

@@ -8,33 +8,21 @@
 
 
 {#
-    What the last refresh held: the memory that lets a table be followed after its node is gone.
-    `dbt clone` may have copied it from another target, whose tables are none of this one's business.
-    `all_rows` adds those, and the rows of what is gone.
+    impact_known_assets as the last refresh left it. `all_rows` adds the assets that have gone, and the rows
+    that `dbt clone` copied from another target (`is_ours` is false), whose tables are not this target's.
 #}
 {% macro last_holdings(all_rows=false) -%}
-    select *, coalesce(kept_by = {{ dbt_impact.target_key() }}, true) as is_ours
-    from ({{ dbt_impact.last_built('int_impact_holdings', {
-        'asset_id': 'text',
-        'registration': 'text',
-        'node_id': 'text',
-        'node_name': 'text',
-        'database_name': 'text',
-        'schema_name': 'text',
-        'table_name': 'text',
-        'tombstone_name': 'text',
-        'is_in_built_schema': 'boolean',
-        'owner': 'text',
-        'owner_email': 'text',
-        'certification': 'text',
-        'first_seen_at': 'timestamp',
-        'last_present_at': 'timestamp',
-        'searched_since': 'date',
-        'warehouse_state': 'text',
-        'gone_at': 'timestamp',
-        'kept_by': 'text',
-    }) }}) as all_holdings
-    {{ 'where gone_at is null and coalesce(kept_by = ' ~ dbt_impact.target_key() ~ ', true)' if not all_rows }}
+    {%- set is_ours = 'coalesce(kept_by = ' ~ dbt_impact.target_key() ~ ', true)' -%}
+    select *, {{ is_ours }} as is_ours
+    from ({{ dbt_impact.last_built('impact_known_assets', {
+        'asset_id': 'text', 'registration': 'text', 'node_id': 'text', 'node_name': 'text',
+        'database_name': 'text', 'schema_name': 'text', 'table_name': 'text', 'tombstone_name': 'text',
+        'is_in_built_schema': 'boolean', 'warehouse_state': 'text',
+        'owner': 'text', 'owner_email': 'text', 'certification': 'text',
+        'first_seen_at': 'timestamp', 'last_present_at': 'timestamp', 'searched_since': 'date',
+        'gone_at': 'timestamp', 'kept_by': 'text',
+    }, formerly={'table': 'int_impact_holdings'}) }}) as known_assets
+    {{ 'where gone_at is null and ' ~ is_ours if not all_rows }}
 {%- endmacro %}
 
 

@@ -117,7 +117,8 @@
     {% set is_billed, traps_errors = dbt_impact.bills_for_scans(), dbt_impact.traps_data_errors() %}
     {% for asset_id, table in tables.items() | list %}
         {% set is_table = table['type'] == 'table' %}
-        {% if setting is none and not is_table and (is_billed or not traps_errors or table['type'] == 'external table') %}
+        {% set is_risky = is_billed or not traps_errors or table['type'] == 'external table' %}
+        {% if setting is none and not is_table and is_risky %}
             {# Nobody asked for a daily scan that is billed by the byte, or that could fail the refresh. #}
             {% do tables.pop(asset_id) %}
         {% elif (setting is none and is_billed) or not (is_table or traps_errors) %}

@@ -77,7 +77,7 @@
         {# What may always have been so cannot explain a change, unless the child copies it. #}
         {% set may_be_old = not has_changed and (cause['basis'] == 'always' or (cause['column'] and kind != 'copy')) %}
         {% set fits = (cause['type'] == 'more_rows') == (finding['type'] == 'more_rows') if not cause['column']
-            else has_changed or finding['column'] is not none if source_column == '*'
+            else (has_changed or finding['column'] is not none) if source_column == '*'
             else cause['column'] == source_column %}
         {% do causes.append(cause) if fits and not (finding['basis'] == 'median' and may_be_old) %}
     {% endfor %}

@@ -1,18 +1,18 @@
-{# A question about a term: its subjects are all the columns that the glossary maps it to. #}
+{# A question about a term. Its `subjects` are all the columns that the glossary maps it to. #}
 {% macro term_question(registry, term) %}
     {% set glossary = dbt_impact.registry_table(registry, 'impact_glossary') %}
     {% set query %}
         select
             assets.*,
             glossary.term,
-            glossary.table_name as mapped_table,
             glossary.column_name as mapped_column,
             glossary.mapping_state,
             glossary.definition,
-            glossary.origin_table_name,
-            glossary.origin_column,
             glossary.is_ambiguous,
             glossary.refreshed_at as mapped_at,
+            coalesce(glossary.table_name, 'no table')
+            || coalesce('.' || nullif(glossary.column_name, '*'), '') as place,
+            glossary.origin_table_name || coalesce('.' || nullif(glossary.origin_column, '*'), '') as origin,
             known.last_seen_at as column_last_seen_at,
             known.is_parsed as is_column_parsed
         from {{ glossary }} as glossary
@@ -24,36 +24,36 @@
         order by case when glossary.column_name = '*' then 1 else 0 end, glossary.table_name, glossary.column_name
     {% endset %}
     {% set rows = dbt_impact.fetch_rows(query) %}
-    {% if not rows %}
-        {% do dbt_impact.raise_error(
-            'the glossary of ' ~ registry['name'] ~ ' has no term "' ~ term ~ '".'
-            ~ (dbt_impact.did_you_mean(term, 'select term as name from ' ~ glossary)
-                or " Terms come from impact_glossary_input and from a column's meta.term; impact_glossary lists them.")
-            ~ dbt_impact.if_it_is_new(registry)
-        ) %}
-    {% endif %}
+    {% do dbt_impact.raise_error(
+        'the glossary of ' ~ registry['name'] ~ ' has no term "' ~ term ~ '".'
+        ~ (dbt_impact.did_you_mean(term, 'select term as name from ' ~ glossary)
+            or " Terms come from impact_glossary_input and from a column's meta.term; impact_glossary lists them.")
+        ~ dbt_impact.if_it_is_new(registry)
+    ) if not rows %}
 
-    {% set subjects, mappings, dead = [], [], [] %}
+    {% set subjects, mappings, missing = [], [], [] %}
     {% for row in rows %}
         {% if row['asset_id'] is none or row['mapping_state'] == 'no_such_column' %}
-            {% do dead.append(dbt_impact.column_text(row['mapped_table'] or 'no table', row['mapped_column'])) %}
+            {% do missing.append(row['place']) %}
         {% else %}
-            {% do subjects.append(dbt_impact.term_subject(row)) %}
-            {% do mappings.append({
-                'asset_id': row['asset_id'], 'name': row['name'], 'column': row['mapped_column'],
-                'definition': row['definition'],
-                'origin': dbt_impact.column_text(row['origin_table_name'], row['origin_column'])
-                    if row['origin_table_name'] else none,
-            }) %}
+            {% set column = {'asset_id': row['asset_id'], 'name': row['name'], 'column': row['mapped_column']} %}
+            {% set is_unverified = row['mapping_state'] == 'unverified' and row['is_column_parsed'] is none %}
+            {% do mappings.append(dict(column, definition=row['definition'], origin=row['origin'])) %}
+            {% do subjects.append(dict(column, asset=row, is_unverified=is_unverified)) %}
+            {% do subjects[-1].update(
+                column_state=row['mapping_state'],
+                last_seen_at=dbt_impact.iso_time(row['column_last_seen_at']),
+                is_parsed=row['is_column_parsed'],
+            ) if row['mapped_column'] != '*' %}
         {% endif %}
     {% endfor %}
 
-    {% set nowhere = 'names ' ~ dead | join(', ') ~ ', which the registry does not have. Correct the glossary.' %}
+    {% set nowhere = 'names ' ~ missing | join(', ') ~ ', which the registry does not have. Correct the glossary.' %}
     {% if not subjects %}
         {% do dbt_impact.raise_error('the term "' ~ rows[0]['term'] ~ '" points at nothing: it ' ~ nowhere) %}
     {% endif %}
     {% do subjects[0].update(gaps=[
-        dbt_impact.answer_gap('term_points_at_nothing', 'The term also ' ~ nowhere) if dead,
+        dbt_impact.answer_gap('term_points_at_nothing', 'The term also ' ~ nowhere) if missing,
         dbt_impact.answer_gap(
             'glossary_stale', 'impact_glossary is older than the last refresh. Run: ' ~ dbt_impact.refresh_command()
         ) if rows[0]['mapped_at'] != registry['refreshed_at'],
@@ -61,27 +61,9 @@
 
     {{ return({'subjects': subjects, 'keys': dict(
         dbt_impact.question_keys(subjects[0], subjects, none),
-        table=none,
-        asset_id=none,
-        column=none,
-        term=rows[0]['term'],
-        mappings=mappings,
-        ambiguous=rows[0]['is_ambiguous'],
+        table=none, asset_id=none, column=none,
+        term=rows[0]['term'], mappings=mappings, ambiguous=rows[0]['is_ambiguous'],
     )}) }}
-{% endmacro %}
-
-
-{% macro term_subject(row) %}
-    {% set subject = {
-        'asset_id': row['asset_id'], 'name': row['name'], 'asset': row, 'column': row['mapped_column'],
-        'is_unverified': row['mapping_state'] == 'unverified' and row['is_column_parsed'] is none,
-    } %}
-    {{ return(subject if row['mapped_column'] == '*' else dict(
-        subject,
-        column_state=row['mapping_state'],
-        last_seen_at=dbt_impact.iso_time(row['column_last_seen_at']),
-        is_parsed=row['is_column_parsed'],
-    )) }}
 {% endmacro %}
 
 

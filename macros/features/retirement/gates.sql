@@ -1,187 +1,138 @@
 {#
-    The five gates. Each macro takes the `case` that impact_retirement_plan gathered, and returns
-    what blocks its gate, as sentences. No sentence means that the gate is passed.
+    The five gates by name, each with what blocks it as sentences, given `retirement_facts`. A gate without
+    a sentence is passed.
 #}
-{% macro retirement_gates(case) %}
-    {% set gates = [] %}
-    {% for name in ['unused', 'announced', 'tombstoned', 'observed', 'dropped'] %}
-        {% do gates.append({
-            'step': loop.index, 'name': name, 'blockers': dbt_impact[name ~ '_blockers'](case) | select | list,
-        }) %}
+{% macro gate_blockers(facts) %}
+    {% set entry, fields, today = facts['entry'], facts['fields'], facts['today'] %}
+    {% set announced_on, start, end = fields['announced_on'], fields['tombstoned_on'], fields['drop_after'] %}
+    {% set placeholders = dbt_impact.placeholder_texts() %}
+
+    {% set owners = ([entry['owner'], entry['owner_email']] | select | join(';') | lower).split(';') | map('trim') %}
+    {% set approvers = (fields['approved_by'] or '').lower().split(';') | map('trim') | select %}
+    {% set is_approved = approvers | select('in', owners | list) | list %}
+    {% set lacks_approval = entry['certification'] == 'certified' and not is_approved %}
+    {% set to_announce = [
+        'Announce it, and record the day in announced_on.' if not announced_on,
+        'Record who was told in announced_to.' if (fields['announced_to'] or '') | lower in placeholders,
+        'announced_on is ' ~ announced_on ~ ', which is still to come.' if announced_on and announced_on > today,
+        'It is certified and has no owner to approve. Name the owner.' if lacks_approval and not entry['owner'],
+        'It is certified, so its owner, ' ~ entry['owner'] ~ ', must approve. Record that in approved_by'
+            ~ (', which now says ' ~ fields['approved_by'] if fields['approved_by'] else '') ~ '.'
+            if lacks_approval and entry['owner'],
+    ] | select | list %}
+    {% set announced = to_announce + [facts['skipped']['announced']] if to_announce else [
+        'Gate 2 (announced) was skipped: tombstoned_on, ' ~ start ~ ', is before announced_on, ' ~ announced_on
+            ~ '. Correct the dates, or undo the tombstone and start from the announcement.'
+            if start and start < announced_on
+    ] %}
+
+    {% set observed = [] %}
+    {% if not end %}
+        {% do observed.append('Choose how long to watch the tombstone, and record the last day in drop_after.') %}
+        {% do observed.append(facts['skipped']['observed']) %}
+    {% elif start and end <= start %}
+        {% do observed.append(
+            'Gate 4 (observed) was skipped: drop_after, ' ~ end ~ ', is not after tombstoned_on, ' ~ start ~ '.'
+        ) %}
+    {% elif end >= today %}
+        {% do observed.append('It is observed until ' ~ end ~ '. Nobody has tried to read it so far.') %}
+    {% elif entry['table_name'] %}
+        {% set log_start, log_end = entry['watched_since'], entry['log_ends_on'] %}
+        {% do observed.append(
+            'The log must cover ' ~ start ~ ' to past ' ~ end ~ ' without a hole, and the registry has '
+            ~ log_start ~ ' to ' ~ log_end ~ '. Refresh, or observe it again.'
+        ) if not (start and log_start and log_start <= start and log_end > end) %}
+    {% elif fields['materialization'] != 'ephemeral' and dbt_impact.inventory_dates().get('bi', end) <= end %}
+        {% do observed.append(
+            "Its views are only as new as the BI tool's list. Load that again, and confirm it in impact_inventories"
+            ~ ' with a day after ' ~ end ~ '.'
+        ) %}
+    {% endif %}
+
+    {% set expires = fields['recovery_expires'] %}
+    {% set dropped = [
+        'Record a way to get it back in recovery, and in recovery_expires when that stops working.'
+            if (fields['recovery'] or '') | lower in placeholders,
+        'The way to recover it ran out on ' ~ expires ~ '. Make another, and record it.'
+            if expires and expires <= today,
+    ] %}
+    {# A date in meta that cannot be read, such as "next spring", is left blank, which would mean "never expires". #}
+    {% for gap in facts['gaps'] | selectattr('gap_type', 'eq', 'invalid_value')
+        if not expires and gap['asset_id'] == entry['asset_id'] and not gap['related_asset_id'] %}
+        {% do dropped.append('recovery_expires is blank, and a value could not be read. ' ~ gap['detail']) %}
     {% endfor %}
-    {{ return(gates) }}
+
+    {{ return({
+        'unused': dbt_impact.unused_blockers(facts) | select | list,
+        'announced': announced | select | list,
+        'tombstoned': dbt_impact.tombstone_blockers(facts) | select | list,
+        'observed': observed | select | list,
+        'dropped': dropped | select | list,
+    }) }}
 {% endmacro %}
 
 
-{% macro unused_blockers(case) %}
-    {% set entry, said = case['entry'], case['said'] %}
-    {% set touched = ([entry['last_read_on'], entry['last_failed_on'], entry['last_viewed_on']]
-        + case['live_reads'] | selectattr('is_own') | map(attribute='last_on') | list) | select | list %}
-    {% set is_sent_back = said['tombstoned_on'] and touched and touched | max >= said['tombstoned_on'] %}
+{% macro unused_blockers(facts) %}
+    {% set entry, tombstoned_on = facts['entry'], facts['fields']['tombstoned_on'] %}
+    {% set is_unread = entry['usage_state'] == 'unread' %}
+    {% set own_reads = facts['live_reads'] | selectattr('is_own') | map(attribute='last_on') | list %}
+    {% set used_on = ([entry['last_read_on'], entry['last_failed_on'], entry['last_viewed_on']] + own_reads)
+        | select | max %}
+    {% set is_sent_back = tombstoned_on and used_on and used_on >= tombstoned_on %}
 
     {% set blockers = [
-        'Somebody tried to read it on ' ~ touched | max ~ ', after the tombstone of ' ~ said['tombstoned_on']
+        'Somebody tried to read it on ' ~ used_on ~ ', after the tombstone of ' ~ tombstoned_on
             ~ ', which sends it back to gate 1. Undo the tombstone and clear its retirement fields.' if is_sent_back,
-        entry['usage_state'] | replace('_', ' ') | capitalize ~ '. ' ~ entry['usage_evidence']
-            if entry['usage_state'] != 'unread',
+        entry['usage_state'] | replace('_', ' ') | capitalize ~ '. ' ~ entry['usage_evidence'] if not is_unread,
+        facts['skipped']['unused'] if not is_unread and not is_sent_back,
     ] %}
-    {% for read in case['live_reads'][:10] %}
-        {% do blockers.append(
-            'The log now shows that ' ~ read['user_name'] ~ (
-                ' read or tried to read ' ~ read['name'] if read['name']
-                else ' ran a query with neither its whole text nor a record of its reads'
-            ) ~ ' on ' ~ read['last_on'] ~ '.'
-        ) %}
+    {% for read in facts['live_reads'][:10] %}
+        {% set act = ' read or tried to read ' ~ read['name'] if read['name']
+            else ' ran a query with neither its whole text nor a record of its reads' %}
+        {% do blockers.append('The log now shows that ' ~ read['user_name'] ~ act ~ ' on ' ~ read['last_on'] ~ '.') %}
     {% endfor %}
-    {% if entry['usage_state'] != 'unread' and not is_sent_back %}
-        {% do blockers.append(dbt_impact.skipped_gate('1 (unused)', said, 'announced_on')) %}
-    {% endif %}
-    {% for gap in case['hiding_gaps'] %}
+    {% for gap in facts['gaps'] if gap['hides'] != 'nothing' %}
         {% do blockers.append('A gap could hide a reader: ' ~ gap['detail']) %}
     {% endfor %}
-    {{ return(blockers + case['doubts']) }}
+    {{ return(blockers + facts['out_of_date']) }}
 {% endmacro %}
 
 
-{% macro announced_blockers(case) %}
-    {% set entry, said = case['entry'], case['said'] %}
-    {% set owners = [entry['owner'], entry['owner_email']] | select | map('lower') | join(';') %}
-    {% set approvers = (said['approved_by'] or '').lower().split(';') | map('trim') | select %}
-    {% set is_approved = approvers | select('in', owners.split(';') | map('trim') | list) | list %}
-
-    {% set blockers = [
-        'Announce it, and record the day in announced_on.' if not said['announced_on'],
-        'Record who was told in announced_to.' if not dbt_impact.is_filled(said['announced_to']),
-        'announced_on is ' ~ said['announced_on'] ~ ', which is still to come.'
-            if said['announced_on'] and said['announced_on'] > case['today'],
-    ] %}
-    {% if entry['certification'] == 'certified' and not is_approved %}
-        {% do blockers.append(
-            'It is certified and has no owner to approve. Name the owner.' if not entry['owner']
-            else 'It is certified, so its owner, ' ~ entry['owner'] ~ ', must approve. Record that in approved_by'
-                ~ (', which now says ' ~ said['approved_by'] if said['approved_by'] else '') ~ '.'
-        ) %}
-    {% endif %}
-    {% if blockers | select | list %}
-        {% do blockers.append(dbt_impact.skipped_gate('2 (announced)', said, 'tombstoned_on')) %}
-    {% elif said['tombstoned_on'] and said['tombstoned_on'] < said['announced_on'] %}
-        {% do blockers.append(
-            'Gate 2 (announced) was skipped: tombstoned_on, ' ~ said['tombstoned_on'] ~ ', is before announced_on, '
-            ~ said['announced_on'] ~ '. Correct the dates, or undo the tombstone and start from the announcement.'
-        ) %}
-    {% endif %}
-    {{ return(blockers) }}
-{% endmacro %}
-
-
-{% macro tombstoned_blockers(case) %}
-    {% set entry, day = case['entry'], case['said']['tombstoned_on'] %}
-    {% set blockers = [
-        'These still rest on it. Retire or remove them first: ' ~ dbt_impact.some_of(case['dependants'], 10) ~ '.'
-            if case['dependants'],
-    ] %}
+{% macro tombstone_blockers(facts) %}
+    {% set entry, table, tombstone = facts['entry'], facts['table'], facts['tombstone'] %}
+    {% set day, drop_after = facts['fields']['tombstoned_on'], facts['fields']['drop_after'] %}
+    {% set is_drop_due = day and drop_after and drop_after < facts['today'] %}
 
     {% if not entry['table_name'] %}
-        {% do blockers.append(
-            'It has no table. Switch it off in a way that can be undone, and record the day in tombstoned_on.' if not day
-        ) %}
-    {% elif case['standing'] and case['tombstone'] %}
-        {% do blockers.append(
-            'It stands beside its tombstone, ' ~ case['tombstone']['table_name'] ~ ', so something has built it again.'
-            ~ ' Stop that, decide which of the two to keep, and start this gate again.'
-        ) %}
-    {% elif case['standing'] %}
-        {% do blockers.append(
-            'tombstoned_on is ' ~ day ~ ', but it still stands under its own name. Tombstone it, and correct the day.'
-            if day else 'Tombstone it, and record the day in tombstoned_on.'
-        ) %}
-    {% elif not case['tombstone'] and not case['is_due'] %}
-        {% do blockers.append(
-            'Neither it nor its tombstone, ' ~ entry['tombstone_name'] ~ ', is in the warehouse, so there is nothing'
-            ~ ' to undo if a reader turns up. Restore it, or check that this role can see it.'
-        ) %}
+        {% set problem = 'It has no table. Switch it off in a way that can be undone, and record the day in'
+            ~ ' tombstoned_on.' if not day %}
+    {% elif table and tombstone %}
+        {% set problem = 'It stands beside its tombstone, ' ~ tombstone['table_name'] ~ ', so something has built it'
+            ~ ' again. Stop that, decide which of the two to keep, and start this gate again.' %}
+    {% elif table %}
+        {% set problem = 'Tombstone it, and record the day in tombstoned_on.' if not day
+            else 'tombstoned_on is ' ~ day ~ ', but it still stands under its own name.'
+                ~ ' Tombstone it, and correct the day.' %}
+    {% elif not tombstone and not is_drop_due %}
+        {% set problem = 'Neither it nor its tombstone, ' ~ entry['tombstone_name'] ~ ', is in the warehouse, so there'
+            ~ ' is nothing to undo if a reader turns up. Restore it, or check that this role can see it.' %}
     {% elif not day %}
-        {% do blockers.append('Its tombstone stands. Record the day in tombstoned_on.') %}
-    {% elif case['last_present_on'] and case['last_present_on'] > day %}
-        {% do blockers.append(
-            'tombstoned_on is ' ~ day ~ ', but a refresh saw it under its own name on ' ~ case['last_present_on']
-            ~ '. Record the day on which it was last renamed.'
-        ) %}
+        {% set problem = 'Its tombstone stands. Record the day in tombstoned_on.' %}
+    {% elif facts['last_present_on'] and facts['last_present_on'] > day %}
+        {% set problem = 'tombstoned_on is ' ~ day ~ ', but a refresh saw it under its own name on '
+            ~ facts['last_present_on'] ~ '. Record the day on which it was last renamed.' %}
+    {% else %}
+        {% set problem = none %}
     {% endif %}
 
-    {{ return(blockers + [
+    {{ return([
+        'These still rest on it. Retire or remove them first: ' ~ dbt_impact.some_of(facts['dependants'], 10) ~ '.'
+            if facts['dependants'],
+        problem,
         'dbt would build it again. Delete the ' ~ entry['resource_type'] ~ ' or set enabled: false, keep its'
             ~ ' retirement fields in a row of the assets input named ' ~ entry['name'] ~ ', and refresh.'
             if entry['table_name'] and entry['resource_type'] in ('model', 'seed', 'snapshot'),
-        'tombstoned_on is ' ~ day ~ ', which is still to come.' if day and day > case['today'],
-        dbt_impact.skipped_gate('3 (tombstoned)', case['said'], 'drop_after') if not day,
+        'tombstoned_on is ' ~ day ~ ', which is still to come.' if day and day > facts['today'],
+        facts['skipped']['tombstoned'] if not day,
     ]) }}
-{% endmacro %}
-
-
-{% macro observed_blockers(case) %}
-    {% set entry, said = case['entry'], case['said'] %}
-    {% set start, end = said['tombstoned_on'], said['drop_after'] %}
-    {% if not end %}
-        {{ return([
-            'Choose how long to watch the tombstone, and record the last day in drop_after.',
-            dbt_impact.skipped_gate('4 (observed)', said, 'recovery'),
-        ]) }}
-    {% elif start and end <= start %}
-        {{ return([
-            'Gate 4 (observed) was skipped: drop_after, ' ~ end ~ ', is not after tombstoned_on, ' ~ start ~ '.'
-        ]) }}
-    {% elif end >= case['today'] %}
-        {{ return(['It is observed until ' ~ end ~ '. Nobody has tried to read it so far.']) }}
-    {% elif not entry['table_name'] %}
-        {{ return([
-            "Its views are only as new as the BI tool's list. Load that again, and confirm it in impact_inventories"
-                ~ ' with a day after ' ~ end ~ '.' if not case['inventories'].get('bi') or case['inventories']['bi'] <= end,
-        ] if said['materialization'] != 'ephemeral' else []) }}
-    {% endif %}
-    {{ return([
-        'The log must cover ' ~ start ~ ' to past ' ~ end ~ ' without a hole, and the registry has '
-            ~ entry['watched_since'] ~ ' to ' ~ entry['log_ends_on'] ~ '. Refresh, or observe it again.'
-            if not (start and entry['watched_since'] and entry['watched_since'] <= start and entry['log_ends_on'] > end),
-    ]) }}
-{% endmacro %}
-
-
-{% macro dropped_blockers(case) %}
-    {% set said = case['said'] %}
-    {# A date in meta that cannot be read is only a gap, and must not pass for one that never comes. #}
-    {% set unreadable = [] %}
-    {% for gap in case['gaps'] | selectattr('gap_type', 'eq', 'invalid_value')
-        if gap['asset_id'] == case['entry']['asset_id'] and 'recovery' in gap['detail'] %}
-        {% do unreadable.append(gap['detail']) %}
-    {% endfor %}
-    {{ return(unreadable + [
-        'Record a way to get it back in recovery, and in recovery_expires when that stops working.'
-            if not dbt_impact.is_filled(said['recovery']),
-        'The way to recover it ran out on ' ~ said['recovery_expires'] ~ '. Make another, and record it.'
-            if said['recovery_expires'] and said['recovery_expires'] <= case['today'],
-    ]) }}
-{% endmacro %}
-
-
-{# The sentence for a gate that is not passed although `first_later`, or a field after it, is set. #}
-{% macro skipped_gate(gate, said, first_later) %}
-    {% set fields = dbt_impact.retirement_fields() %}
-    {% set filled = [] %}
-    {% for field in fields[fields.index(first_later):] if said[field] %}
-        {% do filled.append(field) %}
-    {% endfor %}
-    {{ return('Gate ' ~ gate ~ ' was skipped. Already filled in: ' ~ filled | join(', ') ~ '.' if filled else none) }}
-{% endmacro %}
-
-
-{% macro retirement_fields() %}
-    {{ return([
-        'announced_on', 'announced_to', 'approved_by', 'tombstoned_on', 'drop_after', 'recovery', 'recovery_expires',
-    ]) }}
-{% endmacro %}
-
-
-{% macro is_filled(text) %}
-    {{ return((text or '') | lower not in dbt_impact.placeholder_texts()) }}
 {% endmacro %}

@@ -1,73 +1,65 @@
-{# What the warehouse and the log show of an entry of the catalog at this moment. #}
-
-{# Its table (`standing`) and its `tombstone`, each a row of `warehouse_relations` or none. #}
-{% macro live_relations(entry) %}
-    {% set found = {'standing': none, 'tombstone': none} %}
+{#
+    What the warehouse has now for a row of the catalog: its `table` and its `tombstone`, each a row of
+    `warehouse_relations` or none, and the names of its `dependants`.
+#}
+{% macro live_tables(registry, entry) %}
+    {% set found = {'table': none, 'tombstone': none} %}
+    {% set dependants = (entry['dependants'] or '').split(';') %}
     {% if entry['table_name'] %}
-        {% set names = {'standing': entry['table_name'], 'tombstone': entry['tombstone_name']} %}
-        {% set query %}
+        {% set names = {'table': entry['table_name'], 'tombstone': entry['tombstone_name']} %}
+        {% set database = dbt_impact.sql_literal(entry['database_name'] or '') %}
+        {% set relations %}
             select *
             from ({{ dbt_impact.warehouse_relations({entry['database_name']: [entry['schema_name']]}) }}) as relations
             where lower(table_name) in {{ dbt_impact.lowered_list(names.values() | list) }}
-                and lower(coalesce(database_name, '')) = lower({{ dbt_impact.sql_literal(entry['database_name'] or '') }})
+                and lower(coalesce(database_name, '')) = lower({{ database }})
         {% endset %}
-        {% set rows = dbt_impact.fetch_rows(query) %}
-        {% for role, name in names.items() %}
-            {% set matches = [] %}
-            {% for row in rows if row['table_name'] | lower == name | lower %}
-                {% do matches.append(row) %}
-            {% endfor %}
-            {% if matches | length > 1 %}
+        {% for row in dbt_impact.fetch_rows(relations) %}
+            {% for role, name in names.items() if row['table_name'] | lower == name | lower %}
                 {% do dbt_impact.raise_error(
                     'several tables are named ' ~ entry['schema_name'] ~ '.' ~ name ~ ' but for their case, and'
                     ~ ' a plan must not pick the wrong one. Rename one of them.'
-                ) %}
-            {% endif %}
-            {% do found.update({role: matches | first | default(none)}) %}
+                ) if found[role] %}
+                {% do found.update({role: row}) %}
+            {% endfor %}
         {% endfor %}
+
+        {# On Postgres a view follows a rename, so a tombstone would not make its readers fail. #}
+        {% set catalog = dbt_impact.registry_table(registry, 'impact_catalog') %}
+        {% set assets = dbt_impact.registry_table(registry, 'impact_assets') %}
+        {% set id = dbt_impact.sql_literal(entry['asset_id']) %}
+        {% set views %}
+            with both_names as (
+                select asset_id, database_name, schema_name, table_name from {{ catalog }} where asset_id = {{ id }}
+                union all
+                select asset_id, database_name, schema_name, tombstone_name from {{ catalog }} where asset_id = {{ id }}
+            ),
+
+            {{ dbt_impact.view_reads(assets, 'both_names', none, dbt_impact.schemas_around(entry)) }}
+
+            select distinct
+                coalesce(entries.name, 'the view ' || view_reads.schema_name || '.' || view_reads.table_name) as name
+            from view_reads
+            left join {{ catalog }} as entries on view_reads.view_id = entries.asset_id
+            where view_reads.base_id = {{ id }}
+            order by 1
+        {% endset %}
+        {% do dependants.extend(dbt_impact.fetch_rows(views) | map(attribute='name')) %}
     {% endif %}
-    {{ return(found) }}
-{% endmacro %}
-
-
-{# The views and functions on it. On Postgres a view follows a rename, so no reader would fail. #}
-{% macro live_dependants(registry, entry) %}
-    {% if not entry['table_name'] %}
-        {{ return([]) }}
-    {% endif %}
-    {% set catalog = dbt_impact.registry_table(registry, 'impact_catalog') %}
-    {% set id = dbt_impact.sql_literal(entry['asset_id']) %}
-    {% set query %}
-        with both_names as (
-            {%- for name in ['table_name', 'tombstone_name'] %}
-            select asset_id, database_name, schema_name, {{ name }} as table_name from {{ catalog }} where asset_id = {{ id }}
-            {{ 'union all' if loop.first }}
-            {%- endfor %}
-        ),
-
-        {{ dbt_impact.view_reads(
-            dbt_impact.registry_table(registry, 'impact_assets'), 'both_names', none, dbt_impact.schemas_around(entry)
-        ) }}
-
-        select distinct coalesce(entries.name, 'the view ' || view_reads.schema_name || '.' || view_reads.table_name) as name
-        from view_reads
-        left join {{ catalog }} as entries on view_reads.view_id = entries.asset_id
-        where view_reads.base_id = {{ id }}
-        order by 1
-    {% endset %}
-    {{ return(dbt_impact.fetch_rows(query) | map(attribute='name') | list) }}
+    {{ return(dict(found, dependants=dependants | select | unique | list)) }}
 {% endmacro %}
 
 
 {#
-    The last read or attempt of each user, on it, on its tombstone or on what is downstream of it.
-    A query that may have read anything has no `name`.
+    The last read or attempt of each user, as the log shows it now, on an unread asset, its tombstone or
+    what is downstream of it. A query that may have read anything has no `name`.
 #}
 {% macro live_reads(registry, entry, asset_ids, tombstoned_on) %}
     {% set first_day = [dbt_impact.oldest_live_read().date(), tombstoned_on] | select | min %}
     {% set since = modules.datetime.datetime.fromisoformat(first_day.isoformat()) %}
     {# The refreshes may not have looked for the tombstone yet. #}
-    {% set source = dbt_impact.history_source(since=since) if tombstoned_on else dbt_impact.history_to_sweep(registry, since) %}
+    {% set source = dbt_impact.history_source(since=since) if tombstoned_on
+        else dbt_impact.history_to_sweep(registry, since) %}
     {% if not source or entry['usage_state'] != 'unread' %}
         {{ return([]) }}
     {% endif %}

@@ -1,12 +1,14 @@
 version: 2
 
 models:
-  - name: int_impact_holdings
-    description: >
-      Each asset against the warehouse. It remembers when a table was first seen and searched for,
-      and the tables of nodes that have left the project.
-    columns:
-      - {name: gone_at, description: When a refresh first missed it. Null for an entry of the catalog.}
+  - name: int_impact_asset_tables
+    description: One row for each asset and each orphan table, with what the warehouse shows of its table now.
+
+  - name: int_impact_catalog_links
+    description: One row for each way in which something depends on a row of the catalog.
+
+  - name: int_impact_own_usage
+    description: One row for each row of the catalog, judged by its own reads or views.
 
   - name: impact_catalog
     description: One row for each asset, and for each table in the project's schemas that is no asset.
@@ -60,7 +62,7 @@ models:
       - {name: known_since, description: The earliest evidence that it exists.}
       - {name: unused_days, description: The value of `impact_unused_days` at the refresh.}
       - {name: is_searched_for, description: Whether the log is searched for its name.}
-      - {name: log_name, description: The log that the figures come from.}
+      - {name: log_name, description: The log that the counts come from.}
       - {name: watched_since, description: "The day from which the log covers it, without a hole."}
       - {name: log_ends_on, description: The last day in the log.}
       - {name: dependants, description: "What rests directly on it, separated by `;`."}

@@ -1,12 +1,149 @@
--- What we have, who accepted it and whether it is used, held against the warehouse.
+-- What we have, who accepted it and whether it is used. An asset is only as unused as the most used
+-- thing that depends on it, so a search carries each signal upstream, with its evidence in
+-- `path`. A signal is a usage state, `was_read`, or a `gap` that could hide a reader.
 
-{% set holdings = dbt_impact.own_ref('int_impact_holdings') %}
+{% set say = dbt_impact.sql_sentence %}
 
-with recursive {{ dbt_impact.catalog_links(holdings) }},
+{% set one_link_up %}
+    select
+        links.source_asset_id as asset_id,
+        frontier.signal_type,
+        frontier.hops + 1 as hops,
+        frontier.path
+    from frontier
+    inner join links on frontier.asset_id = links.target_asset_id
+{% endset %}
 
-{{ dbt_impact.own_verdicts('holdings') }},
+with recursive own_usage as (
+    select * from {{ dbt_impact.own_ref('int_impact_own_usage') }}
+),
 
-{{ dbt_impact.usage_verdicts() }},
+links as (
+    select
+        all_links.source_asset_id,
+        all_links.target_asset_id,
+        coalesce(targets.name, all_links.outside_name) as target_name,
+        count(case when all_links.is_edge then 1 end) > 0 as is_edge
+    from {{ dbt_impact.own_ref('int_impact_catalog_links') }} as all_links
+    left join own_usage as targets on all_links.target_asset_id = targets.asset_id
+    where all_links.source_asset_id != coalesce(all_links.target_asset_id, '')
+    group by
+        all_links.source_asset_id, all_links.target_asset_id,
+        coalesce(targets.name, all_links.outside_name)
+),
+
+open_gaps as (
+    select gaps.*
+    from {{ dbt_impact.own_ref('impact_gaps') }} as gaps
+    left join own_usage on gaps.asset_id = own_usage.asset_id
+    where
+        gaps.hides != 'nothing'
+        and not {{ dbt_impact.is_harmless_gap('gaps.gap_type', 'own_usage.is_searched_for') }}
+),
+
+signals as (
+    select
+        asset_id,
+        case
+            when is_consumer or own_state = 'rarely_read' then 'in_use'
+            -- No log can show the age of an ephemeral model.
+            when own_state = 'too_new' and materialization = 'ephemeral' then 'unread'
+            else own_state
+        end as signal_type,
+        case
+            when is_consumer then {{ say('{name}, downstream of it, is a consumer.') }}
+            else
+                case when resource_type = 'view' then 'the view ' else '' end
+                || {{ say('{name} is downstream of it. {own_evidence}') }}
+        end as evidence
+    from own_usage
+
+    union all
+
+    -- A consumer keeps a table in use, but is no evidence that anybody reads it. This is.
+    select
+        asset_id,
+        'was_read' as signal_type,
+        own_evidence as evidence
+    from own_usage
+    where was_read
+
+    union all
+
+    select
+        coalesce(related_asset_id, asset_id) as asset_id,
+        'gap' as signal_type,
+        detail as evidence
+    from open_gaps
+    where scope != 'estate'
+),
+
+starts as (
+    select
+        links.source_asset_id as asset_id,
+        {{ dbt_impact.as_type("coalesce(signals.signal_type, 'not_measured')") }} as signal_type,
+        0 as hops,
+        min(coalesce(signals.evidence, {{ say(
+            'It is read by {links.target_name}, which is no asset, so its readers are not measured.'
+        ) }})) as path
+    from links
+    left join signals on links.target_asset_id = signals.asset_id
+    group by links.source_asset_id, coalesce(signals.signal_type, 'not_measured')
+),
+
+{{ dbt_impact.search_ctes('starts', one_link_up, ['asset_id', 'signal_type']) }},
+
+all_signals as (
+    select
+        asset_id,
+        signal_type,
+        path as evidence,
+        1 as is_inherited
+    from walk
+
+    union all
+
+    select
+        asset_id,
+        signal_type,
+        evidence,
+        0 as is_inherited
+    from signals
+    where signal_type in ('gap', 'was_read')
+
+    union all
+
+    select
+        asset_id,
+        own_state as signal_type,
+        own_evidence as evidence,
+        0 as is_inherited
+    from own_usage
+),
+
+ranked_signals as (
+    select
+        asset_id,
+        signal_type as usage_state,
+        evidence as usage_evidence,
+        row_number() over (
+            partition by asset_id order by {{ dbt_impact.usage_rank('signal_type') }}, is_inherited
+        ) as choice,
+        count(case when signal_type in ('was_read', 'not_measured') then 1 end)
+            over (partition by asset_id) > 0 as may_be_read,
+        min(case when signal_type = 'gap' then evidence end) over (partition by asset_id) as hiding_gap
+    from all_signals
+),
+
+estate_gap as (
+    select
+        coalesce(
+            min(detail),
+            {{ dbt_impact.sql_literal(dbt_impact.stale_inventories() | first | default(none)) }}
+        ) as detail
+    from open_gaps
+    where scope = 'estate'
+),
 
 dependants as (
     select
@@ -33,11 +170,17 @@ documentation as (
     group by asset_id
 ),
 
+last_refresh as (
+    select refreshed_at from {{ dbt_impact.own_ref('impact_refresh') }}
+    order by refresh_id desc
+    limit 1
+),
+
 entries as (
     select
-        own_verdicts.*,
-        verdicts.usage_state,
-        verdicts.evidence as usage_evidence,
+        own_usage.*,
+        ranked_signals.usage_state,
+        ranked_signals.usage_evidence,
         assets.tier,
         assets.steward,
         assets.certified_on,
@@ -46,28 +189,29 @@ entries as (
         assets.description,
         coalesce(assets.is_hidden, false) as is_hidden,
         coalesce(not {{ dbt_impact.is_team_alias('assets.steward') }}, false) as has_steward,
-        verdicts.usage_state in ('unread', 'too_new', 'log_too_short')
-        or (own_verdicts.reads = 0 and maybe_read.asset_id is null) as is_without_reads,
+        ranked_signals.usage_state in ('unread', 'too_new', 'log_too_short')
+        or (own_usage.reads = 0 and not ranked_signals.may_be_read) as is_without_reads,
         documentation.column_count,
         documentation.undocumented_columns,
         documentation.gone_columns,
         dependants.dependants,
         coalesce(dependants.has_unlisted_readers, false)
-        or own_verdicts.is_input
-        or own_verdicts.is_exported
-        or own_verdicts.has_hidden_reads
-        or own_verdicts.is_consumer
-        or own_verdicts.has_views as has_unlisted_readers,
-        coalesce(hiding_gaps.detail, estate_gap.detail) as hiding_gap
-    from own_verdicts
+        or own_usage.is_input
+        or own_usage.is_exported
+        or own_usage.has_hidden_reads
+        or own_usage.is_consumer
+        or own_usage.has_views as has_unlisted_readers,
+        coalesce(ranked_signals.hiding_gap, estate_gap.detail) as hiding_gap,
+        last_refresh.refreshed_at
+    from own_usage
+    cross join last_refresh
     cross join estate_gap
-    inner join verdicts on own_verdicts.asset_id = verdicts.asset_id and verdicts.choice = 1
+    inner join ranked_signals
+        on own_usage.asset_id = ranked_signals.asset_id and ranked_signals.choice = 1
     left join {{ dbt_impact.own_ref('impact_assets') }} as assets
-        on own_verdicts.asset_id = assets.asset_id
-    left join documentation on own_verdicts.asset_id = documentation.asset_id
-    left join dependants on own_verdicts.asset_id = dependants.asset_id
-    left join maybe_read on own_verdicts.asset_id = maybe_read.asset_id
-    left join hiding_gaps on own_verdicts.asset_id = hiding_gaps.asset_id
+        on own_usage.asset_id = assets.asset_id
+    left join documentation on own_usage.asset_id = documentation.asset_id
+    left join dependants on own_usage.asset_id = dependants.asset_id
 )
 
 select
@@ -138,5 +282,5 @@ select
         2
     ), '') as findings,
     is_hidden,
-    {{ dbt_impact.refreshed_at() }} as refreshed_at
+    refreshed_at
 from entries

@@ -3,6 +3,13 @@
 
 {% set assets = dbt_impact.own_ref('impact_assets') %}
 
+{# Planning the query costs more than asking whether there is any term. #}
+{% set asset_columns = dbt_impact.own_ref('impact_columns') %}
+{% set is_empty = dbt_impact.is_building() and not dbt_impact.is_set('impact_glossary_input')
+    and not dbt_impact.fetch_rows(
+        'select 1 as found from ' ~ asset_columns ~ ' where term is not null limit 1'
+    ) %}
+
 {% set one_copy_up %}
     select
         frontier.start_asset_id,
@@ -19,7 +26,7 @@
 {% endset %}
 
 with recursive stated as (
-    {{ dbt_impact.term_mappings(assets, dbt_impact.own_ref('impact_columns')) }}
+    select * from {{ dbt_impact.own_ref('int_impact_term_mappings') }}
 ),
 
 mappings as (
@@ -110,6 +117,12 @@ spellings as (
     group by lower(term)
 ),
 
+last_refresh as (
+    select refreshed_at from {{ dbt_impact.own_ref('impact_refresh') }}
+    order by refresh_id desc
+    limit 1
+),
+
 terms as (
     select
         term_key,
@@ -134,9 +147,11 @@ select
     terms.origins > 1 as is_ambiguous,
     assets.steward,
     assets.certification,
-    {{ dbt_impact.refreshed_at() }} as refreshed_at
+    last_refresh.refreshed_at
 from traced
+cross join last_refresh
 inner join terms on traced.term_key = terms.term_key
 inner join spellings on traced.term_key = spellings.term_key
 left join {{ assets }} as assets on traced.asset_id = assets.asset_id
 left join {{ assets }} as origin_assets on traced.origin_asset_id = origin_assets.asset_id
+{{ 'limit 0' if is_empty }}

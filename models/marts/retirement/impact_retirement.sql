@@ -1,5 +1,5 @@
 -- What may be able to go: assets that are not in use, columns that nothing reads, and tables that
--- only copy another. Only the verdict `unread` makes a candidate.
+-- only copy another. Only the usage state `unread` makes a candidate.
 
 {% set say = dbt_impact.sql_sentence %}
 {% set unused_days = dbt_impact.days_setting('impact_unused_days') %}
@@ -56,11 +56,17 @@ used_columns as (
     select
         asset_id,
         coalesce(column_name, '*') as column_name
-    from {{ dbt_impact.own_ref('impact_history') }}
-    where
-        -- A read from before the table's columns were known may have named any.
-        (grain = 'column' or (grain = 'table' and not has_columns))
-        and (last_at is null or last_at >= {{ window_opens }})
+    from {{ dbt_impact.history_table('impact_column_reads') }} as column_reads
+    where last_at is null or last_at >= {{ window_opens }}
+
+    union distinct
+
+    -- A read from before the table's columns were known may have named any.
+    select
+        asset_id,
+        '*' as column_name
+    from {{ dbt_impact.history_table('impact_table_reads') }} as table_reads
+    where not has_columns and (last_at is null or last_at >= {{ window_opens }})
 ),
 
 idle_columns as (

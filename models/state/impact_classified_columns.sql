@@ -1,5 +1,7 @@
 -- Where each classified column has spread. Values spread it; choosing rows by it does not.
 -- Column `*` is a consumer, or a table of which nobody knows the column that holds it.
+-- It is a state table because it also keeps the rows of deleted models whose tables still exist.
+{{ config(tags=['impact_catalog']) }}
 
 {% set assets = dbt_impact.own_ref('impact_assets') %}
 {% set asset_columns = dbt_impact.own_ref('impact_columns') %}
@@ -11,6 +13,11 @@
     'audience': 'text', 'is_consumer': 'boolean', 'leaves_company': 'boolean', 'owner': 'text',
     'column_state': 'text', 'declassified_reason': 'text',
 } %}
+
+{# Planning the search costs more than asking whether any column is classified. #}
+{% set is_empty = dbt_impact.is_building() and not dbt_impact.fetch_rows(
+    'select 1 as found from ' ~ asset_columns ~ ' where classification is not null limit 1'
+) %}
 
 {% set one_flow_on %}
     select
@@ -43,7 +50,8 @@ with recursive declassified as (
         column_name,
         declassified as reason
     from {{ asset_columns }}
-    where {{ dbt_impact.is_reason('declassified') }}
+    -- A bare `true` or `tbd` is no reason, and stops nothing.
+    where lower(declassified) not in {{ dbt_impact.literal_list(dbt_impact.placeholder_texts()) }}
 ),
 
 flows as (
@@ -80,7 +88,7 @@ flows as (
     where
         edges.kind not in ('inspect', 'mention')
         and edges.narrowed_by is null
-        -- A copy outlives the column that it was made from, and the SQL that made it.
+        -- A copy still holds the values after its source column, or the SQL that made it, is gone.
         and (not edges.is_remembered or edges.is_source_dropped or filled.column_state = 'present')
 ),
 
@@ -157,7 +165,7 @@ left join {{ dbt_impact.own_ref('impact_audiences') }} as audiences
     on assets.audience = audiences.audience
 left join {{ asset_columns }} as known
     on reached.asset_id = known.asset_id and reached.column_name = known.column_name
-where reached.choice = 1
+where {{ '1 = 0' if is_empty else 'reached.choice = 1' }}
 
 union all
 
@@ -168,6 +176,6 @@ left join {{ assets }} as assets on last_refresh.asset_id = assets.asset_id
 where
     assets.asset_id is null
     and last_refresh.asset_id in (
-        select holdings.node_id from {{ dbt_impact.own_ref('int_impact_holdings') }} as holdings
-        where holdings.gone_at is null and holdings.warehouse_state != 'missing'
+        select kept.node_id from {{ dbt_impact.own_ref('impact_known_assets') }} as kept
+        where kept.gone_at is null and kept.warehouse_state != 'missing'
     )
