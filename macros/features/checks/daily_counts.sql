@@ -114,7 +114,8 @@
     {% endif %}
 
     {% set tables = dbt_impact.locate_tables(assets, due) %}
-    {% set is_billed, traps_errors = dbt_impact.bills_for_scans(), dbt_impact.traps_data_errors() %}
+    {% set dialect = dbt_impact.sql_dialect() %}
+    {% set is_billed, traps_errors = dialect['bills_for_scans'], dialect['traps_data_errors'] %}
     {% for asset_id, table in tables.items() | list %}
         {% set is_table = table['type'] == 'table' %}
         {% set is_risky = is_billed or not traps_errors or table['type'] == 'external table' %}
