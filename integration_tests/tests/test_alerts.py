@@ -177,6 +177,7 @@ def test_a_refresh_without_the_input_loses_no_alert(project):
 
     project.dbt(*build, "--vars", "{impact_alerts_input: null}")
     assert project.rows("impact_alert_groups", "name", "origin = 'input'") == []
+    assert project.rows("impact_alert_groups", "name", "resolved_at is null") == [("raw.orders",)]
     project.dbt(*build)
 
     assert project.rows("impact_alert_groups") == alerts

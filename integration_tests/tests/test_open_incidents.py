@@ -1,11 +1,25 @@
-"""The graph changes while incidents are open."""
+"""The graph changes while incidents are open. The code in docs/integrations.md runs here too."""
+
+import re
 
 import pytest
+from jsonschema import ValidationError
+
+from harness.project import PACKAGE
 
 ASSETS = "name,asset_type,audience,on_incident\n"
 EDGES = "source_asset,source_column,target_asset,target_column,kind,complete\n"
 TABLE = "{{ config(materialized='table') }} "
 EPHEMERAL = "{{ config(materialized='ephemeral') }} "
+PAGE = (PACKAGE / "docs" / "integrations.md").read_text(encoding="utf-8")
+BOARD = "exposure.shop.sales_board"
+SALES_BOARD = {
+    "name": "sales_board",
+    "type": "dashboard",
+    "owner": {"name": "Sam Shearer"},
+    "depends_on": ["ref('orders_daily')"],
+    "config": {"meta": {"impact": {"audience": "internal", "on_incident": "banner"}}},
+}
 
 
 def open_incident(project, table, **arguments):
@@ -25,6 +39,8 @@ def project(new_project):
             "models/bands.sql": TABLE + "select band, rate from {{ ref('rates') }}",
             "models/deleted.sql": TABLE + "select 1 as id",
             "models/orphan.sql": TABLE + "select id from {{ ref('deleted') }}",
+            "models/orders_daily.sql": "select 1 as x",
+            "models/board.yml": {"exposures": [SALES_BOARD]},
             "seeds/assets.csv": assets + "board,dashboard,internal,banner\n",
             "seeds/edges.csv": edges,
         }
@@ -57,7 +73,7 @@ def project(new_project):
             + "bands,rate,after_drop,,,\norphan,,after_orphan,,,\n",
         }
     )
-    project.refresh()
+    project.last_refresh = project.refresh()
     return project
 
 
@@ -94,3 +110,40 @@ def test_the_note_says_that_a_deleted_model_is_missing(project):
 
     assert "deleted has been missing since" in answer["note"]
     assert answer["was_open"] is True
+
+
+def test_without_alerts_a_refresh_does_not_group_them(project):
+    built = [
+        sql for sql in project.last_refresh.statements if "impact_alert_groups__dbt_tmp" in sql
+    ]
+
+    assert built
+    assert not [sql for sql in built if "impact_edges" in sql]
+    assert project.rows("impact_alert_groups") == []
+
+
+def snippets(language):
+    found = re.findall(rf"^```{language}\n(.*?)^```$", PAGE, re.MULTILINE | re.DOTALL)
+    return [code.replace("analytics_impact", "main_impact") for code in found]
+
+
+def test_the_manuals_banner_comes_and_goes_with_an_incident(project):
+    banner, dependants = snippets("sql")
+    assert project.sql(dependants) == [("sales_board", "internal", "Sam Shearer", 1)]
+    assert project.sql(banner.replace(BOARD, "mistyped"))[0][0] == "unknown"
+
+    opened = project.ask(
+        "impact_incident", table="orders_daily", since="3h", reason="Half is missing", open=True
+    )
+    [(status, text)] = project.sql(banner)
+    assert status == "banner"
+    assert text.startswith("Half is missing.")
+
+    project.ask("impact_resolve", incident_id=opened["incident_id"])
+    assert project.sql(banner) == [("ok", None)]
+
+    reader = {}
+    exec(snippets("python")[0], reader)
+    reader["check"](opened, PACKAGE / "schemas")
+    with pytest.raises(ValidationError):
+        reader["check"](opened | {"complete": "yes"}, PACKAGE / "schemas")

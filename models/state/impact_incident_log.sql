@@ -1,7 +1,7 @@
 -- What impact_incident and impact_resolve record. Rows are only ever added, so that two people
 -- who write at once cannot lose each other's work. A build adds the assets that an open incident
--- reaches in the new graph, and changes no row. The macro new_hit_rows finds those, by the walk that
--- the operation runs, so the SQL below only gives the table its columns.
+-- reaches in the new graph, and changes no row. The macro new_hit_rows finds those, by the walk
+-- that the operation runs, so the SQL below only gives the table its columns.
 {{ config(meta={'impact_build': 'log', 'impact_rows': 'new_hit_rows'}) }}
 
 -- depends_on: {{ dbt_impact.own_ref('impact_assets') }}

@@ -5,13 +5,17 @@
 {% set assets = dbt_impact.own_ref('impact_assets') %}
 {% set edges = dbt_impact.own_ref('impact_edges') %}
 
-{% if dbt_impact.is_set('impact_alerts_input') or (
+-- While nothing reports alerts, the table is empty and the graph is not read.
+{% set has_alerts = dbt_impact.is_set('impact_alerts_input') or (
     execute and load_relation(ref('dbt_impact', 'impact_freshness_log'))
     and dbt_impact.fetch_rows('select 1 as found from ' ~ checks ~ ' limit 1')
 ) %}
-    {{ dbt_impact.alert_groups(dbt_impact.input_alerts(), 'select * from ' ~ checks, assets, edges) }}
+
+{% if has_alerts %}
+    {{ dbt_impact.alert_groups(
+        dbt_impact.input_alerts(), 'select * from ' ~ checks, assets, edges
+    ) }}
 {% else %}
-    -- Nothing reports alerts, so the graph is not read.
     {{ dbt_impact.no_rows({
         'asset': 'text', 'asset_id': 'text', 'name': 'text', 'audience': 'text', 'owner': 'text',
         'alert_type': 'text', 'raised_at': 'timestamp', 'resolved_at': 'timestamp',
