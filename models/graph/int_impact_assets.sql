@@ -1,10 +1,15 @@
--- Every asset, with what people said about it. The assets input wins over the project.
+-- Every asset, with its fields. The assets input wins over the project's meta.
 {{ config(meta={'impact_store': 'impact_assets'}) }}
 
 {% set fields = dbt_impact.asset_fields() %}
 {% set chosen_fields = [
     'asset_type', 'owner', 'owner_email', 'audience', 'on_incident', 'schedule', 'description'
 ] %}
+{# A team, a mailing list or a placeholder. Paging one at 06:40 reaches nobody in particular. #}
+{% set team_name = '^#|^@[^ ]+/|^(none|n/?a|todo|nobody|[-?]+)$|^([^@]*[^a-z@]|@)?('
+    ~ 'team|squad|group|crew|guild|dept|department|data|analytics|engineering|platform|bi|ops|'
+    ~ 'finance|marketing|sales|growth|support|admins?|on-?call|everyone|owners|tbd|unknown'
+    ~ ')([^a-z]|$)' %}
 
 with discovered as (
     select * from ({{ dbt_impact.emitted_assets() }}) as emitted
@@ -12,7 +17,7 @@ with discovered as (
     select * from ({{ dbt_impact.observed_assets() }}) as observed
 ),
 
-statements as (
+written as (
     select
         registrations.*,
         audiences.audience_rank,
@@ -23,13 +28,13 @@ statements as (
     where registrations.asset_id is not null
 ),
 
-said as (
+merged as (
     select
         asset_id,
         {% for field in fields if field not in ['audience', 'owner_email'] -%}
             coalesce(max(case when is_input then {{ field }} end), max({{ field }})) as {{ field }},
         {% endfor -%}
-        -- Where duplicate rows disagree, the more exposed audience stands.
+        -- Where duplicate rows disagree, the audience that ranks higher is used.
         coalesce(
             min(case when is_input then audience_rank end), min(audience_rank)
         ) as audience_rank,
@@ -40,7 +45,7 @@ said as (
         ) as owner_email,
         min(name) as name,
         max(case when is_input then 1 else 0 end) = 1 as is_in_input
-    from statements
+    from written
     group by asset_id
 ),
 
@@ -60,18 +65,18 @@ parses as (
 
 identities as (
     select
-        coalesce(said.asset_id, discovered.asset_id) as asset_id,
+        coalesce(merged.asset_id, discovered.asset_id) as asset_id,
         coalesce(nodes.resource_type, discovered.resource_type, 'registered') as resource_type,
         coalesce(
             nodes.name,
             discovered.name,
-            case
-                when lower(said.name) like 'asset._%' then substring(said.name, 7) else said.name
-            end
+            case when lower(merged.name) like 'asset._%' then substring(merged.name, 7) end,
+            merged.name
         ) as name
-    from said
-    full outer join discovered on said.asset_id = discovered.asset_id
-    left join {{ dbt_impact.own_ref('stg_impact_nodes') }} as nodes on said.asset_id = nodes.asset_id
+    from merged
+    full outer join discovered on merged.asset_id = discovered.asset_id
+    left join {{ dbt_impact.own_ref('stg_impact_nodes') }} as nodes
+        on merged.asset_id = nodes.asset_id
 ),
 
 assets as (
@@ -79,25 +84,27 @@ assets as (
         identities.asset_id,
         identities.name,
         identities.resource_type,
-        coalesce(said.asset_type, discovered.asset_type, identities.resource_type) as asset_type,
+        coalesce(merged.asset_type, discovered.asset_type, identities.resource_type) as asset_type,
         case
-            when stated.audience is not null then stated.audience
+            when chosen.audience is not null then chosen.audience
             when identities.resource_type in ('model', 'snapshot', 'function') then 'pipeline'
             when identities.resource_type in ('source', 'seed', 'dataset') then 'pipeline'
             when identities.resource_type in ('view', 'routine') then 'pipeline'
             when identities.resource_type != 'registered' then 'unclassified'
-            when said.asset_type in ('table', 'view') then 'pipeline'
+            when merged.asset_type in ('table', 'view') then 'pipeline'
             -- The row of a retired model outlives its node.
-            when said.asset_type is null and said.tombstoned_on is not null then 'pipeline'
+            when merged.asset_type is null and merged.tombstoned_on is not null then 'pipeline'
             else 'unclassified'
         end as audience,
-        said.on_incident,
-        coalesce(said.owner, said.owner_email, discovered.owner) as owner,
-        said.owner_email,
-        coalesce(said.schedule, discovered.schedule) as schedule,
-        coalesce(said.description, discovered.description) as description,
-        said.{{ fields | reject('in', chosen_fields) | join(', said.') }},
-        coalesce(said.is_in_input, false) as is_in_input,
+        merged.on_incident,
+        coalesce(merged.owner, merged.owner_email, discovered.owner) as owner,
+        merged.owner_email,
+        coalesce(merged.schedule, discovered.schedule) as schedule,
+        coalesce(merged.description, discovered.description) as description,
+        merged.{{ fields | reject('in', chosen_fields) | join(', merged.') }},
+        coalesce(merged.is_in_input, false) as is_in_input,
+        coalesce(not {{ dbt_impact.regex_finds('lower(merged.steward)', team_name) }}, false)
+            as has_named_steward,
         nodes.bare_name,
         nodes.package_name,
         nodes.materialization,
@@ -119,12 +126,13 @@ assets as (
         end as parse_state,
         parses.detail as parse_detail
     from identities
-    left join said on identities.asset_id = said.asset_id
+    left join merged on identities.asset_id = merged.asset_id
     left join discovered on identities.asset_id = discovered.asset_id
-    left join {{ dbt_impact.own_ref('stg_impact_nodes') }} as nodes on said.asset_id = nodes.asset_id
-    left join {{ dbt_impact.own_ref('impact_audiences') }} as stated
-        on said.audience_rank = stated.audience_rank
-    left join parses on said.asset_id = parses.asset_id
+    left join {{ dbt_impact.own_ref('stg_impact_nodes') }} as nodes
+        on merged.asset_id = nodes.asset_id
+    left join {{ dbt_impact.own_ref('impact_audiences') }} as chosen
+        on merged.audience_rank = chosen.audience_rank
+    left join parses on merged.asset_id = parses.asset_id
 )
 
 select
@@ -132,11 +140,13 @@ select
     audiences.audience_rank,
     audiences.suggested_on_incident,
     assets.audience != 'pipeline' as is_consumer,
+    coalesce(
+        {{ dbt_impact.regex_finds('lower(assets.owner)', team_name) }}
+        or lower(assets.owner) = lower(assets.group_name),
+        false
+    ) as has_team_owner,
     case
-        when
-            assets.certified_on is not null
-            and not {{ dbt_impact.is_team_alias('assets.steward') }}
-            then 'certified'
+        when assets.certified_on is not null and assets.has_named_steward then 'certified'
         else 'uncertified'
     end as certification
 from assets

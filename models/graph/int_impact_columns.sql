@@ -1,15 +1,17 @@
 -- Every column that anything knows of, now or in an earlier refresh, and whether it still exists.
 {{ config(meta={'impact_store': 'impact_columns'}) }}
 
-with published as (
-    {{ dbt_impact.last_published('impact_columns', dbt_impact.remembered_column_fields()) }}
-),
+{% set remembered = {
+    'asset_id': 'text', 'column_name': 'text', 'data_type': 'text', 'column_state': 'text',
+    'first_seen_at': 'timestamp', 'last_seen_at': 'timestamp',
+    'is_parsed': 'boolean', 'was_parsed': 'boolean', 'is_leaving': 'boolean',
+} %}
 
-last_refresh as (
-    select * from published
+with last_refresh as (
+    {{ dbt_impact.last_published('impact_columns', remembered) }}
     -- An asset that is back has the columns that it left with.
     union distinct
-    select * from {{ dbt_impact.own_ref('impact_departed_columns') }}
+    select {{ remembered | join(', ') }} from {{ dbt_impact.own_ref('impact_departed_columns') }}
 ),
 
 emitted as (
@@ -19,10 +21,9 @@ emitted as (
 sightings as (
     select
         asset_id,
-        column_name,
+        case when found_in = 'yaml' then lower(column_name) else column_name end as column_name,
         found_in
     from {{ dbt_impact.own_ref('stg_impact_node_columns') }}
-    where found_in = 'warehouse'
 
     union all
 
@@ -40,38 +41,16 @@ sightings as (
         case when status = 'missing_column' then 'sql' else 'parse' end as found_in
     from {{ dbt_impact.own_ref('stg_impact_parsed') }}
 
-    union all
-
-    select
-        source_asset_id as asset_id,
-        source_column as column_name,
-        'edge' as found_in
-    from {{ dbt_impact.own_ref('int_impact_assertions') }}
-
-    union all
-
-    select
-        target_asset_id as asset_id,
-        target_column as column_name,
-        'edge' as found_in
-    from {{ dbt_impact.own_ref('int_impact_assertions') }}
-
-    union all
-
-    select
-        emitted.source_asset_id as asset_id,
-        emitted.source_column as column_name,
-        'edge' as found_in
-    from emitted
-
-    union all
-
-    select
-        emitted.target_asset_id as asset_id,
-        emitted.target_column as column_name,
-        'edge' as found_in
-    from emitted
-
+    {% for edges in [dbt_impact.own_ref('int_impact_assertions'), 'emitted'] -%}
+        {% for side in ['source', 'target'] -%}
+            union all
+            select
+                {{ side }}_asset_id as asset_id,
+                {{ side }}_column as column_name,
+                'edge' as found_in
+            from {{ edges }}
+        {% endfor -%}
+    {% endfor %}
     union all
 
     select
@@ -80,15 +59,6 @@ sightings as (
         'memory' as found_in
     from last_refresh
     where last_seen_at is not null or was_parsed
-
-    union all
-
-    select
-        asset_id,
-        lower(column_name) as column_name,
-        found_in
-    from {{ dbt_impact.own_ref('stg_impact_node_columns') }}
-    where found_in = 'yaml'
 ),
 
 known_columns as (
@@ -110,7 +80,7 @@ checked as (
         known_columns.column_name,
         known_columns.is_parsed,
         assets.parse_state is null as is_input_table,
-        -- An ephemeral model has no table, so its parse stands in for one.
+        -- An ephemeral model has no table, so its parse says which columns it has.
         case
             when assets.materialization = 'ephemeral'
                 then known_columns.is_parsed and assets.parse_state = 'resolved'

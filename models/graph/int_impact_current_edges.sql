@@ -1,4 +1,6 @@
--- All that today's evidence says. A pair of assets reads "any column" until something narrows it.
+-- The edges that today's project, inputs and logs show. A `ref` only says that a model reads some
+-- column of its parent, which is the edge `*` to `*`. Evidence that lists all the columns that are
+-- read, such as a parse, narrows the pair: `narrowed_by` is set, and the walk skips that edge.
 
 with declared as (
     select distinct
@@ -28,13 +30,28 @@ parsed as (
 ),
 
 shared_tables as (
-    {{ dbt_impact.shared_tables() }}
+    -- Each source, beside every other node that has the same table.
+    select
+        sources.asset_id as source_id,
+        others.asset_id as other_id
+    from {{ dbt_impact.own_ref('stg_impact_nodes') }} as sources
+    inner join {{ dbt_impact.own_ref('stg_impact_nodes') }} as others
+        on
+            lower(sources.table_name) = lower(others.table_name)
+            and lower(sources.schema_name) = lower(others.schema_name)
+            and lower(coalesce(sources.database_name, ''))
+            = lower(coalesce(others.database_name, ''))
+    where sources.resource_type = 'source' and sources.asset_id != others.asset_id
+),
+
+written as (
+    select * from {{ dbt_impact.own_ref('int_impact_assertions') }}
 ),
 
 flawed_lists as (
     -- A row whose source is unknown may belong to any list of its target.
     select distinct target_asset_id
-    from {{ dbt_impact.own_ref('int_impact_assertions') }}
+    from written
     where source_asset_id is null and stated_in not like '%source_columns'
 ),
 
@@ -108,24 +125,24 @@ project_evidence as (
     union all
 
     select
-        assertions.source_asset_id,
-        assertions.source_column,
-        assertions.target_asset_id,
-        assertions.target_column,
-        assertions.kind,
+        written.source_asset_id,
+        written.source_column,
+        written.target_asset_id,
+        written.target_column,
+        written.kind,
         'asserted' as derivation,
         null as clause,
         false as is_pair_only,
         case
-            when assertions.stated_in like '%source_columns' then null
-            when flawed_lists.target_asset_id is not null or assertions.kind = 'unknown' then null
-            when assertions.is_complete then 'list'
+            when written.stated_in like '%source_columns' then null
+            when flawed_lists.target_asset_id is not null or written.kind = 'unknown' then null
+            when written.is_complete then 'list'
             when targets.resource_type not in ('model', 'snapshot', 'seed', 'source') then 'list'
         end as narrows
-    from {{ dbt_impact.own_ref('int_impact_assertions') }} as assertions
+    from written
     inner join {{ dbt_impact.own_ref('int_impact_assets') }} as targets
-        on assertions.target_asset_id = targets.asset_id
-    left join flawed_lists on assertions.target_asset_id = flawed_lists.target_asset_id
+        on written.target_asset_id = targets.asset_id
+    left join flawed_lists on written.target_asset_id = flawed_lists.target_asset_id
 ),
 
 evidence as (
@@ -171,21 +188,21 @@ never_seen_columns as (
 misspelt_lists as (
     -- A list that names a column the table never had may have meant any other.
     select distinct
-        assertions.source_asset_id,
-        assertions.target_asset_id
-    from {{ dbt_impact.own_ref('int_impact_assertions') }} as assertions
+        written.source_asset_id,
+        written.target_asset_id
+    from written
     inner join never_seen_columns
         on
-            assertions.source_asset_id = never_seen_columns.asset_id
-            and assertions.source_column = never_seen_columns.column_name
+            written.source_asset_id = never_seen_columns.asset_id
+            and written.source_column = never_seen_columns.column_name
 ),
 
 newer_than_runs as (
     {{ dbt_impact.columns_newer_than_runs() }}
 ),
 
-doubts as (
-    -- Columns that the narrowing evidence cannot speak for.
+uncovered_columns as (
+    -- Columns that a pair's narrowing evidence says nothing about, such as one added since.
     select
         pairs.source_asset_id,
         source_columns.column_name as source_column,
@@ -224,7 +241,7 @@ doubts as (
             and pairs.target_asset_id = misspelt_lists.target_asset_id
     inner join {{ dbt_impact.own_ref('int_impact_columns') }} as source_columns
         on pairs.source_asset_id = source_columns.asset_id
-    left join {{ dbt_impact.own_ref('int_impact_assertions') }} as listed
+    left join written as listed
         on
             pairs.source_asset_id = listed.source_asset_id
             and pairs.target_asset_id = listed.target_asset_id
@@ -233,17 +250,17 @@ doubts as (
 
     union all
 
-    -- Likewise an edge into such a column may lead into any other.
+    -- An edge into a column that the target never had may lead into any other.
     select
-        assertions.source_asset_id,
-        assertions.source_column,
-        assertions.target_asset_id,
+        written.source_asset_id,
+        written.source_column,
+        written.target_asset_id,
         'asserted' as derivation
-    from {{ dbt_impact.own_ref('int_impact_assertions') }} as assertions
+    from written
     inner join never_seen_columns
         on
-            assertions.target_asset_id = never_seen_columns.asset_id
-            and assertions.target_column = never_seen_columns.column_name
+            written.target_asset_id = never_seen_columns.asset_id
+            and written.target_column = never_seen_columns.column_name
 )
 
 select
@@ -301,4 +318,4 @@ select
     null as narrowed_by,
     {{ dbt_impact.now_literal() }} as last_seen_at,
     true as is_doubt
-from doubts
+from uncovered_columns

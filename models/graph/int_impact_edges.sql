@@ -1,30 +1,19 @@
 -- Today's edges, and those remembered for columns that today's evidence no longer shows.
 {{ config(meta={'impact_store': 'impact_edges'}) }}
 
-with published as (
-    {{ dbt_impact.last_published('impact_edges', dbt_impact.remembered_edge_fields()) }}
-),
+{% set fields = {
+    'source_asset_id': 'text', 'source_column': 'text',
+    'target_asset_id': 'text', 'target_column': 'text',
+    'kind': 'text', 'derivation': 'text', 'clause': 'text', 'narrowed_by': 'text',
+    'last_seen_at': 'timestamp', 'is_doubt': 'boolean',
+} %}
 
-todays_evidence as (
-    select distinct
-        source_asset_id,
-        target_asset_id,
-        derivation
-    from {{ dbt_impact.own_ref('int_impact_current_edges') }}
-),
-
-last_refresh as (
-    select * from published
+with last_refresh as (
+    {{ dbt_impact.last_published('impact_edges', fields) }}
     union all
-    -- Evidence that is back, after a refresh without it, carries on from where it left.
-    select departed.{{ dbt_impact.remembered_edge_fields() | join(', departed.') }}
-    from {{ dbt_impact.own_ref('impact_departed_edges') }} as departed
-    left join todays_evidence
-        on
-            departed.source_asset_id = todays_evidence.source_asset_id
-            and departed.target_asset_id = todays_evidence.target_asset_id
-            and departed.derivation = todays_evidence.derivation
-    where departed.is_remembered or todays_evidence.derivation is not null
+    -- Evidence that is back, after a refresh without it, brings back the edges that it had.
+    select {{ fields | join(', ') }} from {{ dbt_impact.own_ref('impact_departed_edges') }}
+    where is_back
 ),
 
 fading_columns as (
@@ -41,18 +30,7 @@ fading_columns as (
 ),
 
 remembered as (
-    select
-        last_refresh.source_asset_id,
-        last_refresh.source_column,
-        last_refresh.target_asset_id,
-        last_refresh.target_column,
-        last_refresh.kind,
-        last_refresh.derivation,
-        last_refresh.clause,
-        last_refresh.narrowed_by,
-        last_refresh.is_doubt,
-        last_refresh.last_seen_at,
-        true as is_remembered
+    select last_refresh.*
     from last_refresh
     left join fading_columns as sources
         on
@@ -75,7 +53,7 @@ remembered as (
 
     union all
 
-    -- When a parse loses a column, keep for each reader whether the parse before could judge it.
+    -- When a parse loses a column, note for each reader whether the last parse covered it.
     select
         last_refresh.source_asset_id,
         sources.column_name as source_column,
@@ -85,9 +63,8 @@ remembered as (
         'parsed' as derivation,
         last_refresh.clause,
         last_refresh.narrowed_by,
-        last_refresh.is_doubt,
         last_refresh.last_seen_at,
-        true as is_remembered
+        last_refresh.is_doubt
     from last_refresh
     inner join fading_columns as sources on last_refresh.source_asset_id = sources.asset_id
     where
@@ -97,7 +74,7 @@ remembered as (
         and last_refresh.kind = 'unknown'
 ),
 
-judged as (
+covered_readers as (
     select distinct
         source_asset_id,
         source_column,
@@ -115,21 +92,15 @@ star_pairs as (
 ),
 
 candidates as (
-    select * from remembered
+    select
+        *,
+        true as is_remembered
+    from remembered
 
     union all
 
     select
-        today.source_asset_id,
-        today.source_column,
-        today.target_asset_id,
-        today.target_column,
-        today.kind,
-        today.derivation,
-        today.clause,
-        today.narrowed_by,
-        today.is_doubt,
-        today.last_seen_at,
+        today.{{ fields | join(', today.') }},
         false as is_remembered
     from {{ dbt_impact.own_ref('int_impact_current_edges') }} as today
     left join fading_columns as lost
@@ -138,11 +109,11 @@ candidates as (
             and today.source_column = lost.column_name
             and lost.is_gone
             and lost.is_unparsed
-    left join judged
+    left join covered_readers
         on
-            today.source_asset_id = judged.source_asset_id
-            and today.source_column = judged.source_column
-            and today.target_asset_id = judged.target_asset_id
+            today.source_asset_id = covered_readers.source_asset_id
+            and today.source_column = covered_readers.source_column
+            and today.target_asset_id = covered_readers.target_asset_id
     left join star_pairs
         on
             today.source_asset_id = star_pairs.source_asset_id
@@ -151,14 +122,23 @@ candidates as (
         on
             today.target_asset_id = namesakes.asset_id
             and today.source_column = namesakes.column_name
-    -- Memory settles the doubt about a lost column, except for a newer reader that would have
-    -- passed it on.
+    -- Today's parse knows nothing of a lost column, so it gives every reader an `unknown` edge.
+    -- The remembered edges replace those, unless the reader is newer than they are and may have
+    -- passed the column on: it selects `*`, or has a column of that name.
     where
         not (today.is_doubt and today.derivation = 'parsed' and lost.asset_id is not null)
         or (
-            judged.source_asset_id is null
+            covered_readers.source_asset_id is null
             and coalesce(star_pairs.source_asset_id, namesakes.asset_id) is not null
         )
+),
+
+gone_columns as (
+    select
+        asset_id,
+        column_name
+    from {{ dbt_impact.own_ref('int_impact_columns') }}
+    where column_state = 'dropped' or is_leaving
 ),
 
 ranked as (
@@ -179,21 +159,10 @@ ranked as (
 )
 
 select
-    ranked.source_asset_id,
-    ranked.source_column,
-    ranked.target_asset_id,
-    ranked.target_column,
-    ranked.kind,
-    ranked.derivation,
-    ranked.clause,
-    ranked.narrowed_by,
-    ranked.last_seen_at,
-    ranked.is_doubt,
+    ranked.{{ fields | join(', ranked.') }},
     ranked.is_remembered,
-    coalesce(source_columns.column_state = 'dropped' or source_columns.is_leaving, false)
-        as is_source_dropped,
-    coalesce(target_columns.column_state = 'dropped' or target_columns.is_leaving, false)
-        as is_target_dropped,
+    gone_sources.asset_id is not null as is_source_dropped,
+    gone_targets.asset_id is not null as is_target_dropped,
     not ranked.is_remembered and row_number() over (
         partition by ranked.source_asset_id, ranked.target_asset_id, ranked.is_remembered
         order by
@@ -201,16 +170,12 @@ select
             ranked.derivation, ranked.source_column, ranked.target_column, ranked.kind
     ) = 1 as is_link
 from ranked
-inner join {{ dbt_impact.own_ref('int_impact_assets') }} as sources
-    on ranked.source_asset_id = sources.asset_id
-inner join {{ dbt_impact.own_ref('int_impact_assets') }} as targets
-    on ranked.target_asset_id = targets.asset_id
-left join {{ dbt_impact.own_ref('int_impact_columns') }} as source_columns
-    on
-        ranked.source_asset_id = source_columns.asset_id
-        and ranked.source_column = source_columns.column_name
-left join {{ dbt_impact.own_ref('int_impact_columns') }} as target_columns
-    on
-        ranked.target_asset_id = target_columns.asset_id
-        and ranked.target_column = target_columns.column_name
+{% for side in ['source', 'target'] -%}
+    inner join {{ dbt_impact.own_ref('int_impact_assets') }} as {{ side }}s
+        on ranked.{{ side }}_asset_id = {{ side }}s.asset_id
+    left join gone_columns as gone_{{ side }}s
+        on
+            ranked.{{ side }}_asset_id = gone_{{ side }}s.asset_id
+            and ranked.{{ side }}_column = gone_{{ side }}s.column_name
+{% endfor -%}
 where ranked.copy_number = 1

@@ -61,6 +61,7 @@ models:
       - {name: is_hidden, description: Whether `impact_hide_packages` leaves it out of answers.}
       - {name: parse_state, description: "For a model: resolved, unresolved, stale or not_parsed."}
       - {name: node_fingerprint, description: "A hash of its dbt node, to notice later changes."}
+      - {name: has_named_steward, description: "Whether its steward is a person, and not a team or a placeholder."}
 
   - name: impact_columns
     description: One row for each column of an asset, those that are gone included.

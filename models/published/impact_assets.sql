@@ -42,5 +42,6 @@ select
     selector,
     is_hidden,
     parse_state,
-    node_fingerprint
+    node_fingerprint,
+    has_named_steward
 {{ dbt_impact.from_published('impact_assets') }}

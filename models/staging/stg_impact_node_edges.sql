@@ -1,7 +1,7 @@
 -- What each node of dbt's graph reads, by `ref` or by its meta. The build loads the rows.
 {{ config(meta={'impact_rows': 'node_edge_rows'}) }}
 
--- Never older than the nodes, whose fingerprint vouches for both.
+-- Built after the nodes, so that their fingerprints also tell when these edges are out of date.
 -- depends_on: {{ dbt_impact.own_ref('stg_impact_nodes') }}
 
 {{ dbt_impact.no_rows({

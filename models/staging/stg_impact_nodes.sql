@@ -20,6 +20,7 @@
     is_hidden='boolean',
     is_own_audience='boolean',
     is_own_decision='boolean',
+    is_own_schedule='boolean',
     meta_problems='text',
     node_fingerprint='text',
     project_fingerprint='text',

@@ -1,6 +1,16 @@
 -- The columns of the assets in impact_departed_assets, as they were last seen.
 
-{% set columns = dbt_impact.remembered_column_fields() %}
+{% set columns = {
+    'asset_id': 'text',
+    'column_name': 'text',
+    'data_type': 'text',
+    'column_state': 'text',
+    'first_seen_at': 'timestamp',
+    'last_seen_at': 'timestamp',
+    'is_parsed': 'boolean',
+    'was_parsed': 'boolean',
+    'is_leaving': 'boolean',
+} %}
 
 with last_columns as (
     {{ dbt_impact.last_published('impact_columns', columns) }}

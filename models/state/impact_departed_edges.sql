@@ -1,8 +1,14 @@
 -- The edges that a refresh no longer finds, because an asset left or because one kind of evidence
 -- for a pair of assets did, as when an input is unset. They answer questions about an asset that
--- has left, and int_impact_edges takes them back if the evidence returns.
+-- has left, and int_impact_edges takes back those that are marked `is_back`.
 
-{% set columns = dbt_impact.remembered_edge_fields() %}
+{% set columns = {
+    'source_asset_id': 'text', 'source_column': 'text',
+    'target_asset_id': 'text', 'target_column': 'text',
+    'kind': 'text', 'derivation': 'text', 'clause': 'text', 'narrowed_by': 'text',
+    'last_seen_at': 'timestamp', 'is_doubt': 'boolean', 'is_link': 'boolean',
+    'is_remembered': 'boolean', 'is_source_dropped': 'boolean', 'is_target_dropped': 'boolean',
+} %}
 
 with last_edges as (
     {{ dbt_impact.last_published('impact_edges', columns) }}
@@ -38,7 +44,8 @@ todays_evidence as (
 select
     last_edges.*,
     sources.asset_id is null as left_with_source,
-    targets.asset_id is null as left_with_target
+    targets.asset_id is null as left_with_target,
+    false as is_back
 from last_edges
 left join {{ dbt_impact.own_ref('int_impact_assets') }} as sources
     on last_edges.source_asset_id = sources.asset_id
@@ -60,15 +67,18 @@ union all
 select
     departed_earlier.{{ columns | join(', departed_earlier.') }},
     departed_earlier.left_with_source and sources.asset_id is null as left_with_source,
-    departed_earlier.left_with_target and targets.asset_id is null as left_with_target
+    departed_earlier.left_with_target and targets.asset_id is null as left_with_target,
+    departed_earlier.is_remembered or todays_evidence.derivation is not null as is_back
 from departed_earlier
 left join last_assets as sources on departed_earlier.source_asset_id = sources.asset_id
 left join last_assets as targets on departed_earlier.target_asset_id = targets.asset_id
-left join last_evidence
-    on
-        departed_earlier.source_asset_id = last_evidence.source_asset_id
-        and departed_earlier.target_asset_id = last_evidence.target_asset_id
-        and departed_earlier.derivation = last_evidence.derivation
+{% for evidence in ['last_evidence', 'todays_evidence'] -%}
+    left join {{ evidence }}
+        on
+            departed_earlier.source_asset_id = {{ evidence }}.source_asset_id
+            and departed_earlier.target_asset_id = {{ evidence }}.target_asset_id
+            and departed_earlier.derivation = {{ evidence }}.derivation
+{% endfor -%}
 where
     sources.asset_id is null
     or targets.asset_id is null

@@ -26,14 +26,3 @@
         'recovery_expires': 'date',
     }) }}
 {% endmacro %}
-
-
-{# Whether a name is a team, a mailing list or a placeholder. Paging one at 06:40 reaches nobody in particular. #}
-{% macro is_team_alias(name) %}
-    {{ return(dbt_impact.regex_finds(
-        'lower(' ~ name ~ ')',
-        '^#|^@[^ ]+/|^(none|n/?a|todo|nobody|[-?]+)$|^([^@]*[^a-z@]|@)?(team|squad|group|crew|guild|dept|department|data|analytics'
-        ~ '|engineering|platform|bi|ops|finance|marketing|sales|growth|support|admins?|on-?call'
-        ~ '|everyone|owners|tbd|unknown)([^a-z]|$)'
-    )) }}
-{% endmacro %}

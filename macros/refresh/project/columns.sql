@@ -2,19 +2,18 @@
 {% macro documented_column_rows() %}
     {% set longest = dbt_impact.load_limits()['description'] %}
     {% set rows = [] %}
-    {% for node in dbt_impact.project_nodes() %}
-        {% for column in (node['columns'] or {}).values() %}
-            {% set description = column['description'] or none %}
+    {% for node in dbt_impact.project_nodes() | selectattr('columns') %}
+        {% for column in node['columns'].values() %}
+            {% set text = column['description'] or '' %}
             {% set row = {
                 'asset_id': node['unique_id'],
                 'column_name': column['name'] | trim | trim('"`'),
                 'found_in': 'yaml',
-                'description': dbt_impact.shortened_text(description, longest)
-                    if description and description | length > longest else description,
+                'description': text[:longest] ~ '… [shortened]' if text[longest:] else text or none,
             } %}
             {% if column['meta'] or (column['config'] or {})['meta'] %}
                 {% set meta = dbt_impact.read_meta(column)['all'] %}
-                {% for key in ['classification', 'declassified', 'term'] %}
+                {% for key in ['classification', 'declassified', 'term'] if key in meta %}
                     {% do row.update({key: dbt_impact.meta_text(meta[key])}) %}
                 {% endfor %}
             {% endif %}

@@ -26,7 +26,8 @@
             {% set text = text ~ ' ' ~ (test['config']['where'] or '') %}
             {% for column in touched[parent]
                 if column == '*' or modules.re.search('(?i)(?<!\\w)' ~ modules.re.escape(column) ~ '(?!\\w)', text) %}
-                {% do matches.append({'asset_id': parent, 'column': test['column_name'] or none if column == '*' else column}) %}
+                {% set column = test['column_name'] or none if column == '*' else column %}
+                {% do matches.append({'asset_id': parent, 'column': column}) %}
             {% endfor %}
         {% endfor %}
         {% if matches %}

@@ -45,9 +45,10 @@
 #}
 {% macro unloaded_seed_fingerprints() %}
     {% set seeds = [] %}
-    {% for node_id in dbt_impact.inputs_behind('model.dbt_impact.impact_refresh')
-        if node_id.startswith('seed.') and node_id not in selected_resources %}
-        {% do seeds.append(node_id) %}
+    {% for child in dbt_impact.with_ancestors(['model.dbt_impact.impact_refresh']) if 'model.dbt_impact.' in child %}
+        {% for id in graph.nodes[child]['depends_on']['nodes'] if id.startswith('seed.') %}
+            {% do seeds.append(id) if id not in selected_resources %}
+        {% endfor %}
     {% endfor %}
     {% set kept = {} %}
     {% set rows = dbt_impact.fetch_rows(

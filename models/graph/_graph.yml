@@ -1,0 +1,32 @@
+version: 2
+
+models:
+  - name: int_impact_registrations
+    description: >
+      One row for each dbt node and for each row of the assets input, with its name resolved and its
+      values checked.
+
+  - name: int_impact_assets
+    description: >
+      One row for each asset: dbt's nodes, the registered assets, and those that only query history,
+      OpenLineage events or the warehouse's catalog show. It is published as `impact_assets`.
+
+  - name: int_impact_assertions
+    description: >
+      One row for each pair of columns in the edges input and in the column lists of `meta`, with the
+      names resolved.
+
+  - name: int_impact_columns
+    description: >
+      One row for each column that this refresh or an earlier one knew of, and whether it still exists.
+      It is published as `impact_columns`.
+
+  - name: int_impact_current_edges
+    description: >
+      The edges that today's evidence shows, from every input, and what narrows each pair of assets. It
+      may hold an edge twice.
+
+  - name: int_impact_edges
+    description: >
+      One row for each of today's edges, and for each edge that is remembered for a column that has gone.
+      It is published as `impact_edges`.
