@@ -1,5 +1,7 @@
 """What leaves the project or an input is remembered, and can still be asked about."""
 
+from datetime import datetime, timezone
+
 import pytest
 
 from harness.project import effects, names
@@ -20,11 +22,24 @@ EDGES = """
     branches,branch,map
 """
 INPUTS = {"impact_assets_input": "assets", "impact_edges_input": "edges"}
+WHEN = {}
 
 
-def on_day(project, day, *flags, **variables):
-    project.configure(vars={"impact_as_of": f"2026-03-{day:02}", **variables})
-    project.refresh("--exclude-resource-type", "test", *flags)
+def now():
+    return datetime.now(timezone.utc).replace(tzinfo=None)
+
+
+def refresh(project, number, *flags, **variables):
+    """Note in WHEN when it ran. Only the first needs to build more than the graph."""
+    started = now().replace(microsecond=0)
+    select = "+package:dbt_impact" if number == 1 else "+impact_refresh"
+    project.configure(vars=variables)
+    project.dbt("build", "-s", select, "--exclude-resource-type", "test", *flags)
+    WHEN[number] = started, now()
+
+
+def is_during(number, moment):
+    return WHEN[number][0] <= moment <= WHEN[number][1]
 
 
 def rebuild(project):
@@ -42,31 +57,31 @@ def project(new_project):
     project = new_project().write({**MODELS, "seeds/assets.csv": ASSETS, "seeds/edges.csv": EDGES})
     project.configure(models={"shop": {"+materialized": "table"}})
     rebuild(project)
-    on_day(project, 1, **INPUTS)
+    refresh(project, 1, **INPUTS)
     return project
 
 
 def test_a_column_that_went_while_its_reader_was_unregistered_still_hits_it(project):
-    on_day(project, 2, **dict.fromkeys(INPUTS))
+    refresh(project, 2, **dict.fromkeys(INPUTS))
     assert project.rows("impact_assets", "name", "resource_type = 'registered'") == []
 
     project.write({"models/loans.sql": "select 1 as loan_id, 2 as fee, 4 as branch"})
     project.write({"models/early.sql": "select fee from {{ ref('loans') }}"})
     project.write({"seeds/edges.csv": EDGES.replace("fee;days", "fee")})
     rebuild(project)
-    on_day(project, 3, **INPUTS)
+    refresh(project, 3, **INPUTS)
 
     assert hits(project, "loans", column="days") == {"payout": ["read"]}
 
 
 def test_a_row_deleted_for_two_refreshes_erases_no_edge(project):
     project.write({"seeds/assets.csv": ASSETS.replace("payout,payment\n", "")})
-    on_day(project, 4)
-    on_day(project, 5, "--full-refresh")
+    refresh(project, 4)
+    refresh(project, 5, "--full-refresh")
     assert hits(project, "loans", column="days") == {}
 
     project.write({"seeds/assets.csv": ASSETS})
-    on_day(project, 6)
+    refresh(project, 6)
 
     assert hits(project, "loans", column="days") == {"payout": ["read"]}
 
@@ -78,17 +93,15 @@ def test_a_renamed_model_is_answered_from_memory(project):
     project.write({"models/charges.sql": MODELS["models/fees.sql"]})
     project.write({"models/fees.sql": None, "models/branches.sql": None})
     rebuild(project)
-    on_day(project, 7)
-    on_day(project, 8)
+    refresh(project, 7)
+    refresh(project, 8)
 
     recursive, levels = project.ask_by_each_walk("impact", table="fees")
 
     assert set(names(recursive["affected"])) == {"doubled", "counted", "board", "map"}
     assert (recursive["asset_id"], recursive["asset_state"]) == ("model.shop.fees", "departed")
-    assert (recursive["asset_last_seen_at"], recursive["change"]) == (
-        "2026-03-06T00:00:00Z",
-        "drop",
-    )
+    assert is_during(6, datetime.strptime(recursive["asset_last_seen_at"], "%Y-%m-%dT%H:%M:%SZ"))
+    assert recursive["change"] == "drop"
     assert recursive["rebuild_selector"] == "counted doubled"
     assert levels == recursive
 
@@ -117,12 +130,11 @@ def test_an_incident_on_a_deleted_model_holds_its_readers(project):
 
 def test_a_model_that_is_back_has_its_age(project):
     project.write({"models/fees.sql": MODELS["models/fees.sql"]})
-    on_day(project, 9)
+    refresh(project, 9)
 
-    first_seen = "distinct cast(cast(first_seen_at as date) as text)"
-    assert project.rows("impact_columns", first_seen, "asset_id = 'model.shop.fees'") == [
-        ("2026-03-01",)
-    ]
+    where = "asset_id = 'model.shop.fees'"
+    [(first_seen_at,)] = project.rows("impact_columns", "distinct first_seen_at", where)
+    assert is_during(1, first_seen_at)
     answer = project.ask("impact", table="fees")
     assert (answer["asset_state"], answer["affected"]) == ("present", [])
 
@@ -130,7 +142,7 @@ def test_a_model_that_is_back_has_its_age(project):
 def test_a_column_that_leaves_a_list_before_the_refresh_sees_it_go_still_hits_the_reader(
     new_project,
 ):
-    """The refresh of day 2 finds `loans` missing, and `rates` parsed anew but not yet rebuilt."""
+    """The second refresh finds `loans` missing, and `rates` parsed anew but not yet rebuilt."""
     edges = "source_asset,source_column,target_asset\nloans,{0},payout\nrates,{0},board\n"
     exposure = {"name": "map", "type": "dashboard", "owner": {"name": "Olga"}}
     models = ["models/loans.sql", "models/rates.sql"]
@@ -139,16 +151,16 @@ def test_a_column_that_leaves_a_list_before_the_refresh_sees_it_go_still_hits_th
     project.write({"seeds/edges.csv": edges.format("fee;days")})
     project.write({"models/map.yml": {"exposures": [{**exposure, "depends_on": ["ref('loans')"]}]}})
     rebuild(project)
-    on_day(project, 1, **INPUTS)
+    refresh(project, 1, **INPUTS)
 
     project.write(dict.fromkeys(models, "select 1 as fee") | {"models/map.yml": None})
     project.write({"seeds/assets.csv": "name\npayout\nboard\nmap\n"})
     project.write({"seeds/edges.csv": edges.format("fee") + "rates,fee,map\n"})
     project.sql("drop view main.loans")
     project.parse()
-    on_day(project, 2)
+    refresh(project, 2)
     project.dbt("run", "-s", "package:shop")
-    on_day(project, 3)
+    refresh(project, 3)
 
     assert hits(project, "loans", column="days") == {"payout": ["read"]}
     assert hits(project, "rates", column="days") == {"board": ["read"]}
@@ -166,9 +178,9 @@ def test_a_deleted_model_is_not_mistaken_for_a_source_of_the_same_name(new_proje
             "models/staged.sql": "select fee from {{ source('raw', 'loans') }}",
         }
     )
-    on_day(project, 1)
+    refresh(project, 1)
     project.write({"models/loans.sql": None, "models/fees.sql": "select 1 as fee"})
-    on_day(project, 2)
+    refresh(project, 2)
 
     assert set(hits(project, "loans")) == {"fees", "staged"}
     assert set(hits(project, "raw.loans")) == {"staged"}

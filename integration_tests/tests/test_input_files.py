@@ -50,10 +50,10 @@ def project(new_project):
     return project.configure(vars=settings | {"impact_as_of": "2026-03-27 12:00"})
 
 
-def load(project, succeeds=True, **files):
+def load(project, select="+package:dbt_impact", **files):
     clean = {name: saved(rows) for name, rows in INPUTS.items()}
     project.write({f"seeds/{name}.csv": text for name, text in (clean | files).items()})
-    return project.refresh("--full-refresh", succeeds=succeeds)
+    return project.dbt("build", "-s", select, "--full-refresh")
 
 
 def first_reads(project, like):
@@ -91,8 +91,9 @@ def test_other_delimiters_and_titles_give_what_the_cells_say(project):
 @pytest.mark.only_on("duckdb")
 def test_columns_that_changed_places_in_the_file_keep_their_meaning(project):
     """Without --full-refresh, DuckDB loads the old table by position."""
-    load(project)
-    project.write({"seeds/edges.csv": saved([row[::-1] for row in EDGES])}).refresh()
+    load(project, "package:shop")
+    project.write({"seeds/edges.csv": saved([row[::-1] for row in EDGES])})
+    project.dbt("build", "-s", "+impact_refresh")
 
     assert project.sql("select min(source_asset) from main.edges") == [("a;b",)]
     assert effects(project.ask("impact", table="loans", column="fee")["affected"]) == {
@@ -142,7 +143,7 @@ def test_times_in_any_spelling_that_has_one_meaning(project):
         "20 Mar 2026": datetime(2026, 3, 20),
     }
     unreadable = ["20 Mar 2026 07:15 IST", "30 Feb 2026 07:15", "soon"]
-    load(project, history=history("spelt", [*spellings, *unreadable]))
+    load(project, "+impact_refresh", history=history("spelt", [*spellings, *unreadable]))
 
     assert first_reads(project, "spelt") == {
         f"spelt{n}": time for n, time in enumerate(spellings.values())

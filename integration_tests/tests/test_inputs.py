@@ -1,5 +1,7 @@
 """Seeds as spreadsheets save them, and faults in what they say."""
 
+from datetime import date
+
 import pytest
 
 from harness.project import effects
@@ -42,15 +44,32 @@ TABLES = {
 def project(new_project):
     project = new_project().write({"seeds/loans.csv": "branch,fee,days\neast,1,2"})
     project.configure(vars={"impact_assets_input": "assets", "impact_edges_input": "edges"})
-    project.dbt(
-        "seed", "-s", "loans", "--vars", "{impact_assets_input: '', impact_edges_input: ''}"
-    )
-    return project
+    return project.write({"seeds/assets.csv": ASSETS, "seeds/edges.csv": EDGES})
 
 
-def load(project, assets=ASSETS, edges=EDGES, succeeds=True):
+def load(project, assets=ASSETS, edges=EDGES, select="+package:dbt_impact", succeeds=True):
     project.write({"seeds/assets.csv": assets, "seeds/edges.csv": edges})
-    return project.refresh("--full-refresh", succeeds=succeeds)
+    return project.dbt("build", "-s", select, "--full-refresh", succeeds=succeeds)
+
+
+def compiled_assets(project, select):
+    """The rows that the compiled SQL of the input's staging model gives."""
+    project.dbt("compile", "-s", select)
+    sql = project.read("target/compiled/dbt_impact/models/staging/stg_impact_assets.sql")
+    return sorted(project.sql(f"select name, registered_on from ({sql}) as staged"))
+
+
+def test_an_input_compiles_before_it_is_built_and_gives_its_rows_after(project):
+    assert compiled_assets(project, "+int_impact_assets") == []
+    shown = project.dbt("show", "-s", "stg_impact_edges", succeeds=False)
+    assert "edges (impact_edges_input) is not in the warehouse" in shown.log
+
+    project.dbt("seed", "-s", "package:shop")
+
+    assert compiled_assets(project, "+int_impact_assets") == [
+        ("board", date(2026, 2, 2)), ("loans", None), ("statements", date(2026, 3, 25)),
+    ]  # fmt: skip
+    assert "inspect" in project.dbt("show", "-s", "stg_impact_edges", "--output", "json").log
 
 
 def test_a_messy_file_gives_the_same_tables_as_a_clean_one(project):
@@ -65,11 +84,12 @@ def test_a_messy_file_gives_the_same_tables_as_a_clean_one(project):
     assert effects(project.ask("impact", table="loans", column="days")["affected"]) == {
         "statements": ["read"]
     }
+    assert ("statements", date(2026, 3, 25)) in compiled_assets(project, "stg_impact_assets")
 
 
 def test_a_list_older_than_a_renamed_column_makes_its_answer_incomplete(project):
     project.sql("alter table main.loans rename column days to nights")
-    project.refresh("--vars", "{impact_as_of: 2099-01-01}")
+    project.dbt("build", "-s", "+impact_refresh")
     project.sql("alter table main.loans rename column nights to days")
 
     def hiding(column):
@@ -81,13 +101,13 @@ def test_a_list_older_than_a_renamed_column_makes_its_answer_incomplete(project)
 
 def test_an_edited_seed_is_warned_of_until_it_is_loaded(project):
     project.write({"seeds/edges.csv": EDGES + "loans,fee,board,\n"})
-    project.dbt("run", "-s", "+package:dbt_impact")
+    project.dbt("run", "-s", "+impact_refresh")
 
     assert "(edges)" in project.ask("impact", table="loans")["warnings"][0]
 
 
 def test_header_only_files_keep_every_node(project):
-    load(project, "name,owner\n", "source_asset,target_asset\n")
+    load(project, "name,owner\n", "source_asset,target_asset\n", "+impact_refresh")
 
     assert project.rows("impact_assets", "name, owner") == [
         ("assets", None), ("edges", None), ("loans", None),
@@ -104,9 +124,10 @@ def test_header_only_files_keep_every_node(project):
     ],
 )
 def test_an_unreadable_file_is_named_with_its_cause_and_fix(project, assets, said):
-    log = load(project, assets, succeeds=False).log
+    log = load(project, assets, select="+stg_impact_assets", succeeds=False).log
 
     assert [words for words in ["assets (impact_assets_input)", *said] if words not in log] == []
+    project.dbt("compile", "-s", "+int_impact_registrations")
 
 
 @pytest.fixture(scope="module")

@@ -134,7 +134,7 @@ def build_fans(project, fans):
         ],
     )
     inputs = {f"impact_{name}_input": name for name in ("assets", "edges", "alerts")}
-    return project, project.configure(vars=inputs).build()
+    return project, project.configure(vars=inputs | {"impact_walk": "recursive"}).build()
 
 
 @pytest.fixture(scope="module")
