@@ -56,6 +56,7 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/sqlfluff lint models tests
+	integration_tests/browser/lint.sh
 
 lock:
 	uv pip compile --universal --python-version 3.10 --no-header --no-annotate \

@@ -97,7 +97,8 @@
     {% set boxes, box_of, folds = {}, {}, {} %}
     {% for node in nodes %}
         {% set group = node['group'] if node['group'] in folds or folds | length < most_folds else 'other' %}
-        {% set id = 'n' ~ node['index'] if node['index'] in kept else folds.setdefault(group, 'more' ~ folds | length) %}
+        {% set id = 'n' ~ node['index'] if node['index'] in kept
+            else folds.setdefault(group, 'more' ~ folds | length) %}
         {% do boxes.setdefault(id, {'id': id, 'group': group, 'nodes': []})['nodes'].append(node) %}
         {% do box_of.update({node['index']: id}) %}
     {% endfor %}

@@ -1,11 +1,13 @@
 {#
-    The dates of `impact_inventories` that stand, by name. A person's date may be a day ahead of UTC's,
-    and no more. An inventory that has none is a gap.
+    The dates in `impact_inventories`, by name. A date in the future is left out, so that it shows as a gap.
+    Tomorrow's still counts, since a person's time zone may be a day ahead of UTC.
 #}
 {% macro inventory_dates() %}
     {% set given, dates = dbt_impact.get_var('impact_inventories'), {} %}
     {% if given is not mapping or given | reject('in', ['exports', 'bi', 'history']) | list %}
-        {% do dbt_impact.raise_error('impact_inventories is ' ~ given ~ '. Write it as {exports: YYYY-MM-DD, bi: YYYY-MM-DD}.') %}
+        {% do dbt_impact.raise_error(
+            'impact_inventories is ' ~ given ~ '. Write it as {exports: YYYY-MM-DD, bi: YYYY-MM-DD}.'
+        ) %}
     {% endif %}
     {% for name in ['exports', 'bi', 'history'] if given.get(name) %}
         {% set reading = dbt_impact.read_date(given[name]) %}

@@ -5,9 +5,11 @@
     `advance` is a select that reads states `from frontier`, in those words, and gives those one step on.
     `origin` may name a key that `advance` never changes and that is never null, which saves work.
     The query must open with `with recursive`, and be run by `fetch_rows` or as a table's model.
+
+    Most engines allow no aggregate in a recursive step, which could then only list paths. They go level by level.
 #}
 {% macro search_ctes(starts, advance, keys, origin=none) -%}
-    {%- set usual = adapter.dispatch('walk_strategy', 'dbt_impact')() -%}
+    {%- set usual = dbt_impact.sql_dialect()['walk_strategy'] -%}
     {%- set asked = dbt_impact.get_var('impact_walk') -%}
     {%- set strategy = dbt_impact.choice_argument('impact_walk', asked, ['recursive', 'levels']) or usual -%}
 
@@ -31,12 +33,6 @@
     /* end of search */
     {%- endif -%}
 {%- endmacro %}
-
-{# Most engines allow no aggregate in a recursive step, which could then only list paths. #}
-{% macro default__walk_strategy() %}{{ return('levels') }}{% endmacro %}
-{% macro redshift__walk_strategy() %}{{ return('levels') }}{% endmacro %}
-{% macro duckdb__walk_strategy() %}{{ return('recursive') }}{% endmacro %}
-{% macro postgres__walk_strategy() %}{{ return('recursive') }}{% endmacro %}
 
 
 {#

@@ -50,7 +50,7 @@ const pairKey = (from, to) => `${from}>${to}`;
 function arrange() {
   const wanted = new Set(chosenPath());
   const found = nodes.filter(matches);
-  for (const node of found) node.path.forEach((index) => wanted.add(index));
+  for (const index of found.flatMap((node) => node.path)) wanted.add(index);
   const byHops = new Map();
   for (const node of nodes.filter((node) => node.is_start || wanted.has(node.index))) {
     if (!byHops.has(hopsOf(node))) byHops.set(hopsOf(node), []);
@@ -70,7 +70,7 @@ function arrange() {
     const shown = all.sort(byUrgency).filter((node, at) => at < room || chosenPath().includes(node.index));
     const parentRow = (node) => rows.get(node.path.at(-2)) ?? rows.size;
     shown.sort((a, b) => parentRow(a) - parentRow(b) || a.index - b.index);
-    shown.forEach((node, row) => rows.set(node.index, row));
+    for (const [row, node] of shown.entries()) rows.set(node.index, row);
     const boxes = shown.map((node) => ({ key: `node-${node.index}`, node, nodes: [node] }));
     if (canFold) boxes.push({ key: `fold-${hops}`, hops, nodes: all.filter((node) => !rows.has(node.index)) });
     return { hops, count: all.length, boxes };
@@ -99,8 +99,9 @@ function place() {
     const width = widths[at] + extra;
     const first = Math.max(0, (middle - column.boxes.length) / 2);
     column.x = x;
-    column.boxes.forEach((box, row) =>
-      Object.assign(box, { column: at, row, width, x, y: BOX.top + (first + row) * BOX.pitch }));
+    for (const [row, box] of column.boxes.entries()) {
+      Object.assign(box, { column: at, row, width, x, y: BOX.top + (first + row) * BOX.pitch });
+    }
     x += width + BOX.gap + extra;
   });
   const width = across + 2 * BOX.margin;

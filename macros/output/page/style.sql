@@ -27,7 +27,6 @@
 [data-audience="internal"] { --hue: light-dark(#0b7068, #5ed3c4); --glyph: "\25A0"; }
 
 * { box-sizing: border-box; }
-[hidden] { display: none !important; }
 :focus-visible { outline: 3px solid var(--accent); outline-offset: 2px; }
 body {
   max-width: 1560px; margin: 0 auto; padding: 24px 28px;
@@ -38,6 +37,7 @@ button, input, select { font: inherit; color: inherit; }
 button { cursor: pointer; }
 a { color: var(--accent); }
 code, pre, kbd { font: 12px/1.5 var(--mono); }
+th, td { padding: 8px 12px; text-align: left; vertical-align: top; overflow-wrap: break-word; }
 small { display: block; color: var(--soft); font-size: 12px; }
 main { display: grid; grid-template-columns: minmax(0, 1fr); gap: 14px; }
 footer { color: var(--soft); font-size: 12px; }
@@ -101,6 +101,10 @@ summary { cursor: pointer; font-weight: 600; }
   border: 1px solid var(--rule); border-left: 4px solid var(--hue); background: var(--card);
   box-shadow: 0 1px 2px #0000001a;
 }
+.fold { border: 1px dashed var(--edge); background: var(--well); color: var(--accent); }
+.about, .node b { overflow: hidden; font-weight: 600; text-overflow: ellipsis; white-space: nowrap; }
+.about { color: var(--soft); font-size: 11.5px; font-weight: 400; }
+.node .tag { font-size: 11.5px; }
 .node:hover, .fold:hover { border-color: var(--accent); }
 .node.start { border-color: var(--ink); background: var(--ink); color: var(--card); }
 .node.start :is(.about, .tag) { color: inherit; }
@@ -110,13 +114,10 @@ summary { cursor: pointer; font-weight: 600; }
 .node[aria-pressed="true"] {
   box-shadow: 0 0 0 3px var(--accent), 0 0 0 8px color-mix(in srgb, var(--accent) 20%, transparent);
 }
-.fold { border: 1px dashed var(--edge); background: var(--well); color: var(--accent); }
 .line { display: flex; align-items: center; gap: 7px; min-width: 0; }
-.node b, .about { overflow: hidden; font-weight: 600; text-overflow: ellipsis; white-space: nowrap; }
-.about, .node .tag { font-size: 11.5px; }
-.about { color: var(--soft); font-weight: 400; }
 .flag {
-  position: absolute; top: -9px; right: 8px; line-height: 13px; padding: 0 5px; border-radius: 4px; letter-spacing: 0.04em;
+  position: absolute; top: -9px; right: 8px; padding: 0 5px; border-radius: 4px;
+  line-height: 13px; letter-spacing: 0.04em;
   background: var(--alarm); color: var(--card); font-size: 9.5px; font-weight: 700; text-transform: uppercase;
 }
 .edge { fill: none; stroke: var(--edge); stroke-width: 1.6; }
@@ -168,7 +169,6 @@ kbd { padding: 1px 6px; border: 1px solid var(--rule); border-radius: 5px; }
 /* Tables, and the rest */
 #ranked { grid-column: 1; overflow-x: auto; }
 table { width: 100%; border-collapse: collapse; font-size: 13px; }
-th, td { padding: 8px 12px; text-align: left; vertical-align: top; overflow-wrap: break-word; }
 thead th { white-space: nowrap; }
 tbody th { min-width: 170px; font-weight: 600; overflow-wrap: anywhere; }
 tbody tr { border-top: 1px solid var(--rule); }
@@ -196,7 +196,7 @@ pre {
   .node.lit, tr.chosen { outline: 3px solid Highlight; }
 }
 @media print {
-  :root { color-scheme: light !important; }
+  :root, :root[data-theme] { color-scheme: light; }
   #controls, #theme { display: none; }
   #viewport, .gaps, pre, #detail { max-height: none; }
 }
