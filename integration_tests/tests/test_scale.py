@@ -14,7 +14,7 @@ FANS = {"few": 3, "many": 2_100}
 
 
 def row_batches(outcome):
-    return [sql for sql in outcome.statements if ") values\n" in sql]
+    return [sql for sql in outcome.statements if ") values\n" in sql or "as json_rows" in sql]
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,9 @@
 -- One row for each asset in dbt's graph. The build loads them into this shape.
 {{ config(meta={'impact_rows': 'node_rows'}) }}
-{{ dbt_impact.log_adapter_note() }}
+
+{# This is a refresh's first model, so the note comes before any error that it explains. #}
+{% set note = dbt_impact.adapter_note() %}
+{% do log(note, info=true) if note and dbt_impact.is_building() %}
 
 {{ dbt_impact.no_rows(dict(
     dbt_impact.asset_fields(),

@@ -81,7 +81,8 @@
         {% do columns.update({key: {'name': 'CELL_' ~ loop.index, 'dtype': 'text'}}) %}
     {% endfor %}
     {% set sql = dbt_impact.select_rows(types, rows) if header else '' %}
-    {% if sql and (target.type in ('duckdb', 'postgres') or sql | length <= dbt_impact.load_limits()['characters']) %}
+    {% set longest = dbt_impact.sql_dialect()['load_limits']['characters'] %}
+    {% if sql and (target.type in ('duckdb', 'postgres') or sql | length <= longest) %}
         {# A logged query may hold the words that `run_searches` looks for in a statement, so they are split. #}
         {% set sql = modules.re.sub('(/\\* search|with) (by|recursive)\\b', "\\1 ' || '\\2", sql) %}
         {{ return(dict(input, rows='(' ~ sql ~ ') as seed_file', columns=columns)) }}

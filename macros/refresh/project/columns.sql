@@ -1,6 +1,6 @@
 {# The columns that the project's YAML documents, as rows of stg_impact_node_columns. #}
 {% macro documented_column_rows() %}
-    {% set longest = dbt_impact.load_limits()['description'] %}
+    {% set longest = dbt_impact.sql_dialect()['load_limits']['description'] %}
     {% set rows = [] %}
     {% for node in dbt_impact.project_nodes() | selectattr('columns') %}
         {% for column in node['columns'].values() %}

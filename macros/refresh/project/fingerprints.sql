@@ -1,14 +1,17 @@
 {#
-    A hash of what the registry takes from each of the `nodes`, and one of the whole `project`.
-    The macros and the project files' vars that a node uses go in. Nothing that differs between targets
-    or commands does, so that a laptop's project can be held against production's registry.
-    Nodes in `kept` keep the hash that it gives them.
+    A hash of what the registry takes from each of the `nodes`, and one of the whole `project`. An answer compares
+    them with the registry's, to warn that the project has changed. The macros and the project files' vars that a
+    node uses go in. Nothing that differs between targets or commands does, so that a laptop's project can be
+    compared with production's registry. Nodes in `kept` keep the hash that it gives them.
 #}
 {% macro node_fingerprints(nodes, kept={}) %}
     {% set fingerprints = {} %}
     {% set groups = graph.get('groups', {}).values() %}
     {% set index = dbt_impact.uses_index(portable=true) if nodes else none %}
-    {% set has_logic = modules.re.compile('\\{%|\\{\\{(?!\\s*(?:(?:ref|source)\\([^()]*\\)\\s*\\}\\}|config\\())').search %}
+    {# Finds any Jinja other than ref(), source() and config(). #}
+    {% set has_logic = modules.re.compile(
+        '\\{%|\\{\\{(?!\\s*(?:(?:ref|source)\\([^()]*\\)\\s*\\}\\}|config\\())'
+    ).search %}
     {# Every operation runs this loop, so it makes no call for what a node does not have. #}
     {% for node, code in zip(nodes, dbt_impact.node_codes(nodes)) %}
         {% set config = node['config'] %}

@@ -5,7 +5,7 @@
     {% set parse_fingerprints = dbt_impact.parse_fingerprints(nodes) %}
     {% set hidden = dbt_impact.get_var('impact_hide_packages') %}
     {% set hidden = [hidden] if hidden is string else hidden %}
-    {% set longest = dbt_impact.load_limits()['description'] %}
+    {% set longest = dbt_impact.sql_dialect()['load_limits']['description'] %}
 
     {# `dbt run -s orders` also selects a package or a top folder called orders. Such a model needs its full path. #}
     {% set folders = [] %}
