@@ -17,6 +17,11 @@ def row_batches(outcome):
     return [sql for sql in outcome.statements if ") values\n" in sql or "as json_rows" in sql]
 
 
+def count_rows(insert):
+    """A batch is a list of values, or a JSON array of objects."""
+    return insert.count("\n(") or insert.split("}]'")[0].count('{"')
+
+
 @pytest.fixture(scope="module")
 def built(new_project):
     """The ladder is of models. The dense block is of exposures, which dbt parses faster."""
@@ -70,7 +75,7 @@ def test_many_rows_and_much_text_load_in_bounded_statements(built):
     ]
     assert project.rows("impact_assets", "count(*)", "length(description) = 30000") == [(40,)]
     assert max(len(sql.encode()) for sql in inserts) < 1_000_000
-    assert max(sql.count("\n(") for sql in inserts) <= 5_000
+    assert max(map(count_rows, inserts)) <= 5_000
 
 
 def test_long_text_is_whole_or_visibly_shortened(built):
