@@ -5,6 +5,7 @@ require-dbt-version: [">=1.10.8", "<3.0.0"]
 
 model-paths: [models]
 macro-paths: [macros]
+seed-paths: [seeds]
 test-paths: [tests]
 
 # `impact_build` picks a strategy of the `impact` materialization: macros/refresh/materialization.sql.
@@ -43,6 +44,15 @@ models:
       incidents: {+tags: [impact_incidents]}
       lineage: {+tags: [impact_lineage]}
       retirement: {+tags: [impact_retirement]}
+
+seeds:
+  dbt_impact:
+    +schema: impact
+    # A drop would take users' views with it on Postgres.
+    +full_refresh: false
+    # The spaces keep configs directly under a user's `seeds:` from winning, as for `materialized` above.
+    "delimiter ": "{{ ',' if dbt_version.startswith('1.') else {} }}"
+    "enabled ": "{{ (true if dbt_version.startswith('1.') else {}) | as_native }}"
 
 data_tests:
   dbt_impact:

@@ -1,1 +1,1 @@
-{{ dbt_impact.registry_errors(['duplicate_name', 'unusable_asset_row']) }}
+{{ dbt_impact.registry_errors("gap_type in ('duplicate_name', 'unusable_asset_row')") }}

@@ -1,1 +1,1 @@
-{{ dbt_impact.registry_errors(['unknown_decision']) }}
+{{ dbt_impact.registry_errors("gap_type in ('unknown_decision')") }}

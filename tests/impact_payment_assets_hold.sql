@@ -1,1 +1,1 @@
-{{ dbt_impact.registry_errors(['payment_not_on_hold']) }}
+{{ dbt_impact.registry_errors("gap_type in ('payment_not_on_hold')") }}

@@ -1,1 +1,1 @@
-{{ dbt_impact.registry_errors(['bad_schedule']) }}
+{{ dbt_impact.registry_errors("gap_type in ('bad_schedule')") }}

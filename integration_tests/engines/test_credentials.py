@@ -74,17 +74,19 @@ def test_an_upgrade_takes_them_out_of_the_stored_events(new_project):
     csv.writer(seed).writerows([["event"], [json.dumps(event)]])
     project = new_project().write({"seeds/events.csv": seed.getvalue().encode()})
     project.configure(vars={"impact_events_input": "events"})
-    query = """
-        select dataset_key, namespace
-        from {{ dbt_impact.own_relation('stg_impact_events') }} where fact = 'input'
-    """
-    install_queries(project, {"inputs": query})
+    query = "select dataset_key, namespace from {{ dbt_impact.own_relation('%s') }} where %s"
+    queries = {
+        "former": query % ("stg_impact_events", "fact = 'input'"),
+        "inputs": query % ("impact_event_datasets", "side = 'input'"),
+    }
+    install_queries(project, queries)
     install(project, unpack(FIRST_RELEASE, project.root / "first_release"))
     project.dbt("build", "-s", "+stg_impact_events")
-    assert "hunter2" in str(run_queries(project, "inputs"))
+    assert "hunter2" in str(run_queries(project, "former"))
 
-    install(project, PACKAGE).dbt("run", "-s", "stg_impact_events")
+    install(project, PACKAGE).dbt("run", "-s", "+impact_events")
 
+    assert run_queries(project, "former")["former"] == []
     assert run_queries(project, "inputs")["inputs"] == [
         {"dataset_key": "dataset.sqlserver://db.test/dbo.a", "namespace": "sqlserver://db.test"}
     ]

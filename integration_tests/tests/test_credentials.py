@@ -50,8 +50,8 @@ def leaking_tables(project):
     return [name for (name,) in project.sql(tables) if SECRET in repr(project.rows(name)).lower()]
 
 
-@pytest.fixture(scope="module")
-def upgraded(new_project):
+@pytest.fixture(scope="module", params=["set", "unset"])
+def upgraded(new_project, request):
     """The first release stored the events and an incident. The events have left the input since."""
     project = new_project()
     install(project, unpack(FIRST_RELEASE, project.root / "first_release"))
@@ -73,7 +73,9 @@ def upgraded(new_project):
 
     install(project, PACKAGE)
     load_events(project, [])
-    project.upgrade = project.refresh("--no-partial-parse")
+    # With the input unset, the state tables are not built, and the rows stay where they are.
+    unset = "{impact_events_input: null}" if request.param == "unset" else "{}"
+    project.upgrade = project.refresh("--no-partial-parse", "--vars", unset)
     return project
 
 

@@ -25,7 +25,7 @@ WAREHOUSE = "postgres://warehouse.example:5432"
 ORDERS, SCORES = (WAREHOUSE, "main.orders"), (WAREHOUSE, '"MAIN"."SCORES"')
 STOCK, RETURNS = (WAREHOUSE, "main.stock"), (WAREHOUSE, "main.returns")
 MONDAY, TUESDAY, WEDNESDAY = (f"2026-03-{day}T06:00:00Z" for day in (16, 17, 18))
-RUNS_MODEL = "{{ dbt_impact.emitted_runs() }}"
+RUNS_MODEL = "select * from {{ ref('dbt_impact', 'int_impact_emitted_runs') }}"
 FILES = {
     "models/sources.yml": {
         "sources": [
@@ -326,17 +326,22 @@ def test_gaps_and_coverage(project):
     ]
 
 
-def test_edges_and_runs_outlive_the_input(new_project):
+@pytest.fixture(scope="module")
+def outlived(new_project):
     project = shop(new_project)
     load_events(project, scoring() + replacing())
-    build = ("build", "-s", "+impact_edges", "seen_runs")
-    project.dbt(*build)
+    project.dbt("build", "-s", "+impact_edges", "seen_runs")
+    return project
+
+
+def test_edges_and_runs_outlive_the_input(outlived):
+    project, build = outlived, ("build", "-s", "+impact_edges", "seen_runs")
     others = "target_asset_id not like '%/slow' and target_asset_id not like '%/moved'"
     edges, known_runs = project.rows("impact_edges", where=others), runs(project, "true")
 
     late = run_event("moved", "2026-03-01T06:00:00Z", [file("older")])
     load_events(project, [run_event("slow", WEDNESDAY, run="slow"), late, replacing()[1]])
-    project.dbt("run", "-s", "stg_impact_events", "--empty")
+    project.dbt("run", "-s", "+impact_events", "--empty")
     # The input is unset for weeks, while the slow run's last event waits in it.
     project.dbt(*build, "--vars", "{impact_events_input: null, impact_as_of: 2026-04-20}")
     emitted = [edge for edge in edges if "emitted" in edge]
@@ -349,6 +354,22 @@ def test_edges_and_runs_outlive_the_input(new_project):
     assert runs(project, f"run_id = '{run_id('slow')}'") == [
         ("job.scheduler/slow", datetime(2026, 3, 16, 6), datetime(2026, 3, 18, 6), "success")
     ]
+
+
+def test_only_lineage_that_counts_is_kept_and_a_job_can_be_forgotten(outlived):
+    def kept(job):
+        where = f"emitter_key = 'job.scheduler/{job}' and side = 'input'"
+        return outlived.rows("impact_event_datasets", "name", where)
+
+    manual = (PACKAGE / "docs" / "openlineage.md").read_text(encoding="utf-8")
+    [forget] = re.findall(r"^delete from .*", manual, re.MULTILINE)
+    forget = forget.replace("analytics_", "main_")
+    outlived.sql(forget.replace("airflow/nightly.export", "scheduler/score"))
+    load_events(outlived, [])
+    outlived.dbt("build", "-s", "+impact_edges")
+
+    assert (kept("moved"), kept("score"), inputs_of(outlived, "score")) == ([("new",)], [], [])
+    assert outlived.rows("impact_event_lineage") == []
 
 
 def test_a_job_is_not_cleared_of_a_column_that_its_run_never_met(new_project):

@@ -339,7 +339,7 @@ def test_a_read_after_the_refresh_counts(morning):
 
 
 def test_a_time_in_the_future_proves_no_no(morning):
-    events, refresh = "main_impact.stg_impact_events", "main_impact.impact_refresh"
+    events, refresh = "main_impact.impact_events", "main_impact.impact_refresh"
     morning.sql(f"""
         insert into main.queries values ('2999-01-01', 'someone', 'select 1', 'ok');
         insert into {events} (event_at) values ('2999-01-01');

@@ -1,17 +1,18 @@
 {#
-    Release 0.1 stored namespaces and names as they came. This rewrites each table that remembers them,
-    before the refresh reads it. The events go last: they alone say where, in an old id, a password
-    ends and the name begins. Rows that turn out to be about one asset are merged, and no other is lost.
+    A pre-hook. Release 0.1 stored namespaces and names as they came, passwords included. This rewrites each
+    table that remembers them, before the refresh reads it. That release's events go last, because only they
+    say where the password ends and the name begins in an id such as dataset.db;password=a/b/orders.
+    Rows that turn out to be about one asset are merged, and no other is lost.
 #}
 {% macro remove_stored_credentials() %}
     {% set events = dbt_impact.existing_table('stg_impact_events') %}
     {% if not events or not dbt_impact.is_building() or dbt_impact.is_rehearsal() %}
-        {{ return(none) }}
+        {{ return('') }}
     {% endif %}
     {% set log = dbt_impact.existing_table('impact_incident_log') %}
-    {% set stores = {} %}
+    {% set refresh, stores = dbt_impact.own_relation('impact_refresh'), {} %}
     {% for name in ['edges', 'columns', 'assets'] %}
-        {% do stores.update({name: load_relation(dbt_impact.store_beside(dbt_impact.own_relation('impact_refresh'), 'impact_' ~ name))}) %}
+        {% do stores.update({name: load_relation(dbt_impact.store_beside(refresh, 'impact_' ~ name))}) %}
     {% endfor %}
 
     {% set search %}
@@ -21,14 +22,14 @@
             {{ 'union distinct' if not loop.first }} select {{ column }} as stored_text from {{ events }}
             {%- endfor %}
             {%- for relation in [log, stores['assets']] if relation %}
-            union distinct select asset_id from {{ relation }} where {{ dbt_impact.is_event_id('asset_id') }}
+            union distinct select asset_id from {{ relation }} where asset_id like 'job.%' or asset_id like 'dataset.%'
             {%- endfor %}
         ) as texts
         where stored_text != {{ dbt_impact.without_credentials('stored_text') }}
         limit 1
     {% endset %}
     {% if not dbt_impact.fetch_rows(search) %}
-        {{ return(none) }}
+        {{ return('') }}
     {% endif %}
 
     {% for relation, ids, texts, unique_by in [
@@ -37,14 +38,19 @@
         (stores['columns'], ['asset_id'], ['column_name'], 'refresh_id, asset_id, column_name'),
         (stores['assets'], ['asset_id'], ['name', 'description'], 'refresh_id, asset_id'),
         (log, ['asset_id'], ['name', 'column_names'], none),
-        (events, ['emitter_key', 'dataset_key', 'source_key'], ['namespace', 'name', 'source_namespace', 'source_name', 'description'], none),
+        (
+            events, ['emitter_key', 'dataset_key', 'source_key'],
+            ['namespace', 'name', 'source_namespace', 'source_name', 'description'], none
+        ),
     ] if relation and relation.is_table %}
         {% set fresh = relation.incorporate(path={'identifier': relation.identifier ~ '__cleaned'}) %}
         {% do drop_relation_if_exists(load_relation(fresh)) %}
-        {% do dbt_impact.create_table(fresh, dbt_impact.rows_without_credentials(relation, ids, texts, unique_by, events)) %}
+        {% set rows = dbt_impact.rows_without_credentials(relation, ids, texts, unique_by, events) %}
+        {% do dbt_impact.create_table(fresh, rows) %}
         {% do dbt_impact.replace_rows(relation, fresh) %}
         {% do adapter.drop_relation(fresh) %}
     {% endfor %}
+    {{ return('') }}
 {% endmacro %}
 
 
@@ -52,8 +58,7 @@
 {% macro rows_without_credentials(relation, ids, texts, unique_by, events) -%}
     {%- set clean = dbt_impact.without_credentials -%}
     {%- set columns = adapter.get_columns_in_relation(relation) | map(attribute='name') | map('lower') | list -%}
-    {%- set is_from_events = dbt_impact.is_event_id('coalesce(old_rows.' ~ ids | join(', old_rows.') ~ ", '')")
-        ~ ' or ' ~ dbt_impact.is_event_id('old_rows.' ~ ids[-1]) -%}
+    {%- set is_event_id = "(old_rows.{0} like 'job.%' or old_rows.{0} like 'dataset.%')" -%}
     with spellings as (
         select old_id, {{ clean('namespace') }} as namespace, {{ clean('name', is_name=true) }} as name
         from (
@@ -78,11 +83,15 @@
         select
         {%- for column in columns %}
             {% if column in ids -%}
-                case when {{ dbt_impact.is_event_id('old_rows.' ~ column) }}
-                    then coalesce({{ column }}_map.new_id, {{ clean('old_rows.' ~ column) }}) else old_rows.{{ column }} end
+                case when {{ is_event_id.format(column) }}
+                    then coalesce({{ column }}_map.new_id, {{ clean('old_rows.' ~ column) }})
+                    else old_rows.{{ column }}
+                end
             {%- elif column in texts -%}
-                case when {{ is_from_events }}
-                    then {{ clean('old_rows.' ~ column, is_name=relation == events and column.endswith('name')) }} else old_rows.{{ column }} end
+                case when {% for id in ids %}{{ ' or ' if not loop.first }}{{ is_event_id.format(id) }}{% endfor %}
+                    then {{ clean('old_rows.' ~ column, is_name=relation == events and column.endswith('name')) }}
+                    else old_rows.{{ column }}
+                end
             {%- else -%}
                 old_rows.{{ column }}
             {%- endif %} as {{ column }}{{ ',' if not loop.last }}
@@ -96,15 +105,11 @@
     select {{ columns | join(', ') }}
     {% if unique_by -%}
     from (
-        select cleaned.*, row_number() over (partition by {{ unique_by }} order by asset_id) as twin_number from cleaned
+        select cleaned.*, row_number() over (partition by {{ unique_by }} order by asset_id) as twin_number
+        from cleaned
     ) as numbered
     where twin_number = 1
     {%- else -%}
     from cleaned
     {%- endif %}
 {%- endmacro %}
-
-
-{% macro is_event_id(id) %}
-    {{ return('(' ~ id ~ " like 'job.%' or " ~ id ~ " like 'dataset.%')") }}
-{% endmacro %}

@@ -10,11 +10,3 @@
         {{ dbt_impact.as_type(column_name) }} as column_name,
         {{ dbt_impact.as_type(detail) }} as detail
 {%- endmacro %}
-
-
-{# The id of each asset that has an edge, in or out. #}
-{% macro linked_assets() -%}
-    select source_asset_id as asset_id from {{ dbt_impact.own_ref('int_impact_edges') }} where is_link
-    union all
-    select target_asset_id as asset_id from {{ dbt_impact.own_ref('int_impact_edges') }} where is_link
-{%- endmacro %}

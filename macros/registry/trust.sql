@@ -1,4 +1,4 @@
-{# How far an answer can be trusted: the estate's coverage, and the gaps on its path. #}
+{# How far an answer can be trusted: the registry's coverage, and the gaps on the answer's path. #}
 
 {% macro coverage_rows(registry) %}
     {% set rows = dbt_impact.fetch_rows(
@@ -18,7 +18,8 @@
 #}
 {% macro gaps_on(registry, asset_ids=none) %}
     {% set query %}
-        select distinct gap_type, asset_id, related_asset_id, column_name, detail, severity, scope, hides, found_by, weakens
+        select distinct
+            gap_type, asset_id, related_asset_id, column_name, detail, severity, scope, hides, found_by, weakens
         from {{ dbt_impact.registry_table(registry, 'impact_gaps') }}
         {# More ids could outgrow a statement, so then the loop below does all the choosing. #}
         {% if asset_ids is not none and asset_ids | length <= 1000 %}
@@ -38,11 +39,19 @@
 {% endmacro %}
 
 
-{# A gap that only this answer has. #}
-{% macro answer_gap(gap_type, detail, asset_id=none, hides='lineage') %}
+{#
+    A gap that an operation finds as it answers. If a refresh can find that type too, its policy was written
+    for the stored gap, so this one makes the answer incomplete unless `hides` says otherwise.
+#}
+{% macro answer_gap(gap_type, detail, asset_id=none, hides=none) %}
+    {% set policy = dbt_impact.gap_types().get(gap_type) %}
+    {% if not policy and dbt_version.startswith('1.') %}
+        {% do dbt_impact.raise_error('the gap type ' ~ gap_type ~ ' has no policy. Add it to impact_gap_types.csv.') %}
+    {% endif %}
     {{ return({
         'gap_type': gap_type, 'asset_id': asset_id, 'related_asset_id': none, 'column_name': none,
-        'detail': detail, 'severity': 'warning', 'scope': 'answer', 'hides': hides,
+        'detail': detail, 'severity': 'warning', 'scope': 'answer',
+        'hides': hides or (policy['hides'] if policy and policy['scope'] == 'answer' else 'lineage'),
         'found_by': 'This operation', 'weakens': 'This answer',
     }) }}
 {% endmacro %}
@@ -75,7 +84,7 @@
 {% endmacro %}
 
 
-{# The same as a warning, or none. #}
+{# The warning that such nodes exist, or none. #}
 {% macro project_change(registry) %}
     {% set names = dbt_impact.changed_nodes(registry).values() | list %}
     {{ return(

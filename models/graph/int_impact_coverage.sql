@@ -38,8 +38,8 @@ assets as (
 
 items as (
     select
-        'models_resolved' as measure,
-        'models' as region,
+        {{ dbt_impact.as_type("'models_resolved'") }} as measure,
+        {{ dbt_impact.as_type("'models'") }} as region,
         parse_state = 'resolved' as is_covered
     from assets
     where parse_state is not null
@@ -80,9 +80,23 @@ items as (
     where is_consumer
 
     union all
-    select * from ({{ dbt_impact.observed_coverage() }}) as observed
+
+    select
+        'readers_accounted_for' as measure,
+        'consumers' as region,
+        count(registered_as) > 0 as is_covered
+    from {{ dbt_impact.own_ref('int_impact_readers') }}
+    where is_live
+    group by lower(user_name)
+
     union all
-    select * from ({{ dbt_impact.emitted_coverage() }}) as emitted
+
+    select
+        'jobs_emitting' as measure,
+        'jobs' as region,
+        last_event_at >= {{ dbt_impact.days_ago_literal(7) }} as is_covered
+    from {{ dbt_impact.own_ref('int_impact_event_assets') }}
+    where is_new_asset and resource_type = 'job'
 ),
 
 counted as (

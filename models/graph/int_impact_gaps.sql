@@ -1,12 +1,35 @@
--- Everything that the registry knows it does not know. Each family is a macro in macros/gaps.
+-- Everything that the registry knows it does not know: each family of gaps, with its type's policy.
+-- depends_on: {{ dbt_impact.own_ref('impact_gap_types') }}
 {{ config(meta={'impact_store': 'impact_gaps'}) }}
 
+{% set policies = [] %}
+{% for row in dbt_impact.gap_types().values() %}
+    {% do policies.append([row.gap_type, row.severity, row.scope, row.hides, row.found_by, row.weakens]) %}
+{% endfor %}
+
 with found as (
-    {{ dbt_impact.all_gaps() }}
+    select * from {{ dbt_impact.own_ref('int_impact_setup_gaps') }}
+    union all
+    select * from {{ dbt_impact.own_ref('int_impact_asset_gaps') }}
+    union all
+    select * from {{ dbt_impact.own_ref('int_impact_edge_gaps') }}
+    union all
+    select * from {{ dbt_impact.own_ref('int_impact_parse_gaps') }}
+    union all
+    select * from ({{ dbt_impact.history_gaps() }}) as history_gaps
+    union all
+    select * from ({{ dbt_impact.reader_gaps() }}) as reader_gaps
+    union all
+    select * from {{ dbt_impact.own_ref('int_impact_event_gaps') }}
+    union all
+    select * from {{ dbt_impact.own_ref('int_impact_steward_gaps') }}
 ),
 
 gap_types as (
-    {{ dbt_impact.all_gap_types() }}
+    {{ dbt_impact.select_rows({
+        'gap_type': 'text', 'severity': 'text', 'scope': 'text',
+        'hides': 'text', 'found_by': 'text', 'weakens': 'text',
+    }, policies) }}
 )
 
 select distinct
@@ -15,10 +38,11 @@ select distinct
     found.related_asset_id,
     found.column_name,
     found.detail,
-    gap_types.severity,
-    gap_types.scope,
-    gap_types.hides,
-    gap_types.found_by,
-    gap_types.weakens
+    -- A type without a policy makes every answer incomplete, and fails impact_gaps_have_a_policy.
+    coalesce(gap_types.severity, 'error') as severity,
+    coalesce(gap_types.scope, 'estate') as scope,
+    coalesce(gap_types.hides, 'lineage') as hides,
+    coalesce(gap_types.found_by, 'A check that impact_gap_types does not list') as found_by,
+    coalesce(gap_types.weakens, 'Any answer') as weakens
 from found
 left join gap_types on found.gap_type = gap_types.gap_type

@@ -1,5 +1,5 @@
 -- Who can see an asset, in the order that answers rank them.
--- It is no seed, because a project's own +delimiter and +quote_columns would apply to it.
+-- It is no seed, because operations need its table after a `dbt run`, which loads no seeds.
 
 {{ dbt_impact.select_rows(
     {

@@ -1,5 +1,5 @@
 -- How a query log gives away the tool that sent a query.
--- It is no seed, because a project's own +delimiter and +quote_columns would apply to it.
+-- It is no seed, because operations need its table after a `dbt run`, which loads no seeds.
 
 {{ dbt_impact.select_rows(
     {'client': 'text', 'client_type': 'text', 'found_in': 'text', 'marker': 'text'},

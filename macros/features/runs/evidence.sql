@@ -29,10 +29,12 @@
         select runs.asset_id, min(runs.started_at) as first_run_at, max(events.last_event_at) as last_event_at
         from {{ all_runs }} as runs
         cross join (
-            select max(event_at) as last_event_at, count(problem) as problems
-            from {{ dbt_impact.registry_table(registry, 'stg_impact_events') }}
+            select max(event_at) as last_event_at
+            from {{ dbt_impact.event_table('impact_events', stored=true, path=dbt_impact.registry_path()) }} as kept
         ) as events
-        where runs.evidence = 'openlineage' and events.problems = 0
+        where runs.evidence = 'openlineage' and not exists (
+            select 1 from {{ dbt_impact.registry_table(registry, 'impact_gaps') }} where gap_type = 'malformed_event'
+        )
         group by runs.asset_id
     {% endset %}
     {% for row in dbt_impact.fetch_rows(query) if row['asset_id'] in assets %}

@@ -2,7 +2,7 @@
 {{ config(meta={'impact_build': 'view'}) }}
 
 with emitted as (
-    {{ dbt_impact.emitted_runs() }}
+    select * from {{ dbt_impact.own_ref('int_impact_emitted_runs') }}
 ),
 
 logins as (
