@@ -13,12 +13,13 @@ def test_a_project_wide_delimiter_and_quoting(new_project):
             " where days > 0 group by days",
         }
     )
+    seeds = {"+delimiter": ";", "+quote_columns": False, "+enabled": False}
     project.configure(
-        seeds={"+delimiter": ";", "+quote_columns": False}, vars={"impact_assets_input": "assets"}
+        seeds=seeds | {"shop": {"+enabled": True}}, vars={"impact_assets_input": "assets"}
     )
     project.dbt("build", "--exclude", "package:dbt_impact")
     project.parse()
-    project.refresh()
+    project.refresh("--warn-error")
 
     def affected(column):
         return project.ask("impact", table="loans", column=column)["affected"]
@@ -31,4 +32,7 @@ def test_a_project_wide_delimiter_and_quoting(new_project):
     ]
     assert project.rows("impact_client_markers", where="client = 'Hex'") == [
         ("Hex", "bi", "comment", "hex query metadata:")
+    ]
+    assert project.rows("impact_gap_types", "severity, hides", "gap_type = 'no_history'") == [
+        ("warning", "readers")
     ]

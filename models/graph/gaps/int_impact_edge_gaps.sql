@@ -8,9 +8,7 @@
 
 -- Two rows for each edge that somebody wrote: one for its source, and one for its target.
 with edge_ends as (
-    {% for side, other, unknown_end in [
-        ('source', 'target', 'unknown_edge_source'), ('target', 'source', 'unknown_edge_target')
-    ] %}
+    {% for side, other in [('source', 'target'), ('target', 'source')] %}
         {{ 'union all' if not loop.first }}
         select
             source_asset,
@@ -28,7 +26,8 @@ with edge_ends as (
             -- Directly under `meta`, the key may be another tool's, so an unknown name only warns.
             case
                 when stated_in in ('meta', 'meta.source_columns') then 'invalid_value'
-                else '{{ unknown_end }}'
+                when '{{ side }}' = 'source' then 'unknown_edge_source'
+                else 'unknown_edge_target'
             end as gap_type
         from {{ stated_edges }}
     {% endfor %}

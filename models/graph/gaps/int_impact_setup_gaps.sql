@@ -4,7 +4,8 @@
     'exports': 'scheduled notebooks, stray cron jobs, reverse ETL and file exports',
     'bi': 'BI extracts and spreadsheets',
 } %}
-{% set gaps = [['untested_adapter', dbt_impact.adapter_note()]] if dbt_impact.adapter_note() else [] %}
+{% set gaps, note = [], dbt_impact.adapter_note() %}
+{% do gaps.append(['untested_adapter', note]) if note %}
 {% for name, paths in inventories.items() if name not in confirmed %}
     {% do gaps.append([
         'unlogged_paths',
