@@ -84,7 +84,7 @@ first_mentions as (
 ),
 
 exported_assets as (
-    select distinct asset_id from ({{ dbt_impact.hook_exports() }}) as by_hooks
+    select distinct asset_id from {{ dbt_impact.own_ref('int_impact_hook_exports') }}
 ),
 
 measured as (
