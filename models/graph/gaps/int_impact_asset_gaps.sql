@@ -8,6 +8,10 @@
 {% for line, cron in dbt_impact.read_schedules(assets).items() if 'problem' in cron %}
     {% do unreadable.append([line, dbt_impact.cron_advice(cron['problem'])]) %}
 {% endfor %}
+{% set own = [] %}
+{% for node in (dbt_impact.project_nodes() if unreadable else []) if 'schedule' in dbt_impact.read_meta(node)['own'] %}
+    {% do own.append(node['unique_id']) %}
+{% endfor %}
 
 with known_audiences as (
     select {{ dbt_impact.string_agg('audience', ', ', 'audience_rank') }} as listed
@@ -48,7 +52,7 @@ schedule_faults as (
         on
             assets.asset_id = given.asset_id
             and assets.schedule = given.schedule
-            and given.is_own_schedule
+            and (given.stated_in = 'input' or given.asset_id in {{ dbt_impact.literal_list(own) }})
 ),
 
 -- Each field that both the assets input and the project give, with the two values.
@@ -157,7 +161,7 @@ select {{ gap(
     'asset_id'
 ) }}
 from assets_to_own
-where has_team_owner
+where {{ dbt_impact.is_team_alias('owner') }} or lower(owner) = lower(group_name)
 
 union all
 select {{ gap(
