@@ -54,7 +54,9 @@ def test_the_manual_lists_each_type_with_its_policy_and_remedy():
         where = {"estate": "Every answer", "asset": "Near it", "answer": "That answer"}
         return "No" if row["hides"] == "nothing" else where[row["scope"]]
 
-    assert sorted((name, bool(error), reach, fix.replace("`", "")) for name, error, reach, fix in rows) == sorted(
+    assert sorted(
+        (name, bool(error), reach, fix.replace("`", "")) for name, error, reach, fix in rows
+    ) == sorted(
         (name, row["severity"] == "error", makes_incomplete(row), row["remedy"])
         for name, row in POLICY.items()
     )
@@ -71,7 +73,11 @@ def hiding(answer):
 @pytest.fixture(scope="module")
 def project(new_project):
     """Refreshed by `dbt run`, so the package's seed is never loaded."""
-    source = {"name": "raw", "schema": "main", "tables": [{"name": n} for n in ("events", "loans", "later")]}
+    source = {
+        "name": "raw",
+        "schema": "main",
+        "tables": [{"name": n} for n in ("events", "loans", "later")],
+    }
     meta = {"name": "fees", "config": {"meta": {"schedule": "after lunch"}}}
     project = new_project().write(
         {
@@ -116,7 +122,7 @@ def test_where_a_parse_stops(project):
     project.parse()
     project.sql("alter table main.loans add column branch text")
     project.dbt("run", "-s", "fees")
-    project.dbt("build", "-s", "+impact_gaps", "+impact_assets", "--exclude", "resource_type:test")
+    project.refresh("--exclude", "impact_glossary+", "resource_type:test")
 
     assert stored(project, "no_parsed_lineage") == []
     assert stored(project, "model_unresolved") == [("model.shop.opaque",)]
@@ -126,7 +132,7 @@ def test_where_a_parse_stops(project):
 
 
 def test_a_glossary_and_a_project_that_the_last_refresh_did_not_see(project):
-    # The selection above published a refresh and left out impact_glossary.
+    # The refresh above left out impact_glossary.
     project.write({"models/fees.sql": "select fee + 1 as fee from {{ source('raw', 'loans') }}"})
 
     found = hiding(project.ask("impact", term="Fee"))
