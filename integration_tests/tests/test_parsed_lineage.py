@@ -1,5 +1,7 @@
 """The parsed seed in the warehouse: effects, staleness, and columns that are gone."""
 
+import os
+
 import pytest
 
 from harness.project import effects, names
@@ -52,7 +54,9 @@ def hits(project, column, table="bank.loans", **arguments):
 
 
 def on_day(project, day, *flags):
-    project.configure(vars={"impact_as_of": f"2026-03-{day:02}"}).refresh(*flags)
+    """The day comes from the environment, as a changed var makes dbt parse the whole project."""
+    os.environ["PARSED_DAY"] = f"2026-03-{day:02}"
+    project.refresh(*flags)
 
 
 @pytest.fixture(scope="module")
@@ -63,11 +67,13 @@ def project(new_project):
         {"models/bank.yml": {"sources": [{"name": "bank", "tables": [{"name": "loans"}]}]}}
     )
     project.configure(models={"shop": {"+materialized": "table"}})
+    project.configure(vars={"impact_as_of": "{{ env_var('PARSED_DAY', '2026-03-01') }}"})
     project.sql(f"create schema bank; {LOANS}")
     project.dbt("run", "-s", "package:shop")
     project.parse()
     on_day(project, 1)
-    return project
+    yield project
+    del os.environ["PARSED_DAY"]
 
 
 def test_each_effect(project):

@@ -165,12 +165,11 @@ def project(new_project, environment):
     environment.setenv("STALE_COLUMN", "fee")
     assert cli.main(["parse", "--project-dir", str(project.root)]) == 0
     environment.setenv("STALE_COLUMN", "days")
-    return project
+    return project.configure(vars={"impact_parsed_input": "impact_parsed_lineage"})
 
 
 def refresh(project, **variables):
-    typed = json.dumps({"impact_parsed_input": "impact_parsed_lineage", **variables})
-    return project.refresh("--vars", typed)
+    return project.refresh("--vars", json.dumps(variables))
 
 
 def test_a_project_that_has_not_changed_is_resolved(project):
@@ -191,7 +190,7 @@ def test_where_dbt_does_not_show_macros_and_vars_their_users_are_stale(project, 
     refresh(project)
     found = stale(project)
     monkeypatch.undo()
-    refresh(project)
+    project.dbt("run", "-s", "+impact_refresh")
 
     assert found >= {*CHANGING, "same_macro", "same_vars"} - READ_THE_DOCUMENTED_WAY
     assert "plain" not in found
@@ -223,9 +222,9 @@ def test_a_seed_of_the_first_release_narrows_the_models_that_use_nothing(project
     rows = list(csv.reader(saved.splitlines()))
     for row in rows:
         if row[6] == "format":
-            row[7] = "v1"
+            row[5], row[7], row[8] = "", "v1", f"parsed on {row[5]}"
         elif row[6] == "resolved":
-            node = nodes[row[2]]
+            node, row[5] = nodes[row[2]], f"{row[5]} edges"
             hooks = [hook["sql"] for hook in node["config"]["post-hook"]]
             parents = node["depends_on"]["nodes"]
             facts = [node["raw_code"].strip(), parents, "relation", [None] * 9, [], hooks]

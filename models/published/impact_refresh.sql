@@ -8,9 +8,8 @@
 -- depends_on: {{ dbt_impact.own_ref('int_impact_coverage') }}
 
 with parse as (
-    select {{ dbt_impact.regex_group('max(detail)', 'parsed on ([0-9-]+)') }} as parsed_on
+    select max(parsed_on) as parsed_on
     from {{ dbt_impact.own_ref('stg_impact_parsed') }}
-    where status = 'format'
 ),
 
 project as (
@@ -20,7 +19,7 @@ project as (
 
 select
     {{ dbt_impact.now_literal() }} as refreshed_at,
-    cast(parse.parsed_on as date) as parsed_on,
+    parse.parsed_on,
     project.project_fingerprint,
     2 as format_version
 from parse

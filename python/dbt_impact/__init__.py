@@ -1,1 +1,11 @@
-"""Column lineage for the dbt_impact package, parsed from dbt's compiled SQL."""
+"""Column lineage for the dbt_impact package.
+
+The subpackages are layers. Each imports only those below it, which tests/test_layers.py checks:
+
+    commands      the subcommands, and the runs of dbt that `refresh` makes
+    oracle        checks lineage against DuckDB
+    lineage       traces a project, and writes the seed
+    jinja, sql    read one template, or one query
+    project       reads dbt's artifacts and settings
+    errors
+"""

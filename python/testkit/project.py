@@ -8,10 +8,11 @@ from pathlib import Path
 
 import duckdb
 
-from dbt_impact import artifacts, seed
-from dbt_impact.lineage import trace_project
+from dbt_impact.lineage import seed
+from dbt_impact.lineage.tracer import trace_project
 from dbt_impact.oracle.audit import Audit, audit
 from dbt_impact.oracle.sandbox import Sandbox
+from dbt_impact.project import artifacts
 from dbt_impact.sql.dialects import Engine
 
 

@@ -8,6 +8,7 @@ import pytest
 from dbt_impact.cli import main
 
 SEED = "seeds/impact_parsed_lineage.csv"
+WITH_SEED = "{impact_parsed_input: impact_parsed_lineage}"
 
 
 @pytest.fixture
@@ -194,19 +195,29 @@ def fake_dbt(root):
     return str(script)
 
 
+def calls(root):
+    return [json.loads(line) for line in (root / "calls").read_text().splitlines()]
+
+
 def test_refresh_passes_options_to_dbt(root, fake_dbt):
     options = ["--target", "prod", "--full-refresh", "--vars", "{a: 1}"]
     assert run(root, "refresh", "--dbt", fake_dbt, *options) == 0
-    variables = json.dumps({"a": 1, "impact_parsed_input": "impact_parsed_lineage"})
-    shared = ["--project-dir", str(root), "--vars", variables]
-    assert [json.loads(line) for line in (root / "calls").read_text().splitlines()] == [
-        [True, "docs", "generate", "--target", "prod", *shared],
-        [True, "build", "--select", "+package:dbt_impact", *options[:3], *shared],
+    shared = ["--project-dir", str(root), "--vars", '{"a": 1}']
+    no_tests = ["--exclude", "resource_type:test", "package:dbt_impact"]
+    assert calls(root) == [
+        [False, "docs", "generate", *no_tests, "--target", "prod", *shared],
+        [False, "build", "--select", "+package:dbt_impact", *options[:3], *shared],
     ]
+
+
+def test_refresh_writes_the_seed_if_the_var_is_set(root, fake_dbt):
+    assert run(root, "refresh", "--dbt", fake_dbt, "--vars", WITH_SEED) == 0
+    assert [call[0] for call in calls(root)] == [True, True]
+    assert "loans,fee,model.shop.m,fee,copy" in (root / SEED).read_text()
 
 
 def test_a_failed_first_refresh_leaves_no_seed(root, fake_dbt):
     (root / "fail").touch()
-    assert run(root, "refresh", "--dbt", fake_dbt) == 2
+    assert run(root, "refresh", "--dbt", fake_dbt, "--vars", WITH_SEED) == 2
     assert not (root / SEED).exists()
-    assert len((root / "calls").read_text().splitlines()) == 1
+    assert len(calls(root)) == 1

@@ -3,8 +3,9 @@
 import duckdb
 import pytest
 
-from dbt_impact import artifacts, seed
 from dbt_impact.cli import main
+from dbt_impact.lineage import seed
+from dbt_impact.project import artifacts
 from testkit.examples import copy_example, dbt
 from testkit.project import FakeProject, short
 

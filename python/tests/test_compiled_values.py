@@ -7,10 +7,10 @@ from dataclasses import replace
 import msgpack
 import pytest
 
-from dbt_impact import seed
 from dbt_impact.cli import main
-from dbt_impact.fingerprint import Fingerprints
-from dbt_impact.values import Values
+from dbt_impact.lineage import seed
+from dbt_impact.project.fingerprint import Fingerprints
+from dbt_impact.project.values import Values
 from testkit.project import status
 
 TEMPLATES = {

@@ -288,7 +288,7 @@ def test_the_seed_names_what_dbt_does_not_know(tmp_path, sql, template, expected
     project.model("m", sql, raw_code=template or sql)
     rows = project.rows()
     assert unknown_names(rows) == expected
-    assert status(rows).clause == f"{sum(bool(row.source_asset_id) for row in rows)} edges"
+    assert status(rows).clause == str(sum(bool(row.source_asset_id) for row in rows))
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from dbt_impact import seed
-from dbt_impact.lineage import trace_project
+from dbt_impact.lineage import seed
+from dbt_impact.lineage.tracer import trace_project
+from dbt_impact.project.values import Values
 from dbt_impact.sql.dialects import Engine
-from dbt_impact.values import Values
 from testkit.project import edge_set, edges_into, short, status
 
 FILL = "insert into {{ into_table }} select fine from {{ source('shop', 'returns') }}"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from dbt_impact import seed
 from dbt_impact.cli import main
+from dbt_impact.lineage import seed
 from testkit.project import short
 
 EMPTY_TABLES = """

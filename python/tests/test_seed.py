@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from dbt_impact import seed
+from dbt_impact.lineage import seed
 from testkit.project import FakeProject, columns_with, edges_into, status
 
 
@@ -20,7 +20,7 @@ def test_the_file_is_sorted_utf8_with_a_format_row(project, tmp_path):
     )
     assert last == ""
     assert lines == sorted(lines, key=lambda line: line.split(","))
-    assert ",*,*,*,,,format,v2,parsed on 2026-03-04" in lines
+    assert ",*,*,*,,2026-03-04,format,v2,dbt-impact parse" in lines
     assert "source.shop.loans,fee,model.shop.m,é,copy,select,,," in lines
     assert "source.shop.loans,loan_id,model.shop.m,*,inspect,join;where,,," in lines
 
@@ -39,9 +39,9 @@ def test_a_status_row_counts_its_edges(project):
     project.model("m", "select fee * days as gross from @loans where days > 0 and days < 9")
     project.model("broken", "select from from @loans where")
     rows = project.rows()
-    assert status(rows).clause == "3 edges"
-    assert status(rows, "broken").clause == "0 edges"
-    miscounted = [row._replace(clause="4 edges") if row == status(rows) else row for row in rows]
+    assert status(rows).clause == "3"
+    assert status(rows, "broken").clause == "0"
+    miscounted = [row._replace(clause="4") if row == status(rows) else row for row in rows]
     assert seed.changed_assets(miscounted, rows) == ["model.shop.m"]
 
 
@@ -57,7 +57,7 @@ def test_the_fingerprint_digests_what_the_package_can_see(project):
     )
     text = (
         '["a\\nb", ["source.shop.loans", "source.shop.returns"], "incremental", '
-        f'[["fee"]{", null" * 20}], false, [], [], ["select \'\\u00e9\'"], [], {{}}, []]'
+        '{"unique_key": ["fee"]}, {}, ["select \'\\u00e9\'"], []]'
     )
     own, nothing = (hashlib.md5(each.encode()).hexdigest() for each in (text, "[]"))
     assert status(project.rows()).fingerprint == own[:12] + nothing[:10] * 2

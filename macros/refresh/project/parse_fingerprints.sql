@@ -1,64 +1,116 @@
 {#
-    What a parse of each model holds for, by its id. `dbt-impact parse` writes the same `parse_fingerprint`
-    into its seed: 12 digits for the model itself, 10 for the macros that it uses, and 10 for the values.
+    For each model's id, a digest of all that its parse depends on. The parser writes the same `parse_fingerprint`
+    (python/dbt_impact/project/fingerprint.py): 12 digits for the model itself, 10 for the macros that it uses, and 10
+    for the vars and other values, whose names are in `parse_values`.
 #}
 {% macro parse_fingerprints(nodes) %}
-    {% set index = dbt_impact.uses_index() %}
-    {# A hook is judged by the macros that it names, as those are all that the parser reads. #}
-    {% set hook_index = dict(index, any_macro=[], steps={}, facts={}) %}
-    {% set hooks = dbt_impact.project_hooks(hook_index, nodes) %}
     {% set models = nodes | selectattr('resource_type', 'in', ['model', 'snapshot']) | list %}
-    {% set fingerprints = {} %}
+    {% set has_seed = dbt_impact.is_set('impact_parsed_input') %}
+    {% set stored = dbt_impact.existing_table('stg_impact_parsed') %}
+    {# Without a parse nothing is compared with them, except that a plain build tells by them what it may change. #}
+    {% if not (has_seed or env_var('DBT_IMPACT_PARSE_FILE', '') or dbt_impact.is_plain_build()
+        or (stored and dbt_impact.fetch_rows('select 1 as one from ' ~ stored ~ ' limit 1'))) %}
+        {% set ids = models | map(attribute='unique_id') | list %}
+        {{ return(dict(zip(ids, [{'parse_fingerprint': 'none'}] * ids | length))) }}
+    {% endif %}
+
+    {% set index = dbt_impact.uses_index() %}
+    {% set hooks = dbt_impact.project_hooks(index, nodes) %}
+    {% set v1_keys = [
+        'unique_key', 'incremental_strategy', 'incremental_predicates', 'merge_update_columns',
+        'merge_exclude_columns', 'strategy', 'updated_at', 'check_cols', 'sql_header',
+    ] %}
+    {% set config_keys = set(v1_keys + [
+        'predicates', 'partition_by', 'partitioned_by', 'event_time', 'cluster_by', 'clustered_by',
+        'liquid_clustered_by', 'sort', 'dist', 'order_by', 'indexes', 'hard_deletes',
+    ]) %}
+    {% set find_tags, strip_tables = index['tag'].findall, index['table'].sub %}
+    {% set fingerprints, known = {}, {} %}
+
     {% for node, code in zip(models, dbt_impact.node_codes(models)) %}
-        {% set config = node['config'] %}
-        {% set own_hooks = hooks['of'].get(node['unique_id'], []) %}
-        {% set facts = dbt_impact.used_facts(index, dbt_impact.template_uses(index, code or ''), node['package_name']) %}
-        {% set macros, values = set(facts['macros']), set(facts['values']) %}
-        {% for hook in own_hooks %}
-            {% do macros.update(hooks['facts'][node['package_name'], hook]['macros']) %}
-            {% do values.update(hooks['facts'][node['package_name'], hook]['values']) %}
-        {% endfor %}
+        {% set config, package = node['config'], node['package_name'] %}
+        {% set own_hooks = hooks['of'].get(node['unique_id'], []) if hooks['of'] else [] %}
         {% set writers = set(
             hooks['into'].get(node['name'] | lower, []) + hooks['into'].get(node['alias'] | lower, [])
         ) | sort if hooks['into'] else [] %}
-        {% for writer in writers %}
-            {% do macros.update(hooks['facts'][writer]['macros']) %}
-            {# A var may name the tables. The environment mostly gives such a hook its credentials. #}
-            {% for pair in hooks['facts'][writer]['values'] if pair[0].startswith('var ') %}
-                {% do values.add(pair) %}
+
+        {# A macro call is slow, so models with the same Jinja and the same hooks share this part. #}
+        {% set text = code or '' %}
+        {% set is_unreadable = not index['builtins'] and (node['depends_on']['macros'] or '{%' in text) %}
+        {% set jinja = text if "'{{" in text else find_tags(strip_tables('\\1()', text)) %}
+        {% set key = [package, jinja, own_hooks, writers, is_unreadable] | string %}
+        {% if key not in known %}
+            {% set facts = dbt_impact.used_facts(index, dbt_impact.template_uses(index, text), package) %}
+            {% set macros, values = set(facts['macros']), set(facts['values']) %}
+            {% for hook in own_hooks %}
+                {% do macros.update(hooks['facts'][package, hook]['macros']) %}
+                {% do values.update(hooks['facts'][package, hook]['values']) %}
             {% endfor %}
-        {% endfor %}
-        {% if not index['builtins'] and (node['depends_on']['macros'] or '{%' in code | string) %}
-            {% do macros.add(('macros', 'unreadable')) %}
+            {% for writer in writers %}
+                {% do macros.update(hooks['facts'][writer]['macros']) %}
+                {# A var may name the table that is written. The environment mostly gives such a hook credentials. #}
+                {% for pair in hooks['facts'][writer]['values'] if pair[0].startswith('var ') %}
+                    {% do values.add(pair) %}
+                {% endfor %}
+            {% endfor %}
+            {% do macros.add(('macros', 'unreadable')) if is_unreadable %}
+            {% do known.update({key: [
+                local_md5(tojson(macros | sort))[:10] ~ local_md5(tojson(values | sort))[:10],
+                (values | sort | map('first') | join(', '))[:200] or none,
+                facts['uses'] | selectattr(0, 'eq', 'config') | map('last') | list,
+                ('properties', '') in facts['uses'],
+                not (macros or values or writers),
+            ]}) %}
         {% endif %}
-        {% set macros, values = macros | sort, values | sort %}
+        {% set digests, value_names, configs_read, reads_properties, uses_nothing = known[key] %}
 
         {% set parents = set(node['depends_on']['nodes']) | sort(case_sensitive=true) %}
-        {% set shape = config['materialized'] if config['materialized'] in ('ephemeral', 'incremental', 'snapshot') else 'relation' %}
-        {% set settings = [] %}
-        {% for key in [
-            'unique_key', 'incremental_strategy', 'incremental_predicates', 'merge_update_columns',
-            'merge_exclude_columns', 'strategy', 'updated_at', 'check_cols', 'sql_header',
-            'predicates', 'partition_by', 'partitioned_by', 'event_time', 'cluster_by', 'clustered_by',
-            'liquid_clustered_by', 'sort', 'dist', 'order_by', 'indexes', 'hard_deletes',
-        ] %}
-            {% do settings.append(config[key] or none) %}
+        {% set shape = config['materialized'] %}
+        {% set shape = shape if shape in ('ephemeral', 'incremental', 'snapshot') else 'relation' %}
+        {% set settings, read = {}, {} %}
+        {% for name in config_keys.intersection(config) if config[name] %}
+            {% do settings.update({name: config[name]}) %}
         {% endfor %}
-        {% set read = dbt_impact.properties_read(node, parents, facts['uses'])
-            if config['incremental_strategy'] == 'microbatch' or ('properties', '') in facts['uses'] else [[], {}, []] %}
-        {% set own = [
-            code, parents, shape, settings,
-            true if config['contract'] and config['contract']['enforced'] else false,
-            config['snapshot_meta_column_names'].values() | select | sort(case_sensitive=true)
-                if config['snapshot_meta_column_names'] else [],
-            read[0], own_hooks, writers | map('last') | list, read[1], read[2],
-        ] %}
+        {% do read.update(contract=true) if config['contract'] and config['contract']['enforced'] %}
+        {% if 'snapshot_meta_column_names' in config and config['snapshot_meta_column_names'] %}
+            {% set names = config['snapshot_meta_column_names'].values() | select | sort(case_sensitive=true) %}
+            {% do read.update(snapshot_columns=names) if names %}
+        {% endif %}
+        {% for name in configs_read %}
+            {% do read.update({'config ' ~ name: (config.get(name) or '') | string}) %}
+        {% endfor %}
+        {# A microbatch filters its parents by their event times. Jinja may read `meta` from `model` or `graph`. #}
+        {% set is_microbatch = settings and settings.get('incremental_strategy') == 'microbatch' %}
+        {% for id in ([node['unique_id']] + parents if is_microbatch or reads_properties else [])
+            if id in graph.nodes or id in graph.sources %}
+            {% set asset, columns = graph.nodes.get(id) or graph.sources[id], [] %}
+            {% for name, column in (asset['columns'] or {}).items() %}
+                {% do columns.append([name, column['meta'] or {}]) %}
+            {% endfor %}
+            {% do read.update({'event_time ' ~ id: asset['config']['event_time'] or none}) if is_microbatch %}
+            {% do read.update({'meta ' ~ id: [asset['config']['meta'] or {}, columns] | string}) if reads_properties %}
+        {% endfor %}
+        {% set own = [code, parents, shape, settings, read, own_hooks, writers | map('last') | list] %}
+
+        {# A seed of the first release (format v1) recorded no macros or vars, so it holds only for a model without. #}
+        {% set v1 = [] %}
+        {% if has_seed and uses_nothing and not reads_properties %}
+            {% set pre, post = hooks['all'].get(node['unique_id'], [[], []]) %}
+            {% set text = text ~ pre ~ post %}
+            {% if 'var(' not in text and 'columns_in_relation' not in text and not node['depends_on']['macros']
+                | reject('in', ['macro.dbt.is_incremental', 'macro.dbt_impact.impact_guard']) | list %}
+                {% set v1_settings = (dict(zip(v1_keys, [none] * 9), **settings).values() | list)[:9]
+                    if settings else [none] * 9 %}
+                {# The guard may have been added since that parse. #}
+                {% for pre in ([pre, pre | reject('in', hooks['guards']) | list] if pre else [pre]) %}
+                    {% do v1.append(local_md5(tojson(own[:3] + [v1_settings, pre, post], sort_keys=true))) %}
+                {% endfor %}
+            {% endif %}
+        {% endif %}
         {% do fingerprints.update({node['unique_id']: {
-            'parse_fingerprint': local_md5(tojson(own, sort_keys=true))[:12]
-                ~ local_md5(tojson(macros))[:10] ~ local_md5(tojson(values))[:10],
-            'parse_values': (values | map('first') | join(', '))[:200] or none,
-            'v1_fingerprints': none if macros or values or writers or read[2]
-                else dbt_impact.v1_fingerprints(node, [code, parents, shape, settings[:9]]),
+            'parse_fingerprint': local_md5(tojson(own, sort_keys=true))[:12] ~ digests,
+            'parse_values': value_names,
+            'v1_fingerprints': v1 | join(' ') or none,
         }}) %}
     {% endfor %}
     {{ return(fingerprints) }}
@@ -66,103 +118,63 @@
 
 
 {#
-    The hooks that could change what a table holds: those `of` each node, and those that could write `into`
-    a table of each name, with their packages. A hook may fill another model than its own. The `facts` of
-    each are what it uses.
+    The hooks that could change what a table holds: those `of` each node, and the (package, hook) pairs that could
+    write `into` a table of each name, as a hook may fill another model than its own. `facts` has what each pair uses.
+    `all` has each node's pre-hooks and post-hooks, and `guards` those that only call impact_guard.
 #}
 {% macro project_hooks(index, nodes) %}
     {% set re = modules.re %}
+    {# The parser reads only the macros that a hook names, so a computed name leads nowhere here. #}
+    {% set index = dict(index, any_macro=[], steps={}, facts={}) %}
     {% set harmless = re.compile(
         '\\s*(?:(?:\\{\\{-?\\s*dbt_impact\\.\\w+\\([^(){}]*\\)\\s*-?\\}\\}'
         ~ '|(?:grant|revoke|analyze|vacuum|optimize|comment\\s+on)\\b(?:[^;{]'
         ~ '|\\{\\{\\s*(?:this(?:\\.\\w+)?|target\\.\\w+|(?:env_)?var\\([^(){}]*\\))\\s*\\}\\})*(?:;|\\Z))\\s*)*', re.I
     ) %}
-    {% set hooks = {'of': {}, 'into': {}, 'facts': {}} %}
-    {% set operations = (graph.nodes.values() if execute else []) | selectattr('resource_type', 'eq', 'operation') | list %}
-    {% set distinct = set(zip(operations | map(attribute='package_name'), dbt_impact.node_codes(operations) | map('string'))) %}
+    {% set hooks = {'of': {}, 'into': {}, 'facts': {}, 'all': {}, 'guards': set([])} %}
+    {% set operations = graph.nodes.values() | selectattr('resource_type', 'eq', 'operation') | list %}
+    {% set codes = dbt_impact.node_codes(operations) | map('string') %}
+    {% set distinct = set(zip(operations | map(attribute='package_name'), codes)) %}
     {% for node in nodes if node['resource_type'] in ('model', 'snapshot', 'seed') %}
         {% set config = node['config'] %}
-        {% for hook in (config['pre-hook'] or config['pre_hook'] or []) + (config['post-hook'] or config['post_hook'] or [])
-            if not harmless.fullmatch(hook['sql']) %}
-            {% do hooks['of'].setdefault(node['unique_id'], []).append(hook['sql']) %}
-            {% do distinct.add((node['package_name'], hook['sql'])) %}
-        {% endfor %}
+        {% set pre = (config['pre-hook'] if 'pre-hook' in config else config['pre_hook']) or [] %}
+        {% set post = (config['post-hook'] if 'post-hook' in config else config['post_hook']) or [] %}
+        {% if pre or post %}
+            {% set pre, post = pre | map(attribute='sql') | list, post | map(attribute='sql') | list %}
+            {% do hooks['all'].update({node['unique_id']: [pre, post]}) %}
+            {% for hook in pre + post %}
+                {% if not harmless.fullmatch(hook) %}
+                    {% do hooks['of'].setdefault(node['unique_id'], []).append(hook) %}
+                    {% do distinct.add((node['package_name'], hook)) %}
+                {% elif re.fullmatch('\\W*dbt_impact\\.impact_guard\\([^()]*\\)\\W*', hook) %}
+                    {% do hooks['guards'].add(hook) %}
+                {% endif %}
+            {% endfor %}
+        {% endif %}
     {% endfor %}
 
     {% for package, hook in distinct %}
         {% set facts = dbt_impact.used_facts(index, dbt_impact.template_uses(index, hook), package) %}
         {% do hooks['facts'].update({(package, hook): facts}) %}
-        {% set texts = facts['texts'] %}
-        {% set names = set([]) %}
-        {% set computed = [] %}
-        {% for text in [hook] + texts %}
+        {% set texts, names = ([hook] + facts['texts']) | map('lower') | list, set([]) %}
+        {% for text in texts %}
             {% for table in re.findall(
-                '(?s)\\b(?:into|overwrite|delete\\s+from|copy|insert|merge|delete|update|(?:replace|alter|truncate)\\s+(?:table|view))'
-                ~ '\\s+(?:(?:into|overwrite|from|table|only|if\\s+exists)\\s+)*((?:\\{\\{.*?\\}\\}|[^\\s(;{])+)', text | lower
+                '(?s)\\b(?:into|overwrite|delete\\s+from|copy|insert|merge|delete|update'
+                ~ '|(?:replace|alter|truncate)\\s+(?:table|view))'
+                ~ '\\s+(?:(?:into|overwrite|from|table|only|if\\s+exists)\\s+)*((?:\\{\\{.*?\\}\\}|[^\\s(;{])+)', text
             ) %}
                 {% do names.update(re.findall('\\w+', table)) %}
-                {% do computed.append(table) if not re.fullmatch(
+                {# A table that Jinja supplies, as in `insert into {{ name }}`, could be any that the texts quote. #}
+                {% if not re.fullmatch(
                     '[\\w.`"\\[\\]-]+|.*\\}\\}.*\\.[`"]?\\w+[`"]?|\\{\\{\\s*this\\s*\\}\\}|.*ref\\(\\s*[\'"].*', table
                 ) %}
+                    {% do names.update(re.findall('(?m)(?:^|[\'".])(\\w+)(?=[\'"]|$)', texts | join('\n'))) %}
+                {% endif %}
             {% endfor %}
         {% endfor %}
-        {# A table that Jinja supplies could be any that the texts quote. #}
-        {% if computed %}
-            {% do names.update(re.findall('(?m)(?:^|[\'".])(\\w+)(?=[\'"]|$)', ([hook] + texts) | join('\n') | lower)) %}
-        {% endif %}
         {% for name in names %}
             {% do hooks['into'].setdefault(name, []).append((package, hook)) %}
         {% endfor %}
     {% endfor %}
     {{ return(hooks) }}
-{% endmacro %}
-
-
-{#
-    What a model takes from YAML: the event times by which a microbatch filters its parents, the configs that
-    it gets by name, and what it is likely to take from `model` or `graph`.
-#}
-{% macro properties_read(node, parent_ids, uses) %}
-    {% set event_times, configs, properties = [], {}, [] %}
-    {% for kind, name in uses if kind == 'config' %}
-        {% do configs.update({name: (node['config'].get(name) or '') | string}) %}
-    {% endfor %}
-    {% for id in [node['unique_id']] + parent_ids if id in graph.nodes or id in graph.sources %}
-        {% set asset = graph.nodes.get(id) or graph.sources[id] %}
-        {% if not loop.first and node['config']['incremental_strategy'] == 'microbatch' %}
-            {% do event_times.append(asset['config']['event_time'] or none) %}
-        {% endif %}
-        {% if ('properties', '') in uses %}
-            {% set columns = [] %}
-            {% for name, column in (asset['columns'] or {}).items() %}
-                {% do columns.append([name, column['meta'] or {}]) %}
-            {% endfor %}
-            {% do properties.append([asset['config']['meta'] or {}, columns] | string) %}
-        {% endif %}
-    {% endfor %}
-    {{ return([event_times, configs, properties]) }}
-{% endmacro %}
-
-
-{#
-    A seed of format v1 digests only a model's own text, config and hooks, so it holds only for a model that
-    uses no macro or variable. Gives that digest, with and without a guard that was added since, or none.
-#}
-{% macro v1_fingerprints(node, facts) %}
-    {% set config = node['config'] %}
-    {% set pre = (config['pre-hook'] or config['pre_hook'] or []) | map(attribute='sql') | list %}
-    {% set post = (config['post-hook'] or config['post_hook'] or []) | map(attribute='sql') | list %}
-    {% set text = [facts[0], pre, post] | join %}
-    {% if 'var(' in text or 'columns_in_relation' in text
-        or node['depends_on']['macros'] | reject('in', ['macro.dbt.is_incremental', 'macro.dbt_impact.impact_guard']) | list %}
-        {{ return(none) }}
-    {% endif %}
-    {% set unguarded = [] %}
-    {% for hook in pre if not modules.re.fullmatch('\\W*dbt_impact\\.impact_guard\\([^()]*\\)\\W*', hook) %}
-        {% do unguarded.append(hook) %}
-    {% endfor %}
-    {{ return(
-        local_md5(tojson(facts + [pre, post], sort_keys=true))
-        ~ (' ' ~ local_md5(tojson(facts + [unguarded, post], sort_keys=true)) if unguarded != pre else '')
-    ) }}
 {% endmacro %}

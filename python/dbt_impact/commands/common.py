@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import logging
 import sys
 from argparse import ArgumentParser, Namespace
@@ -10,13 +9,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from dbt_impact import artifacts
-from dbt_impact.artifacts import Project
-from dbt_impact.edges import Lineage
 from dbt_impact.errors import UserError
-from dbt_impact.lineage import trace_project
-from dbt_impact.records import compiled_values
-from dbt_impact.settings import Settings, dbt_environment
+from dbt_impact.lineage.edges import Lineage
+from dbt_impact.lineage.tracer import trace_project
+from dbt_impact.project import artifacts
+from dbt_impact.project.artifacts import Project
+from dbt_impact.project.records import compiled_values
+from dbt_impact.project.settings import Settings, dbt_environment
 from dbt_impact.sql.dialects import Engine
 
 
@@ -37,17 +36,18 @@ def add_artifact_options(parser: ArgumentParser) -> None:
 
 
 def load_project(args: Namespace, settings: Settings, seed_name: str) -> Project:
+    """The project as the user's own `dbt docs generate` left it."""
     manifest = args.manifest or settings.target_dir / "manifest.json"
     beside = manifest.with_name("catalog.json") if manifest.name else manifest
     catalog = args.catalog or (beside if beside.exists() else None)
-    gc.disable()  # JSON has no cycles to collect.
-    try:
-        project = artifacts.load(manifest, catalog, seed_name)
-    finally:
-        gc.enable()
-    for warning in project.warnings:
-        warn(warning)
-    values = compiled_values(project, manifest, args.project_dir, args.command == "refresh")
+    project = artifacts.load(manifest, catalog, seed_name)
+    artifacts.check_compiled(project, manifest)
+    if catalog is None:
+        warn(
+            "no catalog, so columns are inferred from the SQL and a star over a source "
+            "stays unresolved; run `dbt docs generate`"
+        )
+    values = compiled_values(project, manifest, args.project_dir, is_own_run=False)
     return replace(project, values=values)
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from dbt_impact import seed
-from dbt_impact.artifacts import Project
 from dbt_impact.commands import common
-from dbt_impact.edges import Lineage
 from dbt_impact.errors import UserError
-from dbt_impact.fingerprint import Fingerprints
-from dbt_impact.settings import VAR, read_settings, seed_delimiter
+from dbt_impact.lineage import seed
+from dbt_impact.lineage.edges import Lineage
+from dbt_impact.project.artifacts import Project
+from dbt_impact.project.fingerprint import Fingerprints
+from dbt_impact.project.settings import VAR, read_settings, seed_delimiter
 
 _MAX_LISTED = 20
 
@@ -34,19 +34,23 @@ def run(args: Namespace) -> int:
     committed = seed.read(path) if args.check else None
     lineage = common.trace(project, args)
     rows = seed.seed_rows(project, lineage)
-    _warn_of_unrecorded_values(project)
+    warn_of_unrecorded_values(project)
     if committed is not None:
         return _check(path, committed, rows)
 
     seed.write(rows, path, seed_delimiter(project, args.project_dir, path))
     print(f"Wrote {sum(bool(row.source_asset_id) for row in rows):,} edges to {path}")
-    _report(lineage)
+    report(lineage)
     if settings.parsed_input != path.stem:
-        print(f"\nTo use it, add to dbt_project.yml:\n\nvars:\n  {VAR}: {path.stem}")
+        print(how_to_use(path))
     return 0
 
 
-def _warn_of_unrecorded_values(project: Project) -> None:
+def how_to_use(path: Path) -> str:
+    return f"\nTo use it, add to dbt_project.yml:\n\nvars:\n  {VAR}: {path.stem}"
+
+
+def warn_of_unrecorded_values(project: Project) -> None:
     unknown = list(filter(None, map(Fingerprints(project).not_recorded, project.models)))
     if unknown:
         common.warn(
@@ -69,7 +73,7 @@ def _check(path: Path, committed: list[seed.Row], rows: list[seed.Row]) -> int:
     return 1
 
 
-def _report(lineage: Lineage) -> None:
+def report(lineage: Lineage) -> None:
     models = sorted(lineage.models.items())
     for asset_id, model in models:
         for parent, column in sorted(model.missing):

@@ -1,35 +1,43 @@
-"""Run `dbt docs generate`, parse, and build the package. Other options are passed to dbt."""
+"""Compile what has changed, parse, and build the package. Other options are passed to dbt."""
 
 from __future__ import annotations
 
 import json
-import shutil
-import subprocess
-import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import redirect_stdout
-from io import StringIO
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from dbt_impact import seed
-from dbt_impact.artifacts import PACKAGE
 from dbt_impact.commands import common, parse
+from dbt_impact.commands.compile_cache import CompileCache, tables_needed
+from dbt_impact.commands.dbt import Dbt, find_executable
 from dbt_impact.errors import UserError
-from dbt_impact.settings import VAR, read_settings
+from dbt_impact.lineage import seed
+from dbt_impact.lineage.edges import Lineage
+from dbt_impact.project import artifacts
+from dbt_impact.project.artifacts import PACKAGE, Project
+from dbt_impact.project.compile_keys import CompileKeys
+from dbt_impact.project.records import compiled_values
+from dbt_impact.project.settings import VAR, read_settings, seed_delimiter
 
-_BUILD_ONLY = {"--full-refresh", "-f", "--store-failures"}
 _SELECTING = {"-s", "--select", "-m", "--models", "--exclude", "--selector"}
+# After so many runs of dbt that each left something out, the next compiles everything.
+_MOST_RUNS = 3
 
 
 def configure(parser: ArgumentParser) -> None:
     common.add_project_options(parser)
-    parser.add_argument("--output", type=Path, help="default: seeds/impact_parsed_lineage.csv")
+    parser.add_argument(
+        "--output", type=Path, help=f"write a seed here (default: only if {VAR} is set)"
+    )
     parser.add_argument("--vars", default="{}", help="dbt's vars, as YAML")
     parser.add_argument("--dbt", help="the dbt executable (default: the one on PATH)")
-    parser.set_defaults(manifest=None, catalog=None, check=False, dbt_args=[])
+    parser.set_defaults(dbt_args=[])
 
 
 def run(args: Namespace) -> int:
@@ -38,39 +46,97 @@ def run(args: Namespace) -> int:
         raise UserError(f"no dbt_project.yml in {args.project_dir}; pass --project-dir")
     if any(each.split("=")[0] in _SELECTING for each in args.dbt_args):
         raise UserError("refresh covers the whole project; leave out the selection")
-    path = args.output or settings.seed
     variables = _variables(args.vars)
-    executable = _executable(args.dbt)
+    options = [*args.dbt_args, "--project-dir", str(args.project_dir)]
+    options += ["--target-path", args.target_path] if args.target_path else []
+    options += ["--vars", json.dumps(variables, default=str)] if variables else []
+    dbt = Dbt(find_executable(args.dbt), options)
 
-    def dbt(command: list[str], options: list[str]) -> int:
-        options = [*options, "--project-dir", str(args.project_dir)]
-        options += ["--target-path", args.target_path] if args.target_path else []
-        options += ["--vars", json.dumps(variables, default=str)] if variables else []
-        print(f"Running dbt {' '.join(command)}", flush=True)
-        return subprocess.run([executable, *command, *options], check=False).returncode
+    has_var = bool(variables.get(VAR, settings.parsed_input))
+    seed_path = args.output or (settings.seed if has_var else None)
+    with _placeholder(seed_path if has_var else None), _catalog_restored(settings.target_dir):
+        name = (seed_path or settings.seed).stem
+        project, lineage = _compile_and_trace(args, dbt, settings.target_dir, name)
+    rows = seed.seed_rows(project, lineage)
+    path = seed_path or settings.target_dir / PACKAGE / "parse.csv"
+    seed.write(rows, path, seed_delimiter(project, args.project_dir, path) if seed_path else ",")
+    status = dbt.build(path)
 
-    # Both dbt commands get the same vars, or the second would parse the project afresh.
-    if (variables.get(VAR) or settings.parsed_input) is None:
-        variables[VAR] = path.stem
-    # dbt cannot compile a project whose var names a seed that is not there.
-    first_time = not path.exists()
-    if first_time:
-        seed.write([], path)
-    report = StringIO()
-    try:
-        options = [each for each in args.dbt_args if each not in _BUILD_ONLY]
-        if dbt(["docs", "generate"], options):
-            raise UserError("`dbt docs generate` failed; fix the error above and run this again")
-        with redirect_stdout(report):
-            parse.run(args)
-    except BaseException:
-        if first_time:
-            path.unlink()
-        raise
-    status = dbt(["build", "--select", f"+package:{PACKAGE}"], args.dbt_args)
-    # Last, or a hundred lines of dbt's log would bury the unresolved models and the var to set.
-    print(f"\n{report.getvalue()}", end="")
+    # Last, or a hundred lines of dbt's log would bury the unresolved models.
+    edges = sum(bool(row.source_asset_id) for row in rows)
+    print(f"\nWrote {edges:,} edges to {seed_path}" if seed_path else f"\nFound {edges:,} edges")
+    parse.warn_of_unrecorded_values(project)
+    parse.report(lineage)
+    if seed_path and not has_var:
+        print(parse.how_to_use(seed_path))
     return status
+
+
+def _compile_and_trace(
+    args: Namespace, dbt: Dbt, target_dir: Path, seed_name: str
+) -> tuple[Project, Lineage]:
+    """Run dbt until the parse has every model's SQL, and the columns of the tables it needs."""
+    cache_file = target_dir / PACKAGE / "compiled.json"
+    manifest, catalog = target_dir / "manifest.json", target_dir / "catalog.json"
+    cache = CompileCache.empty(dbt.compile_options)
+    earlier = cache.earlier(cache_file)
+    names = earlier.guess(args.project_dir) if earlier else None
+    columns: dict[str, list[str]] = {}
+    #: The ids of the models that dbt has compiled, and the names that it was asked to catalog.
+    fresh: set[str] = set()
+    asked: set[str] = set()
+    has_all = False
+    for runs in count(1):
+        has_all |= dbt.generate(names)
+        asked.update(names or ())
+        project = artifacts.load(manifest, catalog if catalog.exists() else None, seed_name)
+        project.catalog.columns = columns = columns | project.catalog.columns
+        values = compiled_values(project, manifest, args.project_dir, is_own_run=True)
+        project = replace(project, values=values)
+        keys = CompileKeys(project)
+        fresh |= {each.id for each in project.models if each.compiled_sql is not None}
+        lacking = cache.fill(project, keys, earlier)
+        if has_all or not lacking:
+            artifacts.check_compiled(project, manifest)
+            lineage = common.trace(project, args)
+            uncataloged = (each for each in tables_needed(project) if each.id not in fresh)
+            lacking = [each for each in uncataloged if each.node["name"] not in asked]
+            if not lacking:
+                break
+        names = {each.node["name"] for each in lacking} if has_all or runs < _MOST_RUNS else None
+
+    print(f"Compiled {len(fresh):,} of {len(project.models):,} models", flush=True)
+    cache.prepare_guess(project, keys, args.project_dir)
+    cache.write(cache_file)
+    return project, lineage
+
+
+@contextmanager
+def _placeholder(seed_path: Path | None) -> Iterator[None]:
+    """dbt may refuse a project whose var names a seed that is not there."""
+    if seed_path is None or seed_path.exists():
+        yield
+        return
+    seed.write([], seed_path)
+    try:
+        yield
+    except BaseException:
+        seed_path.unlink()
+        raise
+
+
+@contextmanager
+def _catalog_restored(target_dir: Path) -> Iterator[None]:
+    """Leave the user's catalog as it was, since ours lists only some tables."""
+    catalog = target_dir / "catalog.json"
+    saved = catalog.read_bytes() if catalog.exists() else None
+    try:
+        yield
+    finally:
+        if saved is None:
+            catalog.unlink(missing_ok=True)
+        else:
+            catalog.write_bytes(saved)
 
 
 def _variables(text: str) -> dict[str, Any]:
@@ -81,12 +147,3 @@ def _variables(text: str) -> dict[str, Any]:
     if not isinstance(variables, dict):
         raise UserError("--vars is not a YAML mapping; write it as '{name: value}'")
     return variables
-
-
-def _executable(chosen: str | None) -> str:
-    found = shutil.which(chosen or "dbt")
-    if not found and not chosen:
-        found = shutil.which("dbt", path=Path(sys.executable).parent)
-    if not found:
-        raise UserError(f"cannot find {chosen or 'dbt'}; install dbt, or pass its path as --dbt")
-    return found

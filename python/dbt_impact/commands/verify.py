@@ -8,11 +8,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dbt_impact import seed
-from dbt_impact.artifacts import Project
 from dbt_impact.commands import common
 from dbt_impact.errors import UserError
-from dbt_impact.settings import read_settings
+from dbt_impact.lineage import seed
+from dbt_impact.project.artifacts import Project
+from dbt_impact.project.settings import read_settings
 
 if TYPE_CHECKING:
     from dbt_impact.oracle.audit import Audit

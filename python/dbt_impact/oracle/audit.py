@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from dbt_impact.artifacts import Asset, Project
+from dbt_impact.lineage.seed import Row
 from dbt_impact.oracle.claims import Claim, Claims
 from dbt_impact.oracle.experiments import Proof, examine
 from dbt_impact.oracle.sandbox import Sandbox
-from dbt_impact.seed import Row
+from dbt_impact.project.artifacts import Asset, Project
 
 
 @dataclass

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from dbt_impact.artifacts import Asset, Project
-from dbt_impact.seed import Row
+from dbt_impact.lineage.seed import Row
+from dbt_impact.project.artifacts import Asset, Project
 
 
 @dataclass

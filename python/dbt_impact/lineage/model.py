@@ -6,16 +6,18 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from dbt_impact import outside, templates
-from dbt_impact.artifacts import Asset, Project
-from dbt_impact.edges import ANY, Edge, ModelLineage
 from dbt_impact.errors import Unresolved
-from dbt_impact.hidden_edges import possible_inputs
-from dbt_impact.hooks import Hooks
-from dbt_impact.introspection import shaping_columns
-from dbt_impact.macros import Macros
-from dbt_impact.materializations import apply_config
-from dbt_impact.outputs import output_columns
+from dbt_impact.jinja import templates
+from dbt_impact.jinja.macros import Macros
+from dbt_impact.lineage import outside
+from dbt_impact.lineage.edges import ANY, Edge, ModelLineage
+from dbt_impact.lineage.hidden_edges import possible_inputs
+from dbt_impact.lineage.hooks import Hooks
+from dbt_impact.lineage.introspection import shaping_columns
+from dbt_impact.lineage.materializations import apply_config
+from dbt_impact.lineage.outputs import output_columns
+from dbt_impact.project.artifacts import Asset, Project
+from dbt_impact.project.tables import TableIndex
 from dbt_impact.sql.calls import path_of
 from dbt_impact.sql.dialects import Engine
 from dbt_impact.sql.query import keeps_rows, trace
@@ -30,7 +32,6 @@ from dbt_impact.sql.relation import (
     stored_names,
 )
 from dbt_impact.sql.scope import Statement
-from dbt_impact.tables import TableIndex
 
 UNCOMPILED_BRANCH = "uncompiled_branch"
 JINJA_QUERY = "jinja_query"

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from dbt_impact.artifacts import Asset, Project
-from dbt_impact.materializations import apply_config
+from dbt_impact.lineage.materializations import apply_config
+from dbt_impact.project.artifacts import Asset, Catalog, Project
+from dbt_impact.project.tables import TableIndex
 from dbt_impact.sql.dialects import Engine
 from dbt_impact.sql.query import trace
 from dbt_impact.sql.relation import NOTHING, Field, Relation, asset_relation, inputs_of, stored_name
-from dbt_impact.tables import TableIndex
 
 
 def with_inferred_columns(project: Project, engine: Engine) -> Project:
@@ -26,13 +26,12 @@ def with_inferred_columns(project: Project, engine: Engine) -> Project:
 
     assets = dict(project.assets)
     for source in project.assets.values():
-        if source.built_columns is None and (
-            source.node["resource_type"] == "source" or source.is_imported
-        ):
+        is_outside = source.node["resource_type"] == "source" or source.is_imported
+        if is_outside and source.built_columns is None:
             models = readers.get(source.id, [])
             lists = [_through_star(source, each, tables, engine, len(models)) for each in models]
             if columns := max(lists, key=len, default=None):
-                assets[source.id] = replace(source, built_columns=columns)
+                assets[source.id] = replace(source, catalog=Catalog({source.id: columns}))
     return replace(project, assets=assets)
 
 
@@ -49,7 +48,7 @@ def _through_star(
         columns = [Field(each, NOTHING) for each in names] if names else None
         return asset_relation(found[0].id, found[0].name, columns)
 
-    if not model.built_columns or "*" not in (model.compiled_sql or ""):
+    if "*" not in (model.compiled_sql or "") or not model.built_columns:
         return []
     try:
         relation, statement = trace(model.compiled_sql or "", engine, find_table)

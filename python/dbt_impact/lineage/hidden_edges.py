@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from dbt_impact import templates
+from dbt_impact.jinja import templates
 from dbt_impact.sql.relation import Input, Relation, inputs_of
 from dbt_impact.sql.scope import Source, Statement
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import yaml
 
-from dbt_impact.artifacts import PACKAGE, SEED_NAME, Project
 from dbt_impact.errors import UserError
+from dbt_impact.project.artifacts import PACKAGE, SEED_NAME, Project
 
 VAR = "impact_parsed_input"
 
@@ -75,6 +75,11 @@ def package_dirs(project_dir: Path) -> list[Path]:
     config = read_yaml(project_dir / "dbt_project.yml")
     installed = project_dir / _render(config.get("packages-install-path") or "dbt_packages")
     return sorted(file.parent for file in installed.glob("*/dbt_project.yml"))
+
+
+def model_dirs(project_dir: Path) -> list[Path]:
+    config = read_yaml(project_dir / "dbt_project.yml")
+    return [project_dir / _render(each) for each in config.get("model-paths") or ["models"]]
 
 
 def dbt_environment(name: str) -> str | None:

@@ -10,9 +10,9 @@ from typing import Any
 
 import msgpack
 
-from dbt_impact.artifacts import Json, Project
-from dbt_impact.settings import package_dirs, read_yaml
-from dbt_impact.values import Values
+from dbt_impact.project.artifacts import Json, Project
+from dbt_impact.project.settings import package_dirs, read_yaml
+from dbt_impact.project.values import Values
 
 _NOT_SET = "DBT_DEFAULT_PLACEHOLDER"
 

@@ -12,7 +12,9 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from dbt_impact.jinja_text import (
+from dbt_impact.jinja.macros import Macros, without_comments
+from dbt_impact.jinja.probes import PROBE, probed_sql
+from dbt_impact.jinja.text import (
     ASSIGNMENT,
     BRANCHING,
     CAPTURE,
@@ -31,8 +33,6 @@ from dbt_impact.jinja_text import (
     was_compiled,
     with_definitions,
 )
-from dbt_impact.macros import Macros, without_comments
-from dbt_impact.probes import PROBE, probed_sql
 
 _CONFIG = re.compile(r"\{\{-?\s*config\s*\(.*?\)\s*-?\}\}", re.S)
 _STATEFUL = re.compile(

@@ -14,7 +14,8 @@ from functools import cached_property, lru_cache
 from itertools import filterfalse
 from typing import NamedTuple
 
-from dbt_impact.jinja_text import (
+from dbt_impact.jinja.macros import Macros
+from dbt_impact.jinja.text import (
     ASSIGNMENT,
     BRANCHING,
     CAPTURE,
@@ -32,7 +33,6 @@ from dbt_impact.jinja_text import (
     was_compiled,
     with_definitions,
 )
-from dbt_impact.macros import Macros
 
 PROBE = re.compile(
     r"columns_in_(relation|query)|\bget_column_schema"

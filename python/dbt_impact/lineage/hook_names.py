@@ -10,9 +10,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from dbt_impact.artifacts import Asset, Project
-from dbt_impact.macros import Macros
-from dbt_impact.tables import TableIndex, split_name
+from dbt_impact.jinja.macros import Macros
+from dbt_impact.project.artifacts import Asset, Project
+from dbt_impact.project.tables import TableIndex, split_name
 
 OUTPUT = re.compile(r"\{\{-?(.*?)-?\}\}", re.S)
 

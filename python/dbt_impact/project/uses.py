@@ -1,7 +1,8 @@
 """What a template's SQL depends on besides its own text: macros, vars and the environment.
 
-Templates are read as text, so a branch counts whether it was taken or not. The package does the
-same in macros/refresh/project/uses.sql, and the two must give the same facts.
+A branch counts whether it was taken or not. The package finds the same uses in
+macros/refresh/project/uses.sql, and a difference makes a parse stale. Jinja cannot call its own
+parser, so both read templates with the same regular expressions, and not with jinja2.
 """
 
 from __future__ import annotations
@@ -13,8 +14,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from dbt_impact.artifacts import PACKAGE, Project
-from dbt_impact.values import NotRecorded
+from dbt_impact.project.artifacts import PACKAGE, Project
+from dbt_impact.project.values import NotRecorded
 
 #: A kind of thing, and its name.
 Use = tuple[str, str]
@@ -105,6 +106,7 @@ class Uses:
         #: What a call could reach if Jinja computes the macro's name.
         self._any_macro = list(self._sources) if follows_computed_calls else []
         self._known: dict[tuple[str, frozenset[Use]], Facts] = {}
+        self._steps: dict[tuple[str, str, str], Facts] = {}
 
     def facts(self, templates: Iterable[str], package: str) -> Facts:
         """All that the templates use at any depth, when a model of that package renders them."""
@@ -113,19 +115,35 @@ class Uses:
             facts = self._known[package, direct] = Facts(uses=sorted(direct))
             seen = set(direct)
             for kind, name in facts.uses:
-                try:
-                    further = set(self._follow(kind, name, package, facts)) - seen
-                except NotRecorded as error:
-                    facts.not_recorded.add(str(error))
-                    continue
-                seen |= further
-                facts.uses += sorted(further)
+                step = self._step(kind, name, package)
+                facts.macros |= step.macros
+                facts.values |= step.values
+                facts.texts += step.texts
+                facts.not_recorded |= step.not_recorded
+                further = [each for each in step.uses if each not in seen]
+                seen.update(further)
+                facts.uses += further
         return self._known[package, direct]
+
+    def _step(self, kind: str, name: str, package: str) -> Facts:
+        """What one use adds to the facts."""
+        if (kind, name, package) not in self._steps:
+            step = self._steps[kind, name, package] = Facts()
+            try:
+                step.uses = sorted(set(self._follow(kind, name, package, step)))
+            except NotRecorded as error:
+                step.not_recorded.add(str(error))
+        return self._steps[kind, name, package]
+
+    def builtin_text(self, macro: str) -> str:
+        """The text of one of dbt's own macros, such as `dbt.date_spine`, or none for another."""
+        return self._builtins.get(macro, "")
 
     def _follow(self, kind: str, name: str, package: str, facts: Facts) -> Iterable[Use]:
         """Note the facts of one use, and return what it uses in turn."""
         if kind == "name":
-            return [("macro", each) for each in self._named(name, package)]
+            named = self._named(name, package)
+            return [("macro", e) for e in named if e in self._sources or e in self._builtins]
         if kind == "dispatch":
             return self._dispatched(self._variants.get(name, []) if name else self._any_macro)
         if kind == "dbt_dispatch":

@@ -6,17 +6,17 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from dbt_impact.artifacts import Asset, Project, seed_header
-from dbt_impact.edges import Lineage, ModelLineage
-from dbt_impact.fingerprint import Fingerprints
-from dbt_impact.hooks import scan_hooks
-from dbt_impact.macros import Macros
-from dbt_impact.model import ModelTracer, Surroundings
+from dbt_impact.jinja.macros import Macros
+from dbt_impact.lineage.edges import Lineage, ModelLineage
+from dbt_impact.lineage.hooks import scan_hooks
+from dbt_impact.lineage.model import ModelTracer, Surroundings
+from dbt_impact.lineage.uncatalogued import with_inferred_columns
+from dbt_impact.project.artifacts import Asset, Project, seed_header
+from dbt_impact.project.fingerprint import Fingerprints
+from dbt_impact.project.tables import TableIndex
 from dbt_impact.sql.dialects import Engine
 from dbt_impact.sql.relation import Field, Relation, asset_relation, stored_names
 from dbt_impact.sql.syntax import MAX_NESTING
-from dbt_impact.tables import TableIndex
-from dbt_impact.uncatalogued import with_inferred_columns
 
 
 def trace_project(

@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from dbt_impact.artifacts import Project
-from dbt_impact.edges import Lineage
 from dbt_impact.errors import UserError
-from dbt_impact.fingerprint import Fingerprints
-from dbt_impact.model import UNCOMPILED_BRANCH
-from dbt_impact.outside import EXPORT
+from dbt_impact.lineage.edges import Lineage
+from dbt_impact.lineage.model import UNCOMPILED_BRANCH
+from dbt_impact.lineage.outside import EXPORT
+from dbt_impact.project.artifacts import Project
+from dbt_impact.project.fingerprint import Fingerprints
 
 FORMAT = "v2"
 
@@ -52,8 +52,8 @@ def seed_rows(project: Project, lineage: Lineage) -> list[Row]:
 
 
 def _rows(project: Project, lineage: Lineage) -> Iterator[Row]:
-    detail = f"parsed on {project.generated_on}"
-    yield Row("", "*", "*", "*", status="format", fingerprint=FORMAT, detail=detail)
+    # Text in `detail` and `fingerprint` keeps dbt's seed loader from guessing another type.
+    yield Row("", "*", "*", "*", "", project.generated_on, "format", FORMAT, "dbt-impact parse")
     fingerprints = Fingerprints(project)
     on_edges: set[tuple[str, str | None]] = set()
     missing: set[tuple[str, str]] = set()
@@ -90,7 +90,7 @@ def _rows(project: Project, lineage: Lineage) -> Iterator[Row]:
 
 def _tally(edges: int) -> str:
     """On a model's status row, so that the package can tell when the file has lost rows."""
-    return f"{edges} edges"
+    return str(edges)
 
 
 def write(rows: list[Row], path: Path, delimiter: str = ",") -> None:
@@ -142,7 +142,7 @@ def changed_assets(old: list[Row], new: list[Row]) -> list[str]:
 
         def timeless(row: Row) -> Row:
             if row.status == "format":
-                return row._replace(detail="")
+                return row._replace(clause="")
             if row.status and row.clause == _tally(edges[row.target_asset_id]):
                 return row._replace(clause="all edges")
             return row

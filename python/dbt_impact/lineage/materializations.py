@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from dbt_impact.artifacts import Asset
+from dbt_impact.project.artifacts import Asset
 from dbt_impact.sql.relation import NOTHING, Field, Inputs, Relation, computed, inputs_of
 from dbt_impact.sql.scope import Statement
 

@@ -10,11 +10,11 @@ from collections.abc import Iterable
 
 from sqlglot import exp
 
+from dbt_impact.project.tables import TableIndex, split_name
 from dbt_impact.sql.calls import is_in_from, is_unknown, path_of
 from dbt_impact.sql.dialects import Engine
 from dbt_impact.sql.from_clause import is_outside_table
 from dbt_impact.sql.syntax import parse
-from dbt_impact.tables import TableIndex, split_name
 
 RELATION = "unknown_relation"
 FUNCTION = "unknown_function"

@@ -1,7 +1,7 @@
 """What tells the dbt package that a model has changed since it was parsed.
 
-The package computes the same digest in macros/refresh/project/parse_fingerprints.sql, so the two must
-change together.
+The package computes the same digest in macros/refresh/project/parse_fingerprints.sql, so the two
+must change together.
 """
 
 from __future__ import annotations
@@ -10,8 +10,8 @@ import json
 import re
 from typing import Any
 
-from dbt_impact.artifacts import Asset, Project
-from dbt_impact.uses import Facts, Uses, digest
+from dbt_impact.project.artifacts import Asset, Project
+from dbt_impact.project.uses import Facts, Uses, digest
 
 _SHAPES = ("ephemeral", "incremental", "snapshot")
 _CONFIG_KEYS = (
@@ -93,21 +93,26 @@ class Fingerprints:
     def _own_facts(self, model: Asset) -> list[Any]:
         config, uses = model.config, self._facts(model).uses
         assets = self._project.assets
-        parents = [assets[each] for each in model.parents if each in assets]
-        is_microbatch = config.get("incremental_strategy") == "microbatch"
-        meta_columns = config.get("snapshot_meta_column_names") or {}
+        read: dict[str, Any] = {
+            f"config {name}": str(config.get(name) or "") for kind, name in uses if kind == "config"
+        }
+        if (config.get("contract") or {}).get("enforced"):
+            read["contract"] = True
+        if names := sorted(filter(None, (config.get("snapshot_meta_column_names") or {}).values())):
+            read["snapshot_columns"] = names
+        for asset in (model, *(assets[each] for each in model.parents if each in assets)):
+            if config.get("incremental_strategy") == "microbatch":
+                read[f"event_time {asset.id}"] = asset.config.get("event_time") or None
+            if ("properties", "") in uses:
+                read[f"meta {asset.id}"] = _properties(asset)
         return [
             _code(model.node),
             model.parents,
             model.materialized if model.materialized in _SHAPES else "relation",
-            [config.get(key) or None for key in _CONFIG_KEYS],
-            bool((config.get("contract") or {}).get("enforced")),
-            sorted(filter(None, meta_columns.values())),
-            [each.config.get("event_time") or None for each in parents if is_microbatch],
+            {key: config[key] for key in _CONFIG_KEYS if config.get(key)},
+            read,
             _hooks(model),
             [hook for _, hook in self._hooks_into(model)],
-            {name: str(config.get(name) or "") for kind, name in uses if kind == "config"},
-            [_properties(each) for each in (model, *parents) if ("properties", "") in uses],
         ]
 
 

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import re
 
-from dbt_impact import templates
-from dbt_impact.artifacts import Asset
-from dbt_impact.jinja_text import code_in
-from dbt_impact.macros import Macros, without_comments
+from dbt_impact.jinja import templates
+from dbt_impact.jinja.macros import Macros, without_comments
+from dbt_impact.jinja.text import code_in
+from dbt_impact.project.artifacts import Asset
 
 _FINDS_TABLES = re.compile(
     r"""\b(graph|get_relation|Relation|context)\b"""

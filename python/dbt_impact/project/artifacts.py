@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import gc
 import json
 import re
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from dbt_impact.errors import UserError
-from dbt_impact.values import Values
+from dbt_impact.project.values import Values
 
 PACKAGE = "dbt_impact"
 SEED_NAME = "impact_parsed_lineage"
@@ -23,19 +24,35 @@ _GENERATE = "run `dbt docs generate`"
 _ASSET_TYPES = {"model", "seed", "snapshot", "source"}
 
 
+@dataclass
+class Catalog:
+    """The columns of each asset's table, in order."""
+
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    #: The assets that were looked up. `refresh` asks dbt for the columns of no others.
+    needed: set[str] = field(default_factory=set)
+
+
 @dataclass(frozen=True)
 class Asset:
     """A model, snapshot, seed or source."""
 
     node: Json
-    #: The columns that it has in the warehouse, in order, or None if the catalog lacks it.
-    built_columns: list[str] | None
+    catalog: Catalog
     #: Whether it belongs to dbt_impact, and so is left out of the lineage.
     internal: bool
 
     @property
     def id(self) -> str:
         return str(self.node["unique_id"])
+
+    @property
+    def built_columns(self) -> list[str] | None:
+        """The columns that it has in the warehouse, or None if the catalog lacks it."""
+        if self.materialized == "ephemeral":
+            return None
+        self.catalog.needed.add(self.id)
+        return self.catalog.columns.get(self.id)
 
     @property
     def name(self) -> str:
@@ -104,9 +121,10 @@ class Project:
     operations: list[Json]
     #: The parents of each user-defined function.
     functions: dict[str, list[str]]
-    warnings: list[str]
+    catalog: Catalog
     #: The root project's name.
     name: str = ""
+    dbt_version: str = ""
     invocation_id: str | None = None
     #: When dbt began, in seconds since the epoch.
     started_at: float = 0
@@ -135,19 +153,11 @@ class Project:
 def load(manifest_path: Path, catalog_path: Path | None, seed_name: str = SEED_NAME) -> Project:
     manifest = _read(manifest_path, "manifest")
     _check_version(manifest, manifest_path)
-    warnings = []
-    if catalog_path is None:
-        warnings.append(
-            "no catalog, so columns are inferred from the SQL and a star over a source "
-            f"stays unresolved; {_GENERATE}"
-        )
+    catalog = Catalog(_catalog_columns(catalog_path) if catalog_path else {})
     try:
-        columns = _catalog_columns(catalog_path) if catalog_path else {}
-        project = _project(manifest, columns, seed_name, warnings)
-        _check_compiled(project, manifest_path)
+        return _project(manifest, catalog, seed_name)
     except (AttributeError, KeyError, TypeError) as error:
         raise UserError(f"{manifest_path} is damaged ({error!r}); {_GENERATE}") from None
-    return project
 
 
 def seed_header(asset: Asset, project_dir: Path) -> list[str] | None:
@@ -166,6 +176,7 @@ def seed_header(asset: Asset, project_dir: Path) -> list[str] | None:
 
 
 def _read(path: Path, kind: str) -> Json:
+    gc.disable()  # JSON has no cycles to collect.
     try:
         document = json.loads(path.read_text(encoding="utf-8-sig"), object_hook=_slim)
     except FileNotFoundError:
@@ -174,6 +185,8 @@ def _read(path: Path, kind: str) -> Json:
         raise UserError(f"cannot read {path} ({error.strerror}); {_GENERATE}") from None
     except (ValueError, RecursionError):
         raise UserError(f"{path} is truncated or is not JSON; {_GENERATE}") from None
+    finally:
+        gc.enable()
     if _schema_version(document, kind) is None or not isinstance(document.get("nodes"), dict):
         raise UserError(f"{path} is not a dbt {kind}; {_GENERATE}")
     return dict(document)
@@ -213,7 +226,7 @@ def _check_version(manifest: Json, path: Path) -> None:
         )
 
 
-def _check_compiled(project: Project, path: Path) -> None:
+def check_compiled(project: Project, path: Path) -> None:
     """Every dbt command rewrites the manifest, with SQL only for the nodes that it selected."""
     models = [model for model in project.models if not model.is_imported]
     total, uncompiled = len(models), sum(model.compiled_sql is None for model in models)
@@ -243,16 +256,14 @@ def _catalog_columns(path: Path) -> dict[str, list[str]]:
     return found
 
 
-def _project(
-    manifest: Json, columns: dict[str, list[str]], seed_name: str, warnings: list[str]
-) -> Project:
+def _project(manifest: Json, catalog: Catalog, seed_name: str) -> Project:
     nodes = manifest["nodes"] | (manifest.get("sources") or {})
     assets = {}
     for asset_id, node in sorted(nodes.items()):
         if node["resource_type"] in _ASSET_TYPES and node.get("config", {}).get("enabled", True):
             is_output = node["resource_type"] == "seed" and node["name"] in (seed_name, SEED_NAME)
             internal = is_output or node["package_name"] == PACKAGE
-            assets[asset_id] = Asset(node, columns.get(asset_id), internal)
+            assets[asset_id] = Asset(node, catalog, internal)
     metadata = manifest["metadata"]
     return Project(
         adapter=metadata.get("adapter_type") or "",
@@ -264,7 +275,8 @@ def _project(
             function_id: node["depends_on"]["nodes"]
             for function_id, node in (manifest.get("functions") or {}).items()
         },
-        warnings=warnings,
+        catalog=catalog,
+        dbt_version=metadata.get("dbt_version") or "",
         name=metadata.get("project_name") or "",
         invocation_id=metadata.get("invocation_id"),
         started_at=_seconds(metadata.get("invocation_started_at") or metadata.get("generated_at")),

@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
-from dbt_impact import outside
-from dbt_impact.artifacts import PACKAGE, Asset, Project
-from dbt_impact.hook_names import OUTPUT, Assets, HookNames
-from dbt_impact.hook_sql import READS, TAG, Write, plain, statements_in, tables_read
-from dbt_impact.macros import Macros, without_comments
-from dbt_impact.tables import TableIndex
+from dbt_impact.jinja.macros import Macros, without_comments
+from dbt_impact.lineage import outside
+from dbt_impact.lineage.hook_names import OUTPUT, Assets, HookNames
+from dbt_impact.lineage.hook_sql import READS, TAG, Write, plain, statements_in, tables_read
+from dbt_impact.project.artifacts import PACKAGE, Asset, Project
+from dbt_impact.project.tables import TableIndex
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dbt_impact.artifacts import Asset
+from dbt_impact.project.artifacts import Asset
 from dbt_impact.sql.relation import NOTHING, Field, Relation, computed, inputs_of
 
 _REBUILT_WHOLE = {"table", "view", "ephemeral", "materialized_view", "dynamic_table"}
@@ -10,6 +10,9 @@ _REBUILT_WHOLE = {"table", "view", "ephemeral", "materialized_view", "dynamic_ta
 
 def output_columns(model: Asset, relation: Relation) -> list[Field]:
     """The SQL decides, since the catalog may be older. It only fills in what SQL cannot tell."""
+    is_certain = not relation.unlisted and not any(each.loose for each in relation.fields)
+    if is_certain and model.materialized in _REBUILT_WHOLE:
+        return list(relation.fields)
     built = model.built_columns
     for columns in relation.unlisted:
         if columns.asset is not None or built is None:

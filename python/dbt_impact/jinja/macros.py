@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from dbt_impact.artifacts import PACKAGE, Project
+from dbt_impact.project.artifacts import PACKAGE, Project
 
 _COMMENT = re.compile(r"\{#.*?#\}", re.S)
 _CALL = re.compile(r"\b(\w+)\s*\(")

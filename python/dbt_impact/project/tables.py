@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from dbt_impact.artifacts import Asset
+from dbt_impact.project.artifacts import Asset
 
 _PART = r'"[^"\n]+"|`[^`\n]+`|\[[^\]\n]+\]|\b\w[\w$]*'
 _NAME = re.compile(rf"(\b(?:from|join)\s+)?((?:{_PART})(?:\.(?:{_PART}))*)", re.I)

@@ -1,0 +1,56 @@
+{#
+    The rows of stg_impact_parse_changes, from the parse's file: the seed if impact_parsed_input is set, and otherwise
+    the file that `dbt-impact refresh` hands over. An environment variable names that one, since a changed var would
+    make dbt parse the whole project again.
+#}
+{% macro parse_change_rows() %}
+    {% set name, path = dbt_impact.get_var('impact_parsed_input'), env_var('DBT_IMPACT_PARSE_FILE', '') %}
+    {# A model with a parent has read the input's table. #}
+    {% if model['depends_on']['nodes'] or not (name or path) %}
+        {{ return([]) }}
+    {% elif name %}
+        {% set seed = graph.nodes.get('seed.' ~ project_name ~ '.' ~ name) or dbt_impact.raise_error(
+            'impact_parsed_input names ' ~ name ~ ', which is no seed of this project. Run `dbt-impact refresh`,'
+            ~ ' which writes it, or remove the var.'
+        ) %}
+        {# A partial parse keeps the `root_path` that the project had before it was moved. #}
+        {% set root = invocation_args_dict.get('project_dir') or seed['root_path'] %}
+        {% set path = root ~ '/' ~ seed['original_file_path'] %}
+    {% endif %}
+
+    {# Jinja cannot open a file, but agate, which holds dbt's query results, can. At first each line is one cell. #}
+    {% set sample = run_query('select ' ~ dbt_impact.as_type("'a'") ~ ' as any_text') %}
+    {% set read, text = sample.from_csv, sample.column_types[:1] %}
+    {% set lines = read(
+        path, ['line'], text, header=false, encoding='utf-8-sig', delimiter='\uffff', quoting=3
+    ).columns[0].values() | select | list %}
+    {% set file_digest, stored = local_md5(lines | join('\n')), {} %}
+    {% set table = dbt_impact.last_built('stg_impact_parsed', {'target_asset_id': 'text', 'digest': 'text'}) %}
+    {% for row in dbt_impact.fetch_rows('select distinct target_asset_id, digest from (' ~ table ~ ') as kept') %}
+        {% do stored.update({row['target_asset_id']: row['digest']}) %}
+    {% endfor %}
+    {% if stored.get('*') == file_digest %}
+        {{ return([]) }}
+    {% endif %}
+
+    {% set names = [
+        'source_asset_id', 'source_column', 'target_asset_id', 'target_column', 'kind', 'clause', 'status',
+        'fingerprint', 'detail',
+    ] %}
+    {% if modules.re.findall('\\w+', lines[:1] | join) != names %}
+        {% do dbt_impact.raise_error(path ~ ' is not a file that the parser wrote. Run `dbt-impact refresh`.') %}
+    {% endif %}
+    {% set delimiter = modules.re.search('[^\\w"]', lines[0]).group() %}
+    {% set file = read(path, names, text * 9, header=false, skip_lines=1, encoding='utf-8-sig', delimiter=delimiter) %}
+    {% set rows, fields = [], names + ['digest'] %}
+    {% for asset_id, group in zip(*file.columns) | selectattr(2) | groupby(2, case_sensitive=true) %}
+        {% set digest = file_digest if asset_id == '*' else local_md5(group | string) %}
+        {% for line in (group if stored.pop(asset_id, none) != digest else []) %}
+            {% do rows.append(dict(zip(fields, line + (digest,)))) %}
+        {% endfor %}
+    {% endfor %}
+    {% for asset_id in stored %}
+        {% do rows.append({'target_asset_id': asset_id}) %}
+    {% endfor %}
+    {{ return(rows) }}
+{% endmacro %}

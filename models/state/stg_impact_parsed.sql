@@ -1,0 +1,87 @@
+{%- set changes = dbt_impact.own_ref('stg_impact_parse_changes') %}
+{%- set columns = [
+    'source_asset_id', 'source_spelling', 'target_asset_id', 'target_spelling', 'kind', 'clause',
+    'status', 'stated_fingerprint', 'detail', 'digest',
+] %}
+
+with stored as (
+    {{ dbt_impact.last_built('stg_impact_parsed', dict(zip(columns, ['text'] * 10))) }}
+),
+
+parse as (
+    select {{ columns | join(', ') }}
+    from stored
+    where
+        digest is not null
+        and target_asset_id not in (
+            select changed.target_asset_id from {{ changes }} as changed
+            where changed.target_asset_id is not null
+        )
+        and (select count(*) from {{ changes }} as whole where whole.digest = 'whole table') = 0
+    union all
+    select
+        {% for side in ['source', 'target'] -%}
+            nullif({{ side }}_asset_id, '') as {{ side }}_asset_id,
+            -- The parser quotes the names that dbt's seed loader would change, such as null and 007.
+            case
+                when {{ side }}_column like '"%"'
+                    then substring({{ side }}_column, 2, length({{ side }}_column) - 2)
+                else coalesce(nullif({{ side }}_column, ''), '*')
+            end as {{ side }}_spelling,
+        {% endfor -%}
+        nullif(lower(kind), '') as kind,
+        nullif(clause, '') as clause,
+        nullif(lower(status), '') as status,
+        nullif(fingerprint, '') as stated_fingerprint,
+        nullif(detail, '') as detail,
+        digest
+    from {{ changes }}
+    where digest is not null
+),
+
+-- Python and each engine lower-case some letters differently, so names are folded here, as the
+-- warehouse's own are. Columns of one asset that only case tells apart keep their case.
+case_twins as (
+    select
+        asset_id,
+        lower(spelling) as folded_name
+    from (
+        select source_asset_id as asset_id, source_spelling as spelling from parse
+        union distinct
+        select target_asset_id as asset_id, target_spelling as spelling from parse
+    ) as spellings
+    group by asset_id, lower(spelling)
+    having count(*) > 1
+)
+
+select
+    parse.{{ columns | join(', parse.') }},
+    {% for side in ['source', 'target'] -%}
+        case
+            when {{ side }}_twins.asset_id is null then lower(parse.{{ side }}_spelling)
+            else parse.{{ side }}_spelling
+        end as {{ side }}_column,
+    {% endfor -%}
+    -- A digest of format v1 that still holds stands for today's.
+    coalesce(nodes.parse_fingerprint, parse.stated_fingerprint) as fingerprint,
+    -- Format v1 wrote these two as "12 edges" and "parsed on 2026-03-04".
+    cast(case
+        when parse.status in ('resolved', 'unresolved')
+            then {{ dbt_impact.regex_group('parse.clause', '^([0-9]+)') }}
+    end as integer) as edge_count,
+    cast(case
+        when parse.status = 'format' then coalesce(parse.clause, substring(parse.detail, 11, 10))
+    end as date) as parsed_on
+from parse
+left join {{ dbt_impact.own_ref('stg_impact_nodes') }} as nodes
+    on
+        parse.target_asset_id = nodes.asset_id
+        and parse.stated_fingerprint in (
+            substring(nodes.v1_fingerprints, 1, 32), substring(nodes.v1_fingerprints, 34, 32)
+        )
+{% for side in ['source', 'target'] -%}
+    left join case_twins as {{ side }}_twins
+        on
+            parse.{{ side }}_asset_id = {{ side }}_twins.asset_id
+            and lower(parse.{{ side }}_spelling) = {{ side }}_twins.folded_name
+{% endfor %}

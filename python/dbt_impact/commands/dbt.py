@@ -1,0 +1,81 @@
+"""Starts dbt. It is another process, so that the parser can have an environment of its own."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from dbt_impact.errors import UserError
+from dbt_impact.project.artifacts import PACKAGE
+
+#: The package reads the parse from the file that this names, in macros/refresh/project.
+PARSE_FILE = "DBT_IMPACT_PARSE_FILE"
+
+_BUILD_ONLY = {"--full-refresh", "-f", "--store-failures"}
+_TESTS = "resource_type:test"
+# Seeds and sources have no SQL to compile, and the parse needs their columns.
+_ALWAYS = ("source:*", "resource_type:seed", "resource_type:operation")
+# Windows allows 32,767 characters in a command.
+_LONGEST_SELECTION = 28_000
+
+
+@dataclass(frozen=True)
+class Dbt:
+    executable: str
+    #: Both commands get the same vars and target, or the second would parse the project afresh.
+    options: list[str]
+
+    @property
+    def compile_options(self) -> list[str]:
+        return [each for each in self.options if each not in _BUILD_ONLY]
+
+    def generate(self, names: Iterable[str] | None) -> bool:
+        """Compile and catalog the models of these names, or all. Return whether it was all."""
+        attempts = [["--exclude", _TESTS, f"package:{PACKAGE}"]]
+        attempts.append(["--exclude", f"package:{PACKAGE}"])
+        if names is not None:
+            selection = [f"fqn:{name}" for name in sorted(names)]
+            text = " ".join(selection)
+            if len(text) <= _LONGEST_SELECTION and len(text.split()) == len(selection):
+                attempts.insert(0, ["--select", *selection, *_ALWAYS, "--exclude", _TESTS])
+        for attempt in attempts:
+            print("Running dbt docs generate", flush=True)
+            result = subprocess.run(
+                [self.executable, "docs", "generate", *attempt, *self.compile_options],
+                stdout=subprocess.PIPE,
+                encoding="utf-8",
+                errors="replace",
+                check=False,
+            )
+            if result.returncode == 0:
+                return attempt[0] != "--select"
+            # Under --warn-error, a selector that matches nothing is an error.
+            if not _fails_for_selection(result.stdout):
+                break
+        print(result.stdout, end="", flush=True)
+        raise UserError("`dbt docs generate` failed; fix the error above and run this again")
+
+    def build(self, parse_file: Path) -> int:
+        command = ["build", "--select", f"+package:{PACKAGE}"]
+        print(f"Running dbt {' '.join(command)}", flush=True)
+        environment = os.environ | {PARSE_FILE: str(parse_file.resolve())}
+        arguments = [self.executable, *command, *self.options]
+        return subprocess.run(arguments, env=environment, check=False).returncode
+
+
+def _fails_for_selection(log: str) -> bool:
+    return "does not match any enabled nodes" in log.partition("Encountered an error")[2]
+
+
+def find_executable(chosen: str | None) -> str:
+    found = shutil.which(chosen or "dbt")
+    if not found and not chosen:
+        found = shutil.which("dbt", path=Path(sys.executable).parent)
+    if not found:
+        raise UserError(f"cannot find {chosen or 'dbt'}; install dbt, or pass its path as --dbt")
+    return found

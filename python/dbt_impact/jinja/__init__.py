@@ -1,0 +1,1 @@
+"""Reads templates for the SQL that a compile does not show."""

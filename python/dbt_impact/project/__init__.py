@@ -1,0 +1,1 @@
+"""Reads a dbt project: its artifacts, its settings, and what each model depends on."""
