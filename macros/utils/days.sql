@@ -7,8 +7,3 @@
 {% macro midnight_before(moment, days) %}
     {{ return(dbt_impact.days_before(moment, days).replace(hour=0, minute=0, second=0, microsecond=0)) }}
 {% endmacro %}
-
-
-{% macro local_date(moment) %}
-    {{ return(modules.pytz.utc.localize(moment).astimezone(dbt_impact.get_timezone()).date()) }}
-{% endmacro %}

@@ -110,8 +110,3 @@
     {% endfor %}
     {{ return(counts) }}
 {% endmacro %}
-
-
-{% macro has_unknown(hits) %}
-    {{ return(dbt_impact.count_hits(hits)['unknown'] > 0) }}
-{% endmacro %}
