@@ -56,8 +56,9 @@ select
         else coalesce(seen_now.certification, 'uncertified')
     end as certification,
     coalesce(remembered.first_seen_at, {{ now }}) as first_seen_at,
-    case when seen_now.warehouse_state = 'present' then {{ now }} else remembered.last_present_at end
-        as last_present_at,
+    case
+        when seen_now.warehouse_state = 'present' then {{ now }} else remembered.last_present_at
+    end as last_present_at,
     seen_now.is_searched_for,
     -- Days that the log had lost before this table was looked for say nothing about it.
     case

@@ -59,14 +59,8 @@
         ) if rows[0]['mapped_at'] != registry['refreshed_at'],
     ] | select | list) %}
 
-    {{ return({'subjects': subjects, 'keys': dict(
-        dbt_impact.question_keys(subjects[0], subjects, none),
-        table=none, asset_id=none, column=none,
-        term=rows[0]['term'], mappings=mappings, ambiguous=rows[0]['is_ambiguous'],
-    )}) }}
-{% endmacro %}
-
-
-{% macro column_text(table, column) %}
-    {{ return(table if column == '*' else table ~ '.' ~ column) }}
+    {{ return({'subjects': subjects, 'keys': {
+        'table': none, 'asset_id': none, 'column': none,
+        'term': rows[0]['term'], 'mappings': mappings, 'ambiguous': rows[0]['is_ambiguous'],
+    }}) }}
 {% endmacro %}

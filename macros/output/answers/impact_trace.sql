@@ -23,7 +23,7 @@
         {'text': dbt_impact.summary_text(answer)},
         {'warnings': answer['warnings']},
     ] + (dbt_impact.check_blocks(answer, format) if is_checked else []) + [
-        {'header': ['Asset', 'Type', 'Effect', 'Hops', 'Columns', 'Owner'], 'rows': rows},
+        {'header': ['Asset', 'Type', 'Effect', 'Hops', 'Columns', 'Owner'], 'rows': rows, 'of_assets': true},
         {'title': 'More pipeline models', 'list': folded['folds']},
         {'text': 'To look for the cause, add check: true. It would scan '
             ~ dbt_impact.count_text(answer['relations_to_scan'], 'relation') ~ ', for counts only.'

@@ -20,7 +20,7 @@
     end || '__tombstone'
 {%- endset %}
 
-{# Beside the project's schemas, look in those that it has left and in those of registered tables. #}
+{# Also look in the schemas that the project has left, and in those of registered tables. #}
 {% set schemas = dbt_impact.project_schemas() %}
 {% set database = dbt_impact.as_type(dbt_impact.sql_literal(target.database)) %}
 {% set other_schemas %}

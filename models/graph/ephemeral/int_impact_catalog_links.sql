@@ -37,7 +37,7 @@ read_by_builds as (
     {{ dbt_impact.reads_of_last_builds() }}
 )
 
-select
+select distinct
     source_asset_id,
     target_asset_id,
     {{ dbt_impact.null_as() }} as outside_name,

@@ -89,7 +89,22 @@ exported_assets as (
 
 measured as (
     select
-        known.*,
+        known.asset_id,
+        known.registration,
+        known.node_id,
+        known.node_name,
+        known.database_name,
+        known.schema_name,
+        known.table_name,
+        known.tombstone_name,
+        known.relation_type,
+        known.warehouse_state,
+        known.last_present_at,
+        known.owner,
+        known.owner_email,
+        known.certification,
+        known.is_searched_for,
+        known.searched_since,
         query_log.*,
         coalesce(
             case when assets.resource_type = 'view' then known.node_name end,
@@ -231,9 +246,9 @@ select
                 end
                 || '. It takes {{ unused_days }} days to say.'
         when reason = 'too_new'
-            then {{ say('No use is on record, but the earliest evidence of it is from {known_since}.'
-                ~ ' It takes ' ~ unused_days ~ ' days to say. If it is older, give its'
-                ~ ' registered_on.') }}
+            then {{ say('No use is on record, but the earliest evidence of it is from'
+                ~ ' {known_since}. It takes ' ~ unused_days ~ ' days to say. If it is older, give'
+                ~ ' its registered_on.') }}
         when reason = 'maybe_read'
             then
                 'No read is on record, but a query or a view does not show what it reads.'

@@ -130,8 +130,9 @@ ranked_signals as (
             partition by asset_id order by {{ dbt_impact.usage_rank('signal_type') }}, is_inherited
         ) as choice,
         count(case when signal_type in ('was_read', 'not_measured') then 1 end)
-            over (partition by asset_id) > 0 as may_be_read,
-        min(case when signal_type = 'gap' then evidence end) over (partition by asset_id) as hiding_gap
+            over (partition by asset_id) as signs_of_reads,
+        min(case when signal_type = 'gap' then evidence end)
+            over (partition by asset_id) as hiding_gap
     from all_signals
 ),
 
@@ -188,9 +189,9 @@ entries as (
         assets.bare_name,
         assets.description,
         coalesce(assets.is_hidden, false) as is_hidden,
-        coalesce(not {{ dbt_impact.is_team_alias('assets.steward') }}, false) as has_steward,
+        coalesce(assets.has_named_steward, false) as has_steward,
         ranked_signals.usage_state in ('unread', 'too_new', 'log_too_short')
-        or (own_usage.reads = 0 and not ranked_signals.may_be_read) as is_without_reads,
+        or (own_usage.reads = 0 and ranked_signals.signs_of_reads = 0) as is_without_reads,
         documentation.column_count,
         documentation.undocumented_columns,
         documentation.gone_columns,

@@ -20,15 +20,33 @@ edges as (
     where narrowed_by is null and not is_remembered
 ),
 
-present_columns as (
+watched_tables as (
+    -- The used tables of which every read in the window is on record, with its columns.
     select
-        asset_id,
-        column_name,
-        first_seen_at,
-        min(first_seen_at) over (partition by asset_id) as table_first_seen_at,
-        count(*) over (partition by asset_id) as column_count
-    from {{ dbt_impact.own_ref('impact_columns') }}
-    where column_state = 'present'
+        entries.asset_id,
+        entries.known_since,
+        entries.log_name
+    from entries
+    inner join assets on entries.asset_id = assets.asset_id
+    where
+        entries.usage_state in ('in_use', 'rarely_read')
+        and entries.registration = 'dbt'
+        -- dbt itself reads the keys of these, and the log leaves its queries out.
+        and coalesce(assets.materialization, '') not in ('snapshot', 'incremental')
+        and entries.is_searched_for
+        and entries.watched_since <= {{ window_start }}
+        and not entries.has_unlisted_readers
+),
+
+watched_columns as (
+    select
+        watched_tables.*,
+        known.column_name,
+        known.first_seen_at,
+        min(known.first_seen_at) over (partition by known.asset_id) as table_first_seen_at
+    from {{ dbt_impact.own_ref('impact_columns') }} as known
+    inner join watched_tables on known.asset_id = watched_tables.asset_id
+    where known.column_state = 'present'
 ),
 
 idle_assets as (
@@ -45,11 +63,12 @@ idle_assets as (
 
 used_columns as (
     select
-        source_asset_id as asset_id,
-        source_column as column_name
+        edges.source_asset_id as asset_id,
+        edges.source_column as column_name
     from edges
+    inner join watched_tables on edges.source_asset_id = watched_tables.asset_id
     -- `count(*)` names a table and none of its columns.
-    where not (source_column = '*' and kind = 'mention')
+    where not (edges.source_column = '*' and edges.kind = 'mention')
 
     union distinct
 
@@ -71,34 +90,23 @@ used_columns as (
 
 idle_columns as (
     select
-        present_columns.asset_id,
-        present_columns.column_name,
+        watched_columns.asset_id,
+        watched_columns.column_name,
         -- A column that was there at the table's first refresh is taken to be as old as the table.
-        entries.known_since > {{ window_start }} or (
-            present_columns.first_seen_at > present_columns.table_first_seen_at
-            and present_columns.first_seen_at > {{ window_opens }}
+        watched_columns.known_since > {{ window_start }} or (
+            watched_columns.first_seen_at > watched_columns.table_first_seen_at
+            and watched_columns.first_seen_at > {{ window_opens }}
         ) as is_new,
-        present_columns.first_seen_at <= {{ window_opens }} as is_known_to_be_old,
-        entries.log_name
-    from present_columns
-    inner join entries on present_columns.asset_id = entries.asset_id
-    inner join assets on present_columns.asset_id = assets.asset_id
+        watched_columns.first_seen_at <= {{ window_opens }} as is_known_to_be_old,
+        watched_columns.log_name
+    from watched_columns
     left join used_columns as by_name
         on
-            present_columns.asset_id = by_name.asset_id
-            and lower(present_columns.column_name) = lower(by_name.column_name)
+            watched_columns.asset_id = by_name.asset_id
+            and lower(watched_columns.column_name) = lower(by_name.column_name)
     left join used_columns as by_star
-        on present_columns.asset_id = by_star.asset_id and by_star.column_name = '*'
-    where
-        entries.usage_state in ('in_use', 'rarely_read')
-        and entries.registration = 'dbt'
-        -- dbt itself reads the keys of these, and the log leaves its queries out.
-        and coalesce(assets.materialization, '') not in ('snapshot', 'incremental')
-        and entries.is_searched_for
-        and entries.watched_since <= {{ window_start }}
-        and not entries.has_unlisted_readers
-        and by_name.asset_id is null
-        and by_star.asset_id is null
+        on watched_columns.asset_id = by_star.asset_id and by_star.column_name = '*'
+    where by_name.asset_id is null and by_star.asset_id is null
 ),
 
 copiers as (
@@ -113,6 +121,10 @@ copiers as (
     inner join assets on edges.target_asset_id = assets.asset_id
     where
         assets.materialization = 'table'
+        and assets.asset_id not in (
+            select computed.target_asset_id from edges as computed
+            where computed.kind != 'copy'
+        )
         and assets.parse_state = 'resolved'
         -- A bare LIMIT or a sample changes the rows through no column.
         and assets.asset_id not in (
@@ -121,16 +133,7 @@ copiers as (
             where parsed.clause = 'rows' and parsed.target_asset_id is not null
         )
     group by edges.target_asset_id
-    having
-        count(distinct edges.source_asset_id) = 1
-        and count(case when edges.kind != 'copy' then 1 end) = 0
-),
-
-column_counts as (
-    select distinct
-        asset_id,
-        column_count
-    from present_columns
+    having count(distinct edges.source_asset_id) = 1
 ),
 
 duplicates as (
@@ -143,15 +146,13 @@ duplicates as (
         copiers.parent_asset_id as duplicate_of
     from copiers
     inner join entries on copiers.asset_id = entries.asset_id
-    inner join assets as parents on copiers.parent_asset_id = parents.asset_id
-    inner join column_counts as ours on copiers.asset_id = ours.asset_id
-    inner join column_counts as theirs on copiers.parent_asset_id = theirs.asset_id
+    inner join entries as parents on copiers.parent_asset_id = parents.asset_id
     where
-        copiers.columns_filled = ours.column_count
-        and copiers.copies = ours.column_count
+        copiers.columns_filled = entries.column_count
+        and copiers.copies = entries.column_count
         -- Leaving columns out has a purpose, such as keeping them from somebody.
-        and copiers.columns_copied = theirs.column_count
-        and parents.table_name is not null
+        and copiers.columns_copied = parents.column_count
+        and parents.registration = 'dbt' and parents.table_name is not null
 ),
 
 findings as (
