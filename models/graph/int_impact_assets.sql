@@ -12,7 +12,7 @@
     ~ ')([^a-z]|$)' %}
 
 with discovered as (
-    select * from ({{ dbt_impact.emitted_assets() }}) as emitted
+    select * from {{ dbt_impact.own_ref('int_impact_emitted_assets') }}
     union all
     select * from ({{ dbt_impact.observed_assets() }}) as observed
 ),

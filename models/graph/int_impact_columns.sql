@@ -14,10 +14,6 @@ with last_refresh as (
     select {{ remembered | join(', ') }} from {{ dbt_impact.own_ref('impact_departed_columns') }}
 ),
 
-emitted as (
-    {{ dbt_impact.emitted_edges() }}
-),
-
 sightings as (
     select
         asset_id,
@@ -41,14 +37,14 @@ sightings as (
         case when status = 'missing_column' then 'sql' else 'parse' end as found_in
     from {{ dbt_impact.own_ref('stg_impact_parsed') }}
 
-    {% for edges in [dbt_impact.own_ref('int_impact_assertions'), 'emitted'] -%}
+    {% for edges in ['int_impact_assertions', 'int_impact_emitted_edges'] -%}
         {% for side in ['source', 'target'] -%}
             union all
             select
                 {{ side }}_asset_id as asset_id,
                 {{ side }}_column as column_name,
                 'edge' as found_in
-            from {{ edges }}
+            from {{ dbt_impact.own_ref(edges) }}
         {% endfor -%}
     {% endfor %}
     union all

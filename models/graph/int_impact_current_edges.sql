@@ -155,7 +155,7 @@ evidence as (
     union all
     select * from ({{ dbt_impact.collected_edges() }}) as collected
     union all
-    select * from ({{ dbt_impact.emitted_edges() }}) as emitted
+    select * from {{ dbt_impact.own_ref('int_impact_emitted_edges') }}
 ),
 
 known_evidence as (
@@ -197,10 +197,6 @@ misspelt_lists as (
             and written.source_column = never_seen_columns.column_name
 ),
 
-newer_than_runs as (
-    {{ dbt_impact.columns_newer_than_runs() }}
-),
-
 uncovered_columns as (
     -- Columns that a pair's narrowing evidence says nothing about, such as one added since.
     select
@@ -221,7 +217,7 @@ uncovered_columns as (
         pairs.target_asset_id,
         'emitted' as derivation
     from pairs
-    inner join newer_than_runs as newer
+    inner join {{ dbt_impact.own_ref('int_impact_columns_newer_than_runs') }} as newer
         on
             pairs.source_asset_id = newer.source_asset_id
             and pairs.target_asset_id = newer.target_asset_id

@@ -27,7 +27,7 @@ nameable as (
         null as database_name,
         null as schema_name,
         null as table_name
-    from ({{ dbt_impact.emitted_assets() }}) as emitted_assets
+    from {{ dbt_impact.own_ref('int_impact_emitted_assets') }}
 ),
 
 known_names as (

@@ -9,15 +9,6 @@
 {% endmacro %}
 
 
-{# SQL for the text of the gap that says so. The arguments name columns. #}
-{% macro assumption_text(typed_name, asset_id) %}
-    {{ return(dbt_impact.sql_sentence(
-        '"{' ~ typed_name ~ '}" is no table of this target, so it is taken for {' ~ asset_id ~ '}.'
-        ~ ' If it is another table, give it a row with an asset_type in the assets input.'
-    )) }}
-{% endmacro %}
-
-
 {% macro header_key(header) %}
     {{ return(modules.re.sub('[\\s_-]+', '_', header | replace('\ufeff', '') | trim | lower)) }}
 {% endmacro %}

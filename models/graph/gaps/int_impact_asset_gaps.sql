@@ -8,10 +8,6 @@
 {% for line, cron in dbt_impact.read_schedules(assets).items() if 'problem' in cron %}
     {% do unreadable.append([line, dbt_impact.cron_advice(cron['problem'])]) %}
 {% endfor %}
-{% set own = [] %}
-{% for node in (dbt_impact.project_nodes() if unreadable else []) if 'schedule' in dbt_impact.read_meta(node)['own'] %}
-    {% do own.append(node['unique_id']) %}
-{% endfor %}
 
 with known_audiences as (
     select {{ dbt_impact.string_agg('audience', ', ', 'audience_rank') }} as listed
@@ -52,7 +48,7 @@ schedule_faults as (
         on
             assets.asset_id = given.asset_id
             and assets.schedule = given.schedule
-            and (given.stated_in = 'input' or given.asset_id in {{ dbt_impact.literal_list(own) }})
+            and given.is_own_schedule
 ),
 
 -- Each field that both the assets input and the project give, with the two values.
@@ -161,7 +157,7 @@ select {{ gap(
     'asset_id'
 ) }}
 from assets_to_own
-where {{ dbt_impact.is_team_alias('owner') }} or lower(owner) = lower(group_name)
+where has_team_owner
 
 union all
 select {{ gap(
