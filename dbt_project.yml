@@ -39,7 +39,7 @@ models:
     marts:
       +meta: {impact_build: table}
       alerts: {+tags: [impact_alerts]}
-      catalog: {+tags: [impact_catalog]}
+      catalog: {+tags: [impact_catalog], ephemeral: *ephemeral}
       history: {+tags: [impact_history]}
       incidents: {+tags: [impact_incidents]}
       lineage: {+tags: [impact_lineage]}

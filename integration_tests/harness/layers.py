@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 MACROS = Path(__file__).resolve().parents[2] / "macros"
+FEATURES = ["alerts", "checks", "incidents", "retirement", "runs"]
 # From the top. A folder may call itself and the lines below it, but no other folder on its line.
 LAYERS = [
     ["operations"],
     ["output"],
-    ["features/incidents", "features/retirement"],
     ["features/questions"],
-    ["features/runs", "features/alerts", "features/checks", "features/catalog"],
+    [f"features/{name}" for name in FEATURES],
     ["features/glossary"],
     ["events", "history"],
     ["walk"],

@@ -94,7 +94,7 @@
     {% if dbt_impact.is_rehearsal() %}
         {% do dbt_impact.delete_rows(fresh, '1 = 1') %}
     {% elif meta.get('impact_rows') %}
-        {% do dbt_impact.insert_rows(fresh, dbt_impact[meta['impact_rows']](), stamp) %}
+        {% do dbt_impact.insert_rows(fresh, dbt_impact[meta['impact_rows']](), stamp, are_plain=meta['impact_build'] == 'work') %}
     {% endif %}
     {{ return(fresh) }}
 {% endmacro %}

@@ -30,9 +30,9 @@
 #}
 {% macro withhold_unsettled_columns() %}
     {% if not execute %}
-        {% for input in ['assets', 'edges', 'events', 'history']
-            if input != 'history' or not dbt_impact.reads_warehouse_log() %}
-            {% do dbt_impact.input_relation('impact_' ~ input ~ '_input') %}
+        {% for name in ['impact_assets_input', 'impact_edges_input', 'impact_events_input', 'impact_history_input']
+            if name != 'impact_history_input' or dbt_impact.get_var(name) | lower != 'warehouse' %}
+            {% do dbt_impact.input_relation(name) %}
         {% endfor %}
     {% elif dbt_impact.is_building() and not dbt_impact.is_rehearsal()
         and model['unique_id'] in selected_resources and dbt_impact.is_plain_build() %}

@@ -45,7 +45,7 @@
     {% for store in works %}
         {% do dbt_impact.delete_rows(store, 'refresh_id < ' ~ refresh_id) %}
         {% do dbt_impact.index_store(store, stores.get(store)) %}
-        {% do dbt_impact.update_statistics(store) %}
+        {% do dbt_impact.run_engine_step('update_statistics', target=store) %}
     {% endfor %}
     {{ return(stores | list) }}
 {% endmacro %}
