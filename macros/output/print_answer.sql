@@ -46,9 +46,16 @@
         {% set own = find(registry, **arguments) %}
         {% set change = dbt_impact.project_change(registry) %}
         {% set gaps = ([dbt_impact.answer_gap('project_changed', change)] if change else []) + own['gaps'] %}
+        {% set coverage = dbt_impact.fetch_rows(
+            'select measure, region, granularity, covered, total from '
+            ~ dbt_impact.registry_table(registry, 'impact_coverage') ~ ' order by granularity, measure, region'
+        ) %}
+        {% for row in coverage %}
+            {% do row.update(covered=row['covered'] | int, total=row['total'] | int) %}
+        {% endfor %}
         {% set answer = dict(
             own,
-            coverage=dbt_impact.coverage_rows(registry),
+            coverage=coverage,
             operation=operation,
             registry=registry['name'],
             refreshed_at=dbt_impact.iso_time(registry['refreshed_at']),

@@ -1,16 +1,4 @@
-{# How far an answer can be trusted: the registry's coverage, and the gaps on the answer's path. #}
-
-{% macro coverage_rows(registry) %}
-    {% set rows = dbt_impact.fetch_rows(
-        'select measure, region, granularity, covered, total from '
-        ~ dbt_impact.registry_table(registry, 'impact_coverage') ~ ' order by granularity, measure, region'
-    ) %}
-    {% for row in rows %}
-        {% do row.update(covered=row['covered'] | int, total=row['total'] | int) %}
-    {% endfor %}
-    {{ return(rows) }}
-{% endmacro %}
-
+{# How far an answer can be trusted: the gaps on its path, and what has changed since the refresh. #}
 
 {#
     The gaps of the whole estate and of the given assets; all gaps when `asset_ids` is none. A gap
