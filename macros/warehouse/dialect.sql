@@ -5,10 +5,18 @@
     `constants` are plain values. Each of `spellings` is read with `engine_sql`, and is one of:
       - SQL in which {name} stands for an argument;
       - a dictionary of those, one for each case, with `other` for the rest;
-      - a macro that takes the arguments shown, where one piece of SQL will not do;
+      - a macro, where one piece of SQL will not do;
+      - a word, such as 'rename', that picks the steps to take (see tables.sql);
       - none, for the portable way, which the macro that reads the entry holds.
 #}
 {% macro sql_dialect() %}
+    {#
+        `line_comments` and `text_quirks` are for reading the SQL in a query log. The quirks are:
+          flat_comments      a block comment ends at the first */
+          triple_quotes      three quotes open a string, in which one needs no escape
+          names_in_strings   identifier('orders') and table('orders') name a table
+          views_keep_schema  in a view, a table without a schema is in the view's own
+    #}
     {% set constants = {
         'engine': none,
         'load_limits': {'rows': 5000, 'characters': 240000, 'description': 50000},
