@@ -51,7 +51,7 @@ QUERIES = {
         select * from {{ table }}
     """,
     "plain": r"""
-        {% set table = api.Relation.create(target.database, ref('plain').schema, 'plain') %}
+        {% set table = ref('plain') %}
         {% set rows = [{'place': 99, 'is_on': true, 'seen_on': '2026-03-23'}] %}
         {% for text in var('awkward') + ['a\x00b \\u0000'] %}
             {% do rows.append({'place': loop.index, 'given': text, 'is_on': none}) %}

@@ -38,17 +38,20 @@
     {% set opening = 'insert into ' ~ target ~ ' (' ~ (names | list + extra | list) | join(', ') ~ ') ' %}
     {% set statements = [] %}
 
-    {% if are_plain and dbt_impact.sql_dialect()['json_rows'] %}
-        {% set lines, selected = [], (names | list + extra.values() | list) | join(', ') %}
-        {% for row in rows %}
+    {% set dialect = dbt_impact.sql_dialect() %}
+    {% if are_plain and dialect['json_rows'] %}
+        {% set selected, limits = (names | list + extra.values() | list) | join(', '), dialect['load_limits'] %}
+        {% for batch in rows | batch(limits['rows']) recursive %}
             {# Not every engine can store the character zero. Backslashes go first, so that none is taken for one. #}
-            {% do lines.append(tojson(row) | replace('\\\\', '\\u005c') | replace('\\u0000', '\\ufffd')) %}
-        {% endfor %}
-        {% for batch in dbt_impact.within_limits(lines) %}
-            {% do statements.append(opening ~ 'select ' ~ selected ~ '\nfrom ' ~ dbt_impact.engine_sql(
-                'json_rows', target=target, rows=dbt_impact.sql_literal('[' ~ batch | join(',\n') ~ ']'),
-                text_fields=dbt_impact.sql_literal('[{"' ~ names | join('": "varchar", "') ~ '": "varchar"}]')
-            ) ~ ' as json_rows') %}
+            {% set text = tojson(batch) | replace('\\\\', '\\u005c') | replace('\\u0000', '\\ufffd') %}
+            {% if text | length > limits['characters'] and batch | length > 1 %}
+                {{ loop(batch | slice(text | length // limits['characters'] + 2) | select) }}
+            {% else %}
+                {% do statements.append(opening ~ 'select ' ~ selected ~ '\nfrom ' ~ dbt_impact.engine_sql(
+                    'json_rows', target=target, rows=dbt_impact.sql_literal(text),
+                    text_fields=dbt_impact.sql_literal('[{"' ~ names | join('": "varchar", "') ~ '": "varchar"}]')
+                ) ~ ' as json_rows') %}
+            {% endif %}
         {% endfor %}
         {{ return(statements) }}
     {% endif %}
