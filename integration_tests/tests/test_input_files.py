@@ -92,8 +92,7 @@ def test_other_delimiters_and_titles_give_what_the_cells_say(project):
 def test_columns_that_changed_places_in_the_file_keep_their_meaning(project):
     """Without --full-refresh, DuckDB loads the old table by position."""
     load(project, "package:shop")
-    project.write({"seeds/edges.csv": saved([row[::-1] for row in EDGES])})
-    project.dbt("build", "-s", "+impact_refresh")
+    project.write({"seeds/edges.csv": saved([row[::-1] for row in EDGES])}).refresh()
 
     assert project.sql("select min(source_asset) from main.edges") == [("a;b",)]
     assert effects(project.ask("impact", table="loans", column="fee")["affected"]) == {
