@@ -35,7 +35,7 @@ CASES = {
 # Each piece of the var is a case's number, in three digits, and then its text.
 QUERY = """
     {% set d = dbt_impact %}
-    {% set cases, orders, shop, main, columns = d.literals(
+    {% set cases, orders, shop, main, columns = d.sql_literals(
         [var('cases'), 'orders', 'shop', 'main', var('columns')]
     ) %}
     with given as (
@@ -89,7 +89,7 @@ UNSEARCHED = """
             client as table_name
         from {{ ref('markers') }}
     {% endset %}
-    {{ d.unsearched_tables(tables, d.no_rows(d.history_columns()), d.now()) }}
+    {{ d.unsearched_tables(tables, d.as_of()) }}
 """
 MARKERS = """
     {{ config(materialized='table') }}

@@ -7,6 +7,12 @@ from dataclasses import astuple, dataclass, fields
 
 from harness.project import Project
 
+HISTORY_TABLES = (
+    *("impact_table_reads", "impact_column_reads", "impact_opaque_queries"),
+    *("impact_first_mentions", "impact_build_reads", "impact_recorded_lineage"),
+    *("impact_log_days", "impact_log_holes", "impact_searched_tables", "impact_log_progress"),
+)
+
 
 @dataclass(frozen=True)
 class Query:

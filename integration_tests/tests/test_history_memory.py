@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from harness.history import Query, load_history, use_history
+from harness.history import HISTORY_TABLES, Query, load_history, use_history
 from harness.project import effects
 
 SECRET = "maria@customer.example"
@@ -65,7 +65,7 @@ ROTATED = [
     export("2026-03-03 09:00"),
     export("2026-03-12 04:00"),
 ]
-TABLES = ("impact_history", "impact_readers", "impact_usage", "impact_edges", "impact_gaps")
+TABLES = (*HISTORY_TABLES, "impact_readers", "impact_usage", "impact_edges", "impact_gaps")
 
 
 def snapshot(project):
@@ -98,6 +98,10 @@ def log(new_project):
             "seeds/edges.csv": EDGES,
         }
     )
+    # One state table fails whenever main.switch is missing.
+    fragile = {"impact_column_reads": {"+pre-hook": "select * from main.switch"}}
+    project.configure(models={"dbt_impact": {"state": {"history": fragile}}})
+    project.sql("create table main.switch (id integer)")
     load_history(project, [*FIRST, *MALFORMED, Query(None, None, None)])
     project.build()
     first = snapshot(project)
@@ -106,8 +110,14 @@ def log(new_project):
     again = snapshot(project)
 
     load_history(project, ROTATED)
-    project.configure(vars={"impact_as_of": "2026-03-12 12:00"}).refresh()
-    return SimpleNamespace(project=project, first=first, again=again, rotated=snapshot(project))
+    project.configure(vars={"impact_as_of": "2026-03-12 12:00"})
+    project.sql("drop table main.switch")
+    halfway = project.refresh(succeeds=False)
+    project.sql("create table main.switch (id integer)")
+    project.refresh()
+    return SimpleNamespace(
+        project=project, first=first, again=again, halfway=halfway, rotated=snapshot(project)
+    )
 
 
 def test_repeats_count_once_and_failures_and_the_future_not_at_all(log):
@@ -127,6 +137,14 @@ def test_counts_outlive_the_log_and_take_in_late_rows(log):
         **log.first.readers,
         ("svc_export", None): (7, 4, 1, "id;region"),
     }
+
+
+def test_a_refresh_that_fails_halfway_makes_no_progress(log):
+    """The counts above are those of the next refresh, which read the same rows again."""
+    statuses = log.halfway.statuses
+
+    assert (statuses["impact_table_reads"], statuses["impact_column_reads"]) == ("success", "error")
+    assert statuses["impact_log_days"] == statuses["impact_log_progress"] == "skipped"
 
 
 def test_answers_do_not_narrow_when_the_log_rotates(log):
@@ -221,7 +239,7 @@ def test_no_query_text_is_stored(log):
         "select table_name from information_schema.tables where table_schema = 'main_impact'"
     )
 
-    assert ("impact_history",) in tables
+    assert ("impact_table_reads",) in tables
     assert not [table for (table,) in tables if SECRET in str(log.project.rows(table))]
 
 
@@ -264,3 +282,14 @@ def test_more_days_than_the_calendar_has_mean_all_of_the_log(log):
 
     assert project.rows("impact_gaps", "hides", "gap_type = 'history_silent'") == []
     assert sweep["window"]["start"] == "2026-03-01T01:00:00Z"
+
+
+def test_stored_reads_still_count_once_the_log_is_unset(log):
+    project = log.project
+    readers = project.rows("impact_readers")
+
+    outcome = project.configure(vars={"impact_history_input": None}).refresh()
+
+    assert not {"stg_impact_history", *HISTORY_TABLES} & set(outcome.statuses)
+    assert project.rows("impact_readers") == readers != []
+    assert "svc_export" in effects(project.ask("impact", table="orders")["affected"])

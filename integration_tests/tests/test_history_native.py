@@ -29,7 +29,7 @@ PROJECT = {
         outer_view,board
     """,
     "macros/log.sql": """
-        {% macro default__warehouse_log(since) %}
+        {% macro default__impact_warehouse_log(since) %}
             {% set recent = ' where started_at >= ' ~ dbt_impact.timestamp_literal(since) %}
             {{ return({
                 'name': 'the vendor log', 'has_times': true, 'has_users': true,
@@ -89,6 +89,7 @@ QUERIES = [
     ("other_dbt", None, ["main.orders."], "model.finance.totals"),
     ("masked", "select total from totals", [], None),
     ("quiet", "select total from totals", [], None),
+    ("odd", "select 1 from totals", ['main.totals.x;"y'], None),
 ]
 
 
@@ -187,6 +188,13 @@ def test_a_read_is_whatever_the_text_the_record_or_a_view_shows(shop):
     assert readers(shop, "outer_view")["viewer"] == ("text", "id")
     assert sorted(readers(shop, "my-project.sales.prices")) == ["dashed", "dotted"]
     assert readers(shop, "idle") == {}
+
+
+def test_a_column_with_a_semicolon_stays_one_name(shop):
+    swept = shop.ask("impact_sweep", table="totals")["readers"]
+
+    assert readers(shop, "totals")["odd"] == ("recorded", '"x;""y"')
+    assert [row["columns"] for row in swept if row["user_name"] == "odd"] == [['x;"y']]
 
 
 def test_a_table_under_a_view_needs_no_edge_of_its_own(shop):
@@ -293,16 +301,16 @@ def test_a_recent_loss_of_queries_hides_readers_until_somebody_has_looked(shop):
 
 def test_only_a_table_with_a_past_is_looked_for_in_the_whole_log(shop):
     def scan(files):
-        return bounds(shop.write(files).dbt("build", "-s", "+impact_history"))
+        return bounds(shop.write(files).dbt("build", "-s", "+impact_log_progress"))
 
     log(shop, "2026-03-23 05:00:00", [("monthly", None, ["main.ledger.", "main.by_hand."], None)])
     source = {"name": "old", "schema": "main", "tables": [{"name": "ledger"}]}
-    unread = "user_name = 'monthly' and grain = 'table'"
+    unread = "user_name = 'monthly'"
 
     assert scan({"models/fresh.sql": "select 1 as id"}) == {"2026-03-24"}
     assert scan({"models/by_hand.sql": "select 1 as id"}) == {"2026-01-27"}
     assert scan({"models/old.yml": {"version": 2, "sources": [source]}}) == {"2026-01-27"}
-    assert sorted(shop.rows("impact_history", "asset_id", unread)) == [
+    assert sorted(shop.rows("impact_table_reads", "asset_id", unread)) == [
         ("model.shop.by_hand",),
         ("source.shop.old.ledger",),
     ]
@@ -310,12 +318,12 @@ def test_only_a_table_with_a_past_is_looked_for_in_the_whole_log(shop):
 
 def test_a_partial_log_calls_nothing_unread_and_is_read_again(shop):
     log(shop, "2026-03-28 05:00:00", [("transformer", "select 1", [], None)])
-    read_until = shop.rows("impact_history", "last_at", "grain = 'scan'")
+    [read_until] = shop.rows("impact_log_progress", "last_at")
 
     shop.configure(vars={"partial": ["It shows only your own rows."]}).refresh()
 
     assert gaps(shop, "history_partial") == [("readers", "It shows only your own rows.")]
-    assert shop.rows("impact_history", "last_at", "grain = 'scan'") == read_until
+    assert shop.rows("impact_log_progress", "last_at") == [read_until]
     [(evidence,)] = shop.rows("impact_catalog", "usage_evidence", "name = 'idle'")
     assert "only since 2026-03-28, as it has only some statements" in evidence
 

@@ -182,6 +182,7 @@ def test_pg_stat_statements_is_the_fallback_and_has_no_times(shop):
     affected = shop.ask("impact", table="orders", column="region")["affected"]
     assert "reader.crm" in [row["asset_id"] for row in affected]
 
+    assert "history_without_times" in [gap["gap_type"] for gap in answer["gaps"]]
     assert "history_partial" not in [gap["gap_type"] for gap in answer["gaps"]]
     # More shapes of query than the 5,000 that it keeps.
     shapes = [

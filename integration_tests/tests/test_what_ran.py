@@ -10,6 +10,7 @@ import pytest
 from harness.events import load_events, run_event, written
 
 DAY = "2026-03-23"
+STORED = ("main_impact.impact_log_days", "main_impact.impact_table_reads")
 BAD = ("fail", "error", "skipped")
 START_HOOK = 'on-run-start: "{{ dbt_impact.record_start() }}"\n'
 END_HOOK = 'on-run-end: "{{ dbt_impact.record_runs(results) }}"\n'
@@ -384,19 +385,17 @@ HOURS = [f"{hour:02}:00" for hour in range(5, 14)]
 )
 def test_a_silence_is_a_hole_unless_it_is_usual(morning, statements, idle, due):
     """The refreshes remember none of these, so the live log is all that there is."""
-    history = "main_impact.impact_history"
+    tables = {"kept_queries": "main.queries", "kept_days": STORED[0], "kept_reads": STORED[1]}
     logged = [(moment, "monitor", "select 1", "ok") for moment in statements]
-    morning.sql(f"""
-        create table main.kept_queries as select * from main.queries;
-        create table main.kept_history as select * from {history};
-        delete from main.queries;
-        update {history} set first_at = '2026-03-01', last_at = '2026-03-01';
-        insert into main.queries values {values(logged)}
-    """)
+    for kept, table in tables.items():
+        morning.sql(f"create table main.{kept} as select * from {table}")
+    for table in STORED:
+        morning.sql(f"update {table} set first_at = '2026-03-01', last_at = '2026-03-01'")
+    morning.sql(f"delete from main.queries; insert into main.queries values {values(logged)}")
     rows = ask(morning)
-    for table, kept in [("main.queries", "main.kept_queries"), (history, "main.kept_history")]:
-        morning.sql(f"delete from {table}; insert into {table} select * from {kept}")
-        morning.sql(f"drop table {kept}")
+    for kept, table in tables.items():
+        morning.sql(f"delete from {table}; insert into {table} select * from main.{kept}")
+        morning.sql(f"drop table main.{kept}")
 
     assert rows["idle_panel"]["already_ran"] is idle
     assert (rows["skipped_today"]["already_ran"], rows["skipped_today"]["is_estimate"]) == due
@@ -415,8 +414,8 @@ def test_a_log_that_stops_before_now_proves_no_no(morning):
 
 
 def test_a_log_that_rotated_between_refreshes_has_a_hole(morning):
-    history = "main_impact.impact_history"
-    morning.sql(f"update {history} set last_at = '{DAY} 07:00' where last_at > '{DAY} 08:59'")
+    for table in STORED:
+        morning.sql(f"update {table} set last_at = '{DAY} 07:00' where last_at > '{DAY} 08:59'")
     morning.sql(f"delete from main.queries where started_at < '{DAY} 08:59'")
     later = (f"{DAY} 12:05", "someone", "select 1", "ok")
     morning.sql(f"insert into main.queries values {values([later])}")

@@ -17,7 +17,11 @@
         {{ 'where ' ~ is_asked if not source['is_native'] }}
     ),
 
-    view_bases as ({{ dbt_impact.recorded_view_bases(registry, source) }}),
+    -- A warehouse's own log may show a table in place of the view on it.
+    view_bases as (
+        select * from ({{ dbt_impact.last_view_bases(dbt_impact.registry_path()) }}) as last_bases
+        {{ 'where 1 = 0' if not source['is_native'] }}
+    ),
 
     recent_rows as /* never stored */ (
         select *
@@ -29,7 +33,7 @@
         source, 'recent_rows', dbt_impact.registry_table(registry, 'impact_client_markers')
     ) }},
 
-    {{ dbt_impact.matched_reads(source, 'known_tables', 'view_bases') }}
+    {{ dbt_impact.matched_reads(source) }}
 
     select asset_id, started_at, user_name, is_failed, matched_by
     from table_reads
@@ -42,15 +46,6 @@
 {%- endmacro %}
 
 
-{# Only a warehouse's own log needs the last refresh's views: it may show a table in place of the view on it. #}
-{% macro recorded_view_bases(registry, source) %}
-    {{ return(
-        dbt_impact.last_view_bases(dbt_impact.registry_table(registry, 'stg_impact_history')) if source['is_native']
-        else dbt_impact.no_rows({'view_id': 'text', 'base_id': 'text', 'column_name': 'text'})
-    ) }}
-{% endmacro %}
-
-
 {# What the log holds at this moment: its first and last statement by anyone, and its bad rows. #}
 {% macro live_log_window(source) %}
     {% set query %}
@@ -61,5 +56,6 @@
         from ({{ dbt_impact.log_rows(source) }}) as all_rows
     {% endset %}
     {% set found = dbt_impact.fetch_rows(query)[0] %}
-    {{ return(dict(found, window_start=source['starts_at']) if source['is_native'] and found['window_start'] else found) }}
+    {% do found.update(window_start=source['starts_at']) if source['is_native'] and found['window_start'] %}
+    {{ return(found) }}
 {% endmacro %}

@@ -6,23 +6,28 @@
 #}
 {% macro matched_columns(columns) -%}
     {%- set patterns = dbt_impact.sql_patterns() -%}
-    {%- set holds = dbt_impact.text_holds -%}
+    {%- set holds, finds, replace = dbt_impact.text_holds, dbt_impact.regex_finds, dbt_impact.replace_matches -%}
+    {%- set compared = replace(dbt_impact.replaced_all('code', {'"': ''}), patterns['operator'], ' = ') -%}
+    {%- set marked = replace(compared, patterns['before_operand'], ' ` ') -%}
 
+    -- `operands` is the code as words between single spaces, with `=` for each comparison and a
+    -- backtick for each keyword that an operand follows. `packed_code` is the code without spaces.
     reading_codes as {{ dbt_impact.scanned_once() }} (
         select
             code_key,
-            ' ' || {{ dbt_impact.spaced_words('code') }} || ' ' as spaced_code,
-            {{ dbt_impact.replaced_all('code', {' ': '', '"': '', '\n': '', '\r': '', '\t': ''}) }} as packed_code,
-            {{ dbt_impact.marked_operands('code', patterns) }} as operands,
-            {{ dbt_impact.regex_finds('code', patterns['star']) }}
-            or not {{ dbt_impact.regex_finds('code', patterns['chooses_columns']) }} as has_star,
-            {{ dbt_impact.regex_finds('code', patterns['hides_aliases']) }} as hides_aliases
+            ' ' || {{ dbt_impact.spaced_words('code', patterns) }} || ' ' as spaced_code,
+            {{ dbt_impact.replaced_all('code', dict.fromkeys(' "\n\r\t', '')) }} as packed_code,
+            {{ replace(marked ~ " || ' '", patterns['between_operands'], ' ') }} as operands,
+            {{ finds('code', patterns['star']) }}
+            or not {{ finds('code', patterns['chooses_columns']) }} as has_star,
+            {{ finds('code', patterns['hides_aliases']) }} as hides_aliases
         from codes
         where not is_own and code_key in (select code_key from code_tables where is_read)
     ),
 
     table_aliases as (
-        select distinct code_key, asset_id, table_key, is_whole, case when not is_whole then table_alias end as table_alias
+        select distinct
+            code_key, asset_id, table_key, is_whole, case when not is_whole then table_alias end as table_alias
         from (
             select
                 code_key,
@@ -34,37 +39,54 @@
             where is_read
         ) as all_aliases
     ),
+    {%- set row = 'coalesce(table_alias, table_key)' %}
+    {%- set openers = ['(', ',', 'select', 'distinct', 'selectasvalue'] %}
+    {%- set clauses = 'from|orderby|limit[0-9]|having|(?:ignore|respect)nulls' %}
+    {#- The packed code, with a backtick in place of the table's alias wherever that starts an expression. #}
+    {%- set marked_rows -%}
+        {{ 'replace(' * openers | length }}packed_code
+        {%- for opener in openers %}, '{{ opener }}' || {{ row }}, '`'){% endfor %}
+    {%- endset %}
 
     code_reads as {{ dbt_impact.scanned_once() }} (
         select
             table_aliases.code_key,
-            table_aliases.asset_id,
-            table_aliases.table_key,
-            table_aliases.table_alias,
-            reading_codes.spaced_code,
-            reading_codes.hides_aliases,
+            asset_id,
+            table_key,
+            table_alias,
+            spaced_code,
+            hides_aliases,
             case
-                {%- set row = 'coalesce(table_aliases.table_alias, table_aliases.table_key)' %}
-                when reading_codes.has_star or table_aliases.is_whole then true
-                when {{ holds('reading_codes.operands', "' ' || " ~ row ~ " || ' ='") }} then true
-                when {{ holds('reading_codes.operands', "'= ' || " ~ row ~ " || ' '") }} then true
-                when {{ holds('reading_codes.operands', "'` ' || " ~ row ~ " || ' '") }} then true
-                else {{ dbt_impact.names_whole_row(
-                    'reading_codes.packed_code', 'table_aliases.table_key', 'table_aliases.table_alias'
-                ) }}
+                when has_star or is_whole then true
+                -- The whole row is an operand, as in `o is distinct from b`.
+                when {{ holds('operands', "' ' || " ~ row ~ " || ' ='") }} then true
+                when {{ holds('operands', "'= ' || " ~ row ~ " || ' '") }} then true
+                when {{ holds('operands', "'` ' || " ~ row ~ " || ' '") }} then true
+                -- It stands by itself, as in `to_json(orders)`. Between commas, a name is more likely in a `from`.
+                when {{ holds('packed_code', "'(' || table_key || ')'") }} then true
+                when table_alias is null then {{ holds('packed_code', "'select' || table_key || ','") }}
+                    or {{ finds(marked_rows, '`(?:::|as[^(]|' ~ clauses ~ ')') }}
+                -- A list after the alias, as in `orders o(a, b)`, renames the columns by position.
+                when {{ holds('packed_code', "table_key || table_alias || '('") }} then true
+                when {{ holds('packed_code', "table_key || 'as' || table_alias || '('") }} then true
+                else {{ finds(marked_rows, '`(?:[,)`;]|$|::|as|desc|' ~ clauses ~ ')') }}
             end as reads_all
         from table_aliases
         inner join reading_codes on table_aliases.code_key = reading_codes.code_key
     ),
 
+    columns_of_read_tables as (
+        select asset_id, column_name from {{ columns }} where asset_id in (select asset_id from code_tables)
+    ),
+
     column_spellings as {{ dbt_impact.scanned_once() }} (
         select asset_id, column_name, trim({{ dbt_impact.spaced_words(
-            dbt_impact.replace_matches('lower(column_name)', patterns['loose_dot'], '.')
+            replace('lower(column_name)', patterns['loose_dot'], '.'), patterns
         ) }}) || ' ' as spelling
-        from {{ columns }}
+        from columns_of_read_tables
         union all
         select distinct asset_id, '*' as column_name, '` ' as spelling
-        from {{ columns }}
+        from columns_of_read_tables
     ),
 
     -- Lists, so that a code meets its table's columns one after another. Redshift's hold 64 KB.
@@ -74,7 +96,10 @@
         inner join (
             select asset_id, {{ dbt_impact.string_agg('spelling') }} as spellings
             from (
-                select asset_id, spelling, floor(row_number() over (partition by asset_id order by spelling) / 200) as part
+                select
+                    asset_id,
+                    spelling,
+                    floor(row_number() over (partition by asset_id order by spelling) / 200) as part
                 from column_spellings
             ) as numbered
             group by asset_id, part
@@ -100,7 +125,7 @@
             when not {{ holds('spaced_code', "'.' || spelling") }} then false
             when hides_aliases then true
             -- A quoted alias with punctuation in it cannot be told from another.
-            else {{ dbt_impact.regex_finds(
+            else {{ finds(
                 "coalesce(table_alias, table_key)", '[.]|' ~ patterns['punctuation']
             ) }}
         end
@@ -126,52 +151,13 @@
     the dot before it, so `o.id` is `o .id`. The star of `o.*` becomes a backtick, and a name that
     follows `as` gets a dot, so that it is not taken for a column.
 #}
-{% macro spaced_words(text) %}
+{% macro spaced_words(text, patterns) %}
     {% set dotted = dbt_impact.replaced_all(text, {' as ': ' as.', '."': '.', '".': '.', '.*': '.` ', '.': ' .'}) %}
-    {{ return(dbt_impact.replace_matches(dotted, dbt_impact.sql_patterns()['punctuation'], ' ')) }}
+    {{ return(dbt_impact.replace_matches(dotted, patterns['punctuation'], ' ')) }}
 {% endmacro %}
 
 
-{#
-    Code as words between single spaces, with `=` for each comparison and a backtick for each keyword
-    that an operand follows. A table's alias beside one, as in `o is distinct from b`, is its whole row.
-#}
-{% macro marked_operands(code, patterns) %}
-    {% set compared = dbt_impact.replace_matches(dbt_impact.replaced_all(code, {'"': ''}), patterns['operator'], ' = ') %}
-    {% set marked = dbt_impact.replace_matches(compared, patterns['before_operand'], ' ` ') %}
-    {{ return(dbt_impact.replace_matches(marked ~ " || ' '", patterns['between_operands'], ' ')) }}
-{% endmacro %}
-
-
-{#
-    Whether code without its spaces has a table's name or alias by itself, as in `to_json(o)`, or
-    gives the alias a column list, which renames the columns by position. Both read every column.
-#}
-{% macro names_whole_row(code, name, alias) -%}
-    {%- set holds = dbt_impact.text_holds -%}
-    {%- set clauses = 'from|orderby|limit[0-9]|having|(?:ignore|respect)nulls' -%}
-    case
-        when {{ holds(code, "'(' || " ~ name ~ " || ')'") }} then true
-        -- Between commas, a name is more likely to be in a list of tables.
-        when {{ alias }} is null then {{ holds(code, "'select' || " ~ name ~ " || ','") }}
-            or {{ dbt_impact.opens_expression(code, name, '::|as[^(]|' ~ clauses) }}
-        when {{ holds(code, name ~ ' || ' ~ alias ~ " || '('") }} then true
-        when {{ holds(code, name ~ " || 'as' || " ~ alias ~ " || '('") }} then true
-        else {{ dbt_impact.opens_expression(code, alias, '[,)`;]|$|::|as|desc|' ~ clauses) }}
-    end
-{%- endmacro %}
-
-
-{# Whether an expression in the code starts with `word`, and then has the pattern `following`. #}
-{% macro opens_expression(code, word, following) %}
-    {% set calls = [] %}
-    {% for before in ['(', ',', 'select', 'distinct', 'selectasvalue'] %}
-        {% do calls.append(", '" ~ before ~ "' || " ~ word ~ ", '`')") %}
-    {% endfor %}
-    {{ return(dbt_impact.regex_finds('replace(' * calls | length ~ code ~ calls | join, '`(?:' ~ following ~ ')')) }}
-{% endmacro %}
-
-
+{# SQL for the text with each key of `replacements` replaced by its value, in order. #}
 {% macro replaced_all(text, replacements) %}
     {% set calls = [] %}
     {% for pair in replacements.items() %}

@@ -5,6 +5,7 @@
 #}
 {% macro matched_tables(tables) -%}
     {%- set patterns = dbt_impact.sql_patterns() -%}
+    {%- set group, unquoted = dbt_impact.regex_group, dbt_impact.without_quotes -%}
     {%- set marked_code = dbt_impact.replace_matches('code', patterns['keyword'], '`\\1') -%}
 
     codes as {{ dbt_impact.scanned_once() }} (
@@ -34,14 +35,16 @@
         union distinct
 
         select code_key, phrase, true as is_call
-        from ({{ dbt_impact.select_matches('calling_codes', ['code_key'], 'code', patterns['call'], 'phrase') }}) as all_calls
+        from ({{ dbt_impact.select_matches(
+            'calling_codes', ['code_key'], 'code', patterns['call'], 'phrase'
+        ) }}) as all_calls
     ),
 
     phrases as {{ dbt_impact.scanned_once() }} (
         select
             phrase,
-            {{ dbt_impact.without_quotes(dbt_impact.regex_group('phrase', patterns['table'])) }} as spelling,
-            {{ dbt_impact.without_quotes(dbt_impact.regex_group('phrase', patterns['alias'])) }} as next_word,
+            {{ unquoted(group('phrase', patterns['table'])) }} as spelling,
+            {{ unquoted(group('phrase', patterns['alias'])) }} as next_word,
             {{ dbt_impact.regex_finds('phrase', patterns['is_read']) }} as is_read,
             {{ dbt_impact.regex_finds('phrase', patterns['reads_whole']) }} as reads_whole
         from (select distinct phrase from code_phrases where not is_call) as distinct_phrases
@@ -50,7 +53,7 @@
 
         select
             phrase,
-            {{ dbt_impact.without_quotes(dbt_impact.regex_group('phrase', patterns['called'])) }} || '()' as spelling,
+            {{ unquoted(group('phrase', patterns['called'])) }} || '()' as spelling,
             {{ dbt_impact.null_as() }} as next_word,
             true as is_read,
             true as reads_whole
@@ -76,9 +79,9 @@
                 lower(database_name) as database_name,
                 lower(schema_name) as schema_name,
                 lower(table_name) as table_name,
-                {{ dbt_impact.last_name_part('lower(table_name)') }} as table_key
+                {{ dbt_impact.regex_group('lower(table_name)', '([^.]*)$') }} as table_key
             from {{ tables }}
-        ) as known on {{ dbt_impact.last_name_part('phrases.spelling') }} = known.table_key
+        ) as known on {{ dbt_impact.regex_group('phrases.spelling', '([^.]*)$') }} = known.table_key
         where known.schema_name is null
             or phrases.spelling in (
                 known.table_name,
@@ -102,8 +105,10 @@
             cte_name,
             substring(code, 1, {{ dbt.position('definition', 'code') | trim }} + length(definition)) as code_so_far
         from (
-            select *, {{ dbt_impact.without_quotes(dbt_impact.regex_group('definition', patterns['cte_name'])) }} as cte_name
-            from ({{ dbt_impact.select_matches('cte_codes', ['code_key', 'code'], 'code', patterns['cte'], 'definition') }}) as definitions
+            select *, {{ unquoted(group('definition', patterns['cte_name'])) }} as cte_name
+            from ({{ dbt_impact.select_matches(
+                'cte_codes', ['code_key', 'code'], 'code', patterns['cte'], 'definition'
+            ) }}) as definitions
         ) as named_definitions
         where cte_name in (select lower(table_name) from {{ tables }})
     ),
@@ -126,32 +131,4 @@
             and {{ dbt_impact.text_holds('ctes.code_so_far', 'code_phrases.phrase') }}
         )
     )
-{%- endmacro %}
-
-
-{% macro last_name_part(name) %}
-    {{ return(dbt_impact.regex_group(name, '([^.]*)$')) }}
-{% endmacro %}
-
-
-{#
-    The assets of a relation that a query can name. A registered table or a discovered view has no
-    relation of dbt's, so its own name, such as `legacy.orders`, is taken for one.
-#}
-{% macro queryable_tables(assets) -%}
-    select asset_id, database_name, schema_name, table_name
-    from {{ assets }}
-    where table_name is not null
-
-    union all
-
-    select
-        asset_id,
-        {{ dbt_impact.regex_group('name', '([^.]+)[.][^.]+[.][^.]+$') }} as database_name,
-        {{ dbt_impact.regex_group('name', '([^.]+)[.][^.]+$') }} as schema_name,
-        {{ dbt_impact.last_name_part('name') }} as table_name
-    from {{ assets }}
-    where asset_id like 'view.%' or asset_id like 'routine.%' or (asset_id like 'asset.%' and (
-        asset_type in ('table', 'view', 'materialized view', 'dynamic table', 'sql function') or tombstoned_on is not null
-    ))
 {%- endmacro %}

@@ -6,6 +6,7 @@
     A pattern can then run "up to the next clause", and never takes `join` for an alias.
 #}
 {% macro sql_patterns() %}
+    {% set dialect = dbt_impact.sql_dialect() %}
     {% set quoted = '"(?:[^"]|"")*"' %}
     {% set word = '(?:' ~ quoted ~ '|[^\\s!"#%-/:-@\\[-^`{-~]+)' %}
     {# BigQuery allows `my-project.sales.orders` without quotes, and Snowflake `shop..orders`. #}
@@ -18,11 +19,12 @@
     {% set remark = '(?:[^*/]|[*]+[^*/]|/+[^*/])*' %}
 
     {% set escaped_string = "'(?:[^'\\\\]|\\\\[\\s\\S]|'')*'" %}
-    {% set has_escapes = dbt_impact.string_escapes()['backslash'] != '\\' %}
+    {% set has_escapes = dialect['string_escapes']['backslash'] != '\\' %}
     {# Where a backslash escapes, double quotes around one are a string, and not a name to keep. #}
     {% set kept = '"(?:[^"\\\\]|"")*"' if has_escapes else quoted %}
-    {% set string = escaped_string ~ '|"[^"\\\\]*\\\\[\\s\\S](?:[^"\\\\]|\\\\[\\s\\S])*"' if has_escapes else "'[^']*'" %}
-    {% set quirks = dbt_impact.text_quirks() %}
+    {% set double_quoted_string = '"[^"\\\\]*\\\\[\\s\\S](?:[^"\\\\]|\\\\[\\s\\S])*"' %}
+    {% set string = escaped_string ~ '|' ~ double_quoted_string if has_escapes else "'[^']*'" %}
+    {% set quirks = dialect['text_quirks'] %}
     {% set long_strings = [] %}
     {% for quote in ["'", '"'] if 'triple_quotes' in quirks %}
         {% do long_strings.append('Q{3}(?:Q{0,2}(?:[^Q\\\\]|\\\\[\\s\\S]))*Q{3}' | replace('Q', quote)) %}
@@ -36,11 +38,13 @@
     {% set query_function = '\\b(?:(?:from|join)\\s+query|query_table)\\s*[(]' %}
     {% set in_block = '\\bbegin\\s(?:[\\s\\S]*(?:;|\\b(?:then|else|loop|query|in|for)\\s))?\\s*execute\\b' %}
 
+    {# Comments, strings and compared numbers, which name nothing. The first group is what stays. #}
     {% set patterns = {
         'prose': (long_strings + [
             '(' ~ kept ~ '|`[^`]*`|\\b(?:do|immediate)\\s*[$]\\w*[$])',
-            '(?:' ~ dbt_impact.line_comments() | join('|') ~ ')[^\\n\\r]*',
-            '/[*]' ~ remark ~ '(?:/+[*]' ~ remark ~ '[*]+/' ~ remark ~ ')+[*]+/' if 'flat_comments' not in quirks,
+            '(?:' ~ dialect['line_comments'] | join('|') ~ ')[^\\n\\r]*',
+            '/[*]' ~ remark ~ '(?:/+[*]' ~ remark ~ '[*]+/' ~ remark ~ ')+[*]+/'
+                if 'flat_comments' not in quirks,
             '/[*](?:[^*]|[*]+[^*/])*[*]+/',
             '\\be' ~ escaped_string if not has_escapes,
             string,
@@ -48,6 +52,10 @@
             '[$][a-z_]\\w*[$](?:[^$]|[$][^a-z_$])*[$][a-z_]\\w*[$]',
             '[=<>]\\s*-?[0-9][0-9.]*\\b|\\bin\\s*[(][0-9,\\s]+[)]',
         ]) | select | join('|'),
+    } %}
+
+    {# SQL in strings, as in execute immediate '...', and names that are only known at run time. #}
+    {% do patterns.update({
         'name_in_string': "\\b(?:identifier|table)\\s*[(]\\s*'([\\w.$\"`]+)'\\s*[)]",
         'runs_string': [
             '\\bexecute\\s+immediate\\s*(?:[^$\\s]|$)',
@@ -57,17 +65,27 @@
             "^\\s*do\\s*(?:[';]|language|$)",
         ] | join('|'),
         'string_marks': "'|[$]\\w*[$]|\\\\[nrt]|\\b(?:query_table|table_to_xml\\w*|identifier)\\s*[(][\\s\\[]*",
-        'name_at_run_time': '\\bidentifier\\s*[(]|\\b(?:from|join)\\s+table\\s*[(]\\s*[$:?]|' ~ query_function ~ '[\\s\\[,]*[^\\s\\[\\],)]',
+        'name_at_run_time': '\\bidentifier\\s*[(]|\\b(?:from|join)\\s+table\\s*[(]\\s*[$:?]|'
+            ~ query_function ~ '[\\s\\[,]*[^\\s\\[\\],)]',
         'sql_at_run_time': '\\bexecute\\s+immediate\\s+(?:[^\\s;$iu]|[$]\\w+(?:[\\s;]|$)|i[^n]|u[^s])|'
             ~ in_block ~ '\\s+(?:[|(_a-hj-tv-z]|i[^nm]|u[^s])'
             ~ '|\\b(?:dblink|crosstab|query_to_xml)\\s*[(](?:[^(),]*,)?\\s*(?:[|]|format\\b|concat\\b)',
+    }) %}
+
+    {# Signs that a log cut the text off, kinds of statement, and calls of functions. #}
+    {% do patterns.update({
         'ends_open': '(?:[.]{3}|…|,|\\b(?:select|from|join|where|and|or|by))\\s*$',
         'open_string': '^(?:[^"' ~ "']" ~ '|"[^"]*")*' ~ "'",
         'only_values': '^\\s*insert\\s+into\\s+' ~ name ~ '\\s*(?:[(][^()]*[)]\\s*)?values\\b',
-        'exports': '^\\s*(?:unload\\b|export\\s+data\\b|copy\\s+into\\s+(?:@|from\\b)|copy\\b[\\s\\S]*\\bto\\s*(?:[(;]|with\\b|program\\b|csv\\b|$))',
+        'exports': '^\\s*(?:unload\\b|export\\s+data\\b|copy\\s+into\\s+(?:@|from\\b)'
+            ~ '|copy\\b[\\s\\S]*\\bto\\s*(?:[(;]|with\\b|program\\b|csv\\b|$))',
         'view_header': '^\\s*create\\s[^()]*(?:[(][^()]*[)][^()]*)?\\bas\\s+with\\s',
         'call': '(?:\\b(?:function|procedure|macro|exists)\\s+)?' ~ name ~ '\\s*[(]',
         'called': '^(' ~ name ~ ')\\s*[(]',
+    }) %}
+
+    {# Tables. A phrase is a keyword and a name. Column lists match too, so their commas start no phrase. #}
+    {% do patterns.update({
         'odd_space': '[\u00a0\u2000-\u200b\u202f\u205f\u3000\ufeff]',
         'loose_dot': '\\s+[.]\\s*|[.]\\s+',
         'keyword': '\\b(select|from|join|using|table)\\b',
@@ -90,6 +108,10 @@
         'opens_with_ctes': '^\\s*with\\s[^;]*;?\\s*$',
         'cte': '(?:^\\s*with\\s|,)\\s*' ~ word ~ '\\s+as\\s*' ~ brackets,
         'cte_name': '^(?:\\s*with\\s|,)\\s*(' ~ word ~ ')',
+    }) %}
+
+    {# Columns, and the ways to read all of them. #}
+    {% do patterns.update({
         'punctuation': '[\\t\\n\\r\\f!"#%-,/:-@\\[-^{-~-]+',
         'operator': '[=<>!|]+|\\b(?:is|in|between)\\b',
         'before_operand': '\\b(?:where|and|or|on|not|case|when|then|else|by|having|distinct\\s+from)\\b',
@@ -105,11 +127,60 @@
             '\\bas\\s*' ~ brackets ~ '\\s*from\\b',
         ] | join('|'),
         'chooses_columns': '\\b(?:select|update|delete|merge)\\b|\\bcopy\\s[^()]*[(]',
-        'hides_aliases': '\\b(?:from|join)\\s*[(][\\s(]*' ~ name ~ '(?:' ~ alias ~ word ~ ')?(?:\\s+\\w+)?(?:\\s+outer)?\\s+join\\b'
+        'hides_aliases': '\\b(?:from|join)\\s*[(][\\s(]*' ~ name ~ '(?:' ~ alias ~ word ~ ')?'
+            ~ '(?:\\s+\\w+)?(?:\\s+outer)?\\s+join\\b'
             ~ '|\\b(?:at|before)\\s*[(]|\\bas\\s+of\\b|\\b(?:tablesample|pivot|unpivot)\\b',
-    } %}
+    }) %}
+
     {% for key in patterns %}
         {% do patterns.update({key: dbt_impact.scan_pattern(patterns[key])}) %}
     {% endfor %}
     {{ return(patterns) }}
+{% endmacro %}
+
+
+{#
+    The SQL that makes the column `text` ready for matching. Each step reads the one before by its name.
+      lower_text   in lower case, with plain spaces, and with `identifier('orders')` as `orders`
+      plain_code   that without comments and strings
+      opened_code  if the text may run a string as SQL: with its strings as code, and with a star,
+                   since their columns may be put together in any way. Otherwise null
+      code         the one of those two to match. A comment may only look as if it ran something
+    A text that `is_too_long` is matched only in part, and counts as cut off.
+#}
+{% macro code_steps(text, patterns) %}
+    {% set longest = 250000 %}
+    {% set replace, holds, finds = dbt_impact.replace_matches, dbt_impact.text_holds, dbt_impact.regex_finds %}
+    {% set lower_text = replace(
+        'lower(substring(coalesce(' ~ text ~ ", ''), 1, " ~ longest ~ '))', patterns['odd_space'], ' '
+    ) %}
+    {% if 'names_in_strings' in dbt_impact.sql_dialect()['text_quirks'] %}
+        {% set lower_text = replace(lower_text, patterns['name_in_string'], ' \\1 ') %}
+    {% endif %}
+    {% set plain_code -%}
+        case
+            when {{ holds('lower_text', dbt_impact.sql_literal('"')) }}
+                or {{ holds('lower_text', "'`'") }} or {{ holds('lower_text', "'$'") }}
+                then replace({{ replace('lower_text', patterns['prose'], '\\1 ') }}, '`', '"')
+            -- With no quoted name to keep, the pattern captures nothing and runs twice as fast.
+            else {{ replace('lower_text', patterns['prose'], ' ') }}
+        end
+    {%- endset %}
+    {% set opened_code -%}
+        case
+            when {{ finds('lower_text', patterns['runs_string']) }}
+                then replace({{ replace('lower_text', patterns['string_marks'], ' ') }}, '`', '"') || '; select *'
+        end
+    {%- endset %}
+    {% set code -%}
+        case
+            when opened_code is null then plain_code
+            when {{ finds('plain_code', patterns['runs_string']) }} then opened_code
+            else plain_code
+        end
+    {%- endset %}
+    {{ return({
+        'lower_text': lower_text, 'plain_code': plain_code, 'opened_code': opened_code, 'code': code,
+        'is_too_long': 'length(' ~ text ~ ') > ' ~ longest,
+    }) }}
 {% endmacro %}

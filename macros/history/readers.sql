@@ -1,9 +1,9 @@
 {#
-    One row for each table, user and role in a history, as CTEs that end in `readers`. `assets` is a
-    relation with asset_id and reads_as. Counts and columns are those from `since` on; a reader's
-    pattern and first read come from all that is remembered.
+    One row for each table, user and role in the relations `table_reads` and `column_reads`, as CTEs that
+    end in `readers`. `assets` has asset_id and reads_as. Counts and columns are those from `since` on.
+    A reader's pattern and first read come from all that is remembered.
 #}
-{% macro summarised_readers(history, assets, markers, since=none) -%}
+{% macro summarised_readers(table_reads, column_reads, assets, markers, since=none) -%}
     {%- set reader = 'asset_id, user_name, role_name' -%}
     {%- set in_window = dbt_impact.within_window(since) -%}
 
@@ -12,8 +12,8 @@
             *,
             {{ in_window }} as is_in_window,
             extract(hour from first_at) * 60 + extract(minute from first_at) as minute_of_day
-        from {{ history }}
-        where grain = 'table' and {{ dbt_impact.within_window() }}
+        from {{ table_reads }} as daily_reads
+        where {{ dbt_impact.within_window() }}
     ),
 
     visits as (
@@ -49,6 +49,7 @@
         group by {{ reader }}
     ),
 
+    -- A job is like clockwork if it starts on the same minute, and regular if it only keeps its days.
     regularity as (
         select
             {{ reader }},
@@ -95,14 +96,26 @@
     ),
 
     columns_read as (
-        select {{ reader }}, {{ dbt_impact.string_agg(dbt_impact.as_list_item('column_name')) }} as column_names
-        from {{ history }}
-        where grain = 'column' and not is_failed and {{ in_window }}
+        select {{ reader }}, {{ dbt_impact.string_agg('list_item') }} as column_names
+        from (
+            -- A name that could be taken for several goes in quotes: x;y becomes "x;y".
+            select {{ reader }}, case
+                when column_name like '%;%' or column_name like '"%' then '"' || replace(column_name, '"', '""') || '"'
+                else column_name
+            end as list_item
+            from {{ column_reads }} as named
+            where not is_failed and {{ in_window }}
+        ) as list_items
         group by {{ reader }}
     ),
 
     logins as (
-        {{ dbt_impact.registered_logins(assets) }}
+        select
+            login,
+            {{ dbt_impact.string_agg('asset_id') }} as asset_ids,
+            case when count(*) = 1 then min(asset_id) end as sole_asset_id
+        from ({{ dbt_impact.asset_logins(assets) }}) as asset_logins
+        group by login
     ),
 
     classified as (
@@ -170,18 +183,10 @@
 {%- endmacro %}
 
 
-{# Each login that `reads_as` names, with its assets, and its only asset if it has just one. #}
-{% macro registered_logins(assets) -%}
-    select
-        login,
-        {{ dbt_impact.string_agg('asset_id') }} as asset_ids,
-        case when count(*) = 1 then min(asset_id) end as sole_asset_id
-    from ({{ dbt_impact.asset_logins(assets) }}) as asset_logins
-    group by login
-{%- endmacro %}
-
-
+{# Each asset with each login in its `reads_as`. #}
 {% macro asset_logins(assets) -%}
     select distinct asset_id, lower(item) as login
-    from ({{ dbt_impact.select_list_items(assets ~ ' as registered', ['asset_id'], 'reads_as', 'item') }}) as named_logins
+    from ({{ dbt_impact.select_list_items(
+        assets ~ ' as registered', ['asset_id'], 'reads_as', 'item'
+    ) }}) as named_logins
 {%- endmacro %}

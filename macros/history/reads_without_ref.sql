@@ -12,7 +12,7 @@
     {% set re = modules.re %}
     {% set table_names = dbt_impact.fetch_rows(
         'select distinct table_name from (' ~ sought ~ ') as sought where table_name is not null'
-    ) | map(attribute='table_name') | list if dbt_impact.is_building() else [] %}
+    ) | map(attribute='table_name') | list if dbt_impact.is_reading() else [] %}
     {% set nodes = dbt_impact.project_nodes() if table_names else [] %}
     {# Python and SQL lower some letters differently, so SQL gets each name back as it gave it. #}
     {% set tables = dict(zip(table_names | map('upper') | map('lower'), table_names)) %}
@@ -27,14 +27,18 @@
     {% set calling = [] %}
     {% for source in (index['sources'].values() if has_functions else []) %}
         {% set calls = re.findall('(\\w+)\\s*\\(', re.sub('(?s)\\{[{%#].*?[}%#]\\}', ' ', source) | upper | lower) %}
-        {% do calling.append(source | replace('\r\n', '\n')) if (calls | join('() ') ~ '()').split() | select('in', tables) | list %}
+        {% if (calls | join('() ') ~ '()').split() | select('in', tables) | list %}
+            {% do calling.append(source | replace('\r\n', '\n')) %}
+        {% endif %}
     {% endfor %}
 
     {% set found = [] %}
     {% for node in nodes if node['resource_type'] in ('model', 'snapshot', 'seed') %}
         {% set hooks = (node['config']['pre-hook'] or []) + (node['config']['post-hook'] or []) %}
         {% set code = ([node['raw_code'] or ''] + hooks | map(attribute='sql') | list) | join('\n') %}
-        {% set macros = dbt_impact.used_facts(index, dbt_impact.template_uses(index, code), node['package_name'])['texts'] if calling else [] %}
+        {% set macros = dbt_impact.used_facts(
+            index, dbt_impact.template_uses(index, code), node['package_name']
+        )['texts'] if calling else [] %}
         {% set sql = ([code] + macros | select('in', calling) | list) | join('\n') | upper | lower %}
         {% set sql = re.sub('(?s)\\{#.*?#\\}|/\\*.*?\\*/|--[^\\n]*', ' ', sql) %}
         {% set sql = re.sub('(?s)\\{\\{.*?\\}\\}', '__jinja__', sql) %}
@@ -42,7 +46,8 @@
         {% for keyword, chain, last in re.findall(named, sql) if last in tables or last[0] in '"`' %}
             {% set parts = chain.replace('"', '').replace('`', '').split('.') %}
             {% set is_qualified = parts | length > 1 %}
-            {% set schema = none if not is_qualified else parts[-2] if parts[-2] and parts[-2].isascii() and '__jinja__' not in parts[-2] else '*' %}
+            {% set schema = none if not is_qualified
+                else parts[-2] if parts[-2] and parts[-2].isascii() and '__jinja__' not in parts[-2] else '*' %}
             {% if is_qualified and parts[-1].endswith('*') %}
                 {% for table in tables | sort if table.startswith(parts[-1][:-1]) %}
                     {% do found.append((node['unique_id'], schema, tables[table])) %}
@@ -53,9 +58,10 @@
                 {% do found.append((node['unique_id'], schema, tables[parts[-1]])) %}
             {% endif %}
         {% endfor %}
-        {% for schema, called in (re.findall('(?:(\\w+)\\.)?(\\w+)\\s*\\(', re.sub('["`]', '', sql)) if has_functions else [])
-            if called ~ '()' in tables %}
-            {% do found.append((node['unique_id'], schema if schema and schema.isascii() and '__jinja__' not in schema else none, tables[called ~ '()'])) %}
+        {% set calls = re.findall('(?:(\\w+)\\.)?(\\w+)\\s*\\(', re.sub('["`]', '', sql)) if has_functions else [] %}
+        {% for schema, called in calls if called ~ '()' in tables %}
+            {% set is_plain = schema and schema.isascii() and '__jinja__' not in schema %}
+            {% do found.append((node['unique_id'], schema if is_plain else none, tables[called ~ '()'])) %}
         {% endfor %}
     {% endfor %}
 
@@ -86,8 +92,8 @@
     select asset_id, target_asset_id
     from (
         select asset_id, target_asset_id, last_at, max(last_at) over (partition by target_asset_id) as last_built_at
-        from {{ dbt_impact.own_ref('impact_history') }}
-        where grain = 'build' and {{ dbt_impact.within_window(dbt_impact.oldest_live_read()) }}
+        from {{ dbt_impact.history_table('impact_build_reads') }} as all_builds
+        where {{ dbt_impact.within_window(dbt_impact.oldest_live_read()) }}
     ) as build_reads
     where asset_id != target_asset_id and {{ dbt_impact.days_between('last_at', 'last_built_at') }} <= 1
 {%- endmacro %}

@@ -2,21 +2,23 @@
     The configured log, or none when there is none or dbt is only parsing or compiling. A log that
     cannot be read is an error, unless the caller passes a list to take the message.
 
-    `<engine>__warehouse_log(since)` returns an `unreadable_log` that names the missing grant, or
-    the dict below. `since` is a datetime in UTC without a zone, and never none. Every select
+    `<engine>__impact_warehouse_log(since)` returns an `unreadable_log` that names the missing grant,
+    or the dict below. `since` is a datetime in UTC without a zone, and never none. Every select
     compares each history table's partition or time column with it as a constant, and keeps all
     that started from then on. A select has no WITH and no ORDER BY, since it becomes a subquery.
 
-      name            how figures and errors refer to the log
-      has_times       false for statistics that only count calls
-      has_users       false for an engine that records no login
+      name            how tables and errors refer to the log
       rows            a select with one row a statement:
                         started_at   a timestamp in UTC, of the package's type
                         user_name, query_text, query_id, role_name, user_type, client   text
                         is_failed    never null
                         calls        1, unless the row stands for several runs
 
-    The rest is optional. A log with `retention_days` is a warehouse's own, and its `rows` also have:
+    The rest is optional.
+      has_times       false for statistics that only count calls
+      has_users       false for an engine that records no login
+
+    A log with `retention_days` is a warehouse's own, and its `rows` also have:
                         is_text_cut  never null. True for text that is cut, redacted or absent: then
                                      any column may be read. Redacted text is null
                         dbt_node     dbt's unique id for the node, or else its name or label, from the
@@ -42,6 +44,9 @@
                       shows only one's own rows. Nothing is called unread or "did not run" meanwhile
       blind_spots     sentences, each a kind of read that this log never shows. They make answers
                       incomplete until someone dates `impact_inventories.history`
+
+    This macro fills in the optional keys and adds `cut_at`, the SQL for the time from which rows are
+    left out. A warehouse's own log `is_native`, and is whole from `starts_at` to `ends_at`.
 #}
 {% macro history_source(problems=none, since=none) %}
     {% set is_warehouse = dbt_impact.reads_warehouse_log() %}
@@ -51,39 +56,71 @@
     {% endif %}
 
     {% set since = since or dbt_impact.oldest_live_read() %}
-    {% set source = dbt_impact.warehouse_log(since) if is_warehouse else dbt_impact.input_log(relation) %}
-    {% if 'problem' not in source %}
-        {{ return(dbt_impact.described_log(source, since)) }}
-    {% elif problems is none %}
-        {% do dbt_impact.raise_error(source['problem']) %}
+    {% set log = dbt_impact.warehouse_log(since) if is_warehouse else dbt_impact.input_log(relation) %}
+    {% if 'problem' in log %}
+        {% do dbt_impact.raise_error(log['problem']) if problems is none else problems.append(log['problem']) %}
+        {{ return(none) }}
     {% endif %}
-    {% do problems.append(source['problem']) %}
-    {{ return(none) }}
-{% endmacro %}
 
-
-{% macro reads_warehouse_log() %}
-    {{ return(dbt_impact.get_var('impact_history_input') | string | lower == 'warehouse') }}
-{% endmacro %}
-
-
-{# A log with every optional key. One that `is_native` is whole from `starts_at` to `ends_at`. #}
-{% macro described_log(given, since) %}
+    {% set now, span = dbt_impact.as_of(), modules.datetime.timedelta %}
     {% set source = {
-        'is_native': 'retention_days' in given, 'reads': none, 'has_columns': false, 'lineage': none,
-        'delay_minutes': 0, 'login': target.get('user'), 'partial': [], 'blind_spots': [],
+        'has_times': true, 'has_users': true, 'is_native': 'retention_days' in log, 'reads': none,
+        'has_columns': false, 'lineage': none, 'delay_minutes': 0, 'login': target.get('user'), 'partial': [],
+        'blind_spots': [], 'cut_at': dbt_impact.timestamp_literal(now + span(seconds=1)),
     } %}
-    {% for key, value in given.items() if value is not none %}
+    {% for key, value in log.items() if value is not none %}
         {% do source.update({key: value}) %}
     {% endfor %}
     {% if source['is_native'] %}
-        {% set now, span = dbt_impact.as_of(), modules.datetime.timedelta %}
         {% do source.update(
             starts_at=[since, now - span(days=source['retention_days'])] | max,
             ends_at=now - span(minutes=source['delay_minutes']),
         ) %}
     {% endif %}
     {{ return(source) }}
+{% endmacro %}
+
+
+{# The user's own seed, model or source, as `history_source` describes a log. #}
+{% macro input_log(relation) %}
+    {% set label = dbt_impact.get_var('impact_history_input') ~ ' (impact_history_input)' %}
+    {% set access = dbt_impact.log_access(relation, label) %}
+    {% if access %}
+        {{ return(access) }}
+    {% elif access is none %}
+        {{ return(dbt_impact.unreadable_log(
+            label, relation.render() ~ ' does not exist, or this role has no grant to see it',
+            'Grant select on it, or build it with the registry: ' ~ dbt_impact.refresh_command() ~ '.'
+        )) }}
+    {% endif %}
+
+    {% set problems = [] %}
+    {% set texts = {
+        'user_name': 'text', 'query_text': 'query', 'query_id': 'text', 'role_name': 'text', 'user_type': 'text',
+        'client': 'text',
+    } %}
+    {% set failures = '^(fail|error|cancel|abort|incident|false$)' %}
+    {% set rows %}
+        select
+            started_at,
+            {{ texts | join(', ') }},
+            coalesce({{ dbt_impact.regex_finds('lower(status)', failures) }}, false) as is_failed,
+            1 as calls
+        from ({{ dbt_impact.read_input(
+            'impact_history_input', dict(texts, started_at='time', status='text'),
+            ['started_at', 'user_name', 'query_text'], problems
+        ) }}) as history_input
+        where started_at_text is not null or user_name is not null or query_text is not null
+    {% endset %}
+    {# Times that cannot be read are an error only if no time can. Otherwise their rows are a gap. #}
+    {% if problems and not dbt_impact.fetch_rows(
+        'select 1 as found from (' ~ rows ~ ') as log_rows where started_at is not null limit 1'
+    ) %}
+        {{ return(dbt_impact.unreadable_log(
+            label, problems[0] | trim('.'), 'No other date in it shows whether the day comes first.'
+        )) }}
+    {% endif %}
+    {{ return({'name': dbt_impact.get_var('impact_history_input'), 'rows': rows}) }}
 {% endmacro %}
 
 
@@ -100,7 +137,7 @@
         is_failed,
         calls,
         {%- if source['is_native'] %}
-        coalesce(user_name, {{ dbt_impact.sql_literal(dbt_impact.unknown_user()) }}) as user_name,
+        coalesce(user_name, 'unknown_user') as user_name,
         is_text_cut,
         dbt_node,
         false as is_malformed
@@ -113,29 +150,8 @@
         {{ 'or user_name is null' if source['has_users'] }} as is_malformed
         {%- endif %}
     from ({{ source['rows'] }}) as logged
-    where started_at is null or started_at < {{ dbt_impact.end_of_log() }}
+    where started_at is null or started_at < {{ source['cut_at'] }}
 {%- endmacro %}
-
-
-{# A replay of an earlier day leaves out what came after. #}
-{% macro end_of_log() %}
-    {{ return(dbt_impact.timestamp_literal(dbt_impact.as_of() + modules.datetime.timedelta(seconds=1))) }}
-{% endmacro %}
-
-
-{# Who made a read that the warehouse recorded without a user. #}
-{% macro unknown_user() %}
-    {{ return('unknown_user') }}
-{% endmacro %}
-
-
-{% macro unreadable_log(name, cause, fix) %}
-    {{ return({'problem':
-        'cannot read the query history in ' ~ name ~ ': ' ~ cause ~ '. ' ~ fix ~ ' Until then nothing can'
-        ~ ' say who reads a table: impact_sweep, impact_readers, impact_usage, the unregistered readers in'
-        ~ ' impact, what already ran and retirement all depend on it.'
-    }) }}
-{% endmacro %}
 
 
 {% macro history_setup() %}

@@ -1,6 +1,6 @@
 {#
     The state tables of query history. Each has its `keys`, which say what a row is, its other columns,
-    and the `grain` under which the first release kept those rows in impact_history.
+    and the `grain` that marks its rows in stg_impact_history, as it did in the first release's impact_history.
 #}
 {% macro history_state(name) %}
     {% set reader = {'user_name': 'text', 'role_name': 'text', 'is_failed': 'boolean'} %}
@@ -20,7 +20,7 @@
         ),
         'impact_log_holes': ('hole', day, dict(span, log_name='text')),
         'impact_log_days': ('log', day, dict(span, queries='bigint', log_name='text', signature='text')),
-        'impact_searched_tables': ('searched', dict(table, column_name='text'), {'last_at': 'timestamp'}),
+        'impact_searched_tables': ('searched', dict(table, table_path='text'), {'last_at': 'timestamp'}),
         'impact_log_progress': ('scan', {}, dict(span, log_name='text', signature='text')),
     }[name] %}
     {{ return({'grain': grain, 'keys': keys | list, 'columns': dict(keys, **values)}) }}
@@ -28,67 +28,55 @@
 
 
 {#
-    One of those tables, as a subquery that needs an alias. An operation passes its `registry`.
-    Stored rows count with or without impact_history_input, and also before an upgrade's first refresh.
+    One of those tables, as a subquery that needs an alias. Stored rows count with or without
+    impact_history_input, and also before an upgrade's first refresh. An operation passes its
+    `registry`. A model that the table depends on asks for the rows from `before_refresh`.
 #}
-{% macro history_table(name, registry=none) %}
+{% macro history_table(name, registry=none, before_refresh=false) %}
     {% set state = dbt_impact.history_state(name) %}
-    {{ return(
-        '(select ' ~ state['columns'] | join(', ') ~ ' from '
-        ~ (dbt_impact.registry_table(registry, 'impact_history') if registry else dbt_impact.own_ref('impact_history'))
-        ~ " where grain = '" ~ state['grain'] ~ "')"
-    ) }}
+    {% set formerly = {
+        'table': 'impact_history',
+        'where': "grain = '" ~ state['grain'] ~ "'",
+        'renamed': {'table_path': 'column_name'},
+    } %}
+    {% set rows = (
+        dbt_impact.last_built(name, state['columns'], formerly, dbt_impact.registry_path() if registry else none)
+        if registry or before_refresh
+        else dbt_impact.state_rows(name, state['columns'], 'impact_history_input', formerly)
+    ) %}
+    {{ return('(' ~ rows ~ ')') }}
 {% endmacro %}
 
 
 {#
-    A select of one row about the remembered log:
-      log_name, window_start, window_end   the latest log, and its first and last statement
-      covered_days, longest_hole_days      the days with a statement, and the longest run of days without one
-      unbroken_since                       the day from which it has no hole up to today; null without a dated log
-      hole_after                           the day after which its last hole starts; null without a hole
-    A hole is a silence of more than impact_log_quiet_days, or a stretch that the log lost unread.
+    A select of a state table's `stored` rows with the `scanned` ones added, one row for each key. Both
+    are what follows `from`, and default to those of a refresh. A count is the larger of the two, since
+    `counted_reads` has already added what the log has lost. So adding a scan twice changes nothing,
+    and a refresh that failed halfway can simply be run again.
 #}
-{% macro log_coverage(log_days=none, log_holes=none) -%}
-    {%- set log_days = log_days or dbt_impact.history_table('impact_log_days') -%}
-    {%- set log_holes = log_holes or dbt_impact.history_table('impact_log_holes') -%}
-    {%- set today = dbt_impact.as_type(dbt_impact.sql_literal(dbt_impact.as_of().date() | string), 'date') -%}
-    {%- set silence = dbt_impact.days_between('activity_date', 'coalesce(next_date, ' ~ today ~ ')') ~ ' - 1' -%}
-    {%- set is_before_hole = silence ~ ' > ' ~ dbt_impact.days_setting('impact_log_quiet_days') -%}
+{% macro merged_history(name, stored=none, scanned=none) -%}
+    {%- set state = dbt_impact.history_state(name) -%}
+    {%- set columns = state['columns'] | join(', ') -%}
+    {%- set aggregates = {
+        'first_at': 'min(first_at)',
+        'last_at': 'max(last_at)',
+        'queries': 'max(queries)',
+        'has_columns': 'max(case when has_columns then 1 when not has_columns then 0 end) = 1',
+        'matched_by': 'min(matched_by)',
+    } -%}
     select
-        coalesce(max(case when recency = 1 then log_name end), max(log_name)) as log_name,
-        min(first_at) as window_start,
-        max(last_at) as window_end,
-        count(activity_date) as covered_days,
-        coalesce(max({{ dbt_impact.days_between('activity_date', 'next_date') }}) - 1, 0) as longest_hole_days,
-        case when count(activity_date) > 0 then greatest(
-            coalesce(max(case when {{ is_before_hole }} then coalesce(next_date, {{ today }}) end), min(activity_date)),
-            coalesce(max(lost_until), min(activity_date))
-        ) end as unbroken_since,
-        max(case when {{ is_before_hole }} then activity_date else lost_from end) as hole_after
+        {%- for column in state['columns'] %}
+        {#- Any other column is a label, such as the client, and the scan's is the newer. #}
+        {{ column if column in state['keys'] else aggregates.get(
+            column, 'coalesce(max(case when is_new then ' ~ column ~ ' end), max(' ~ column ~ '))'
+        ) ~ ' as ' ~ column }}{{ ',' if not loop.last }}
+        {%- endfor %}
     from (
-        select
-            log_name,
-            activity_date,
-            first_at,
-            last_at,
-            lead(activity_date) over (order by activity_date) as next_date,
-            row_number() over (order by activity_date desc nulls last) as recency
-        from {{ log_days }} as all_days
-        where {{ dbt_impact.within_window() }}
-    ) as spaced_days
-    cross join (
-        select max(activity_date) as lost_from, cast(max(last_at) as date) as lost_until
-        from {{ log_holes }} as all_holes
-        where {{ dbt_impact.within_window() }}
-    ) as lost
+        select {{ columns }}, false as is_new
+        from {{ stored or dbt_impact.history_table(name, before_refresh=true) ~ ' as stored_rows' }}
+        union all
+        select {{ columns }}, true as is_new
+        from {{ scanned or dbt_impact.own_ref('stg_impact_history') ~ " where grain = '" ~ state['grain'] ~ "'" }}
+    ) as old_and_new
+    {{ 'group by ' ~ state['keys'] | join(', ') if state['keys'] else 'having count(*) > 0' }}
 {%- endmacro %}
-
-
-{# SQL for the first day that this refresh found in the log itself, whatever is remembered. Null without a log. #}
-{% macro live_log_first_day() %}
-    {% if not dbt_impact.is_set('impact_history_input') %}
-        {{ return(dbt_impact.null_as('date')) }}
-    {% endif %}
-    {{ return("(select min(activity_date) from " ~ dbt_impact.own_ref('stg_impact_history') ~ " where grain = 'log')") }}
-{% endmacro %}

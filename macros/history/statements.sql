@@ -7,16 +7,16 @@
 #}
 {% macro logged_statements(source, rows, markers) -%}
     {%- set patterns = dbt_impact.sql_patterns() -%}
-    {%- set holds, literal = dbt_impact.text_holds, dbt_impact.sql_literal -%}
+    {%- set steps = dbt_impact.code_steps('query_text', patterns) -%}
+    {%- set holds, finds, literal = dbt_impact.text_holds, dbt_impact.regex_finds, dbt_impact.sql_literal -%}
     {%- set clients = dbt_impact.fetch_rows('select * from ' ~ markers ~ ' order by length(marker) desc, marker') -%}
-    {%- set finds = dbt_impact.regex_finds -%}
     {%- set packages = graph.nodes.values() | map(attribute='package_name') | unique | list -%}
 
     lowered as /* never stored */ (
         select
             {{ rows }}.*,
-            {{ dbt_impact.lowered_sql('query_text', patterns) }} as lower_text,
-            {%- for opener in ['/*'] + dbt_impact.line_comments() %}
+            {{ steps['lower_text'] }} as lower_text,
+            {%- for opener in ['/*'] + dbt_impact.sql_dialect()['line_comments'] %}
             {{ 'or ' if not loop.first }}{{ holds('query_text', literal(opener)) }}
             {%- endfor %} as has_comment
         from {{ rows }}
@@ -34,7 +34,7 @@
             client,
             is_failed,
             calls,
-            is_text_cut or length(query_text) > {{ dbt_impact.longest_sql() }} as is_known_cut,
+            is_text_cut or {{ steps['is_too_long'] }} as is_known_cut,
             {%- if not source['is_native'] %}
             {{ finds('lower_text', patterns['ends_open']) }} as ends_open,
             {%- endif %}
@@ -52,15 +52,17 @@
                 'query_text', '/[*]\\s*[{][^*]*"' ~ key ~ '":\\s*"([^"]*)"'
             ) }} end as comment_{{ key }},
             {%- endfor %}
-            {{ dbt_impact.code_versions(patterns) }}
+            {{ steps['plain_code'] }} as plain_code,
+            {{ steps['opened_code'] }} as opened_code
         from lowered
     ),
 
     tagged as (
         select
             marked.*,
-            {{ dbt_impact.chosen_code(patterns) }} as code,
-            coalesce(comment_node_id, {{ dbt_impact.regex_group('dbt_node', '^([a-z_]+[.][^.]+[.].+)$') }}) as dbt_node_id,
+            {{ steps['code'] }} as code,
+            coalesce(comment_node_id, {{ dbt_impact.regex_group('dbt_node', '^([a-z_]+[.][^.]+[.].+)$') }})
+                as dbt_node_id,
             {{ 'lower(user_name) = lower(' ~ dbt_impact.as_type(literal(source['login'])) ~ ')'
                 if source['has_users'] else 'true' }} as is_own_login
         from marked
@@ -100,10 +102,18 @@
             calls,
             coalesce(
                 is_known_cut or {{ finds('plain_code', patterns['name_at_run_time']) }}
-                {#- A warehouse's own log says which texts are cut, and has a row for each statement that a script runs. #}
+                {#- A warehouse's own log says which texts are cut, and logs each statement of a script. #}
                 {%- if not source['is_native'] %}
                 or (opened_code is not null and {{ finds('plain_code', patterns['sql_at_run_time']) }})
-                or (not is_failed and {{ dbt_impact.breaks_off(patterns) }})
+                or (not is_failed and case
+                    when {{ finds('plain_code', patterns['only_values']) }} then false
+                    -- The text breaks off in a bracket, after a word that more must follow, or in a string.
+                    when length(replace(plain_code, '(', '')) < length(replace(plain_code, ')', '')) then true
+                    -- Code also ends open where a string was taken out, so the whole text must too.
+                    when ends_open and {{ finds('plain_code', patterns['ends_open']) }} then true
+                    when {{ holds('plain_code', literal("'")) }} then {{ finds('plain_code', patterns['open_string']) }}
+                    else false
+                end)
                 {%- endif %},
                 false
             ) as is_text_cut,
@@ -128,6 +138,6 @@
             end, false) as is_own
         from authored
         where coalesce(dbt_package, '') != 'dbt_impact'
-            and not {{ dbt_impact.regex_finds("coalesce(comment_connection_name, '')", '^macro_(dbt_impact[.]|impact($|_))') }}
+            and not {{ finds("coalesce(comment_connection_name, '')", '^macro_(dbt_impact[.]|impact($|_))') }}
     )
 {%- endmacro %}

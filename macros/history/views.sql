@@ -3,15 +3,15 @@
 {#
     Each view's definition, matched as a query is, as CTEs that end in `view_reads`. That has a row
     for each view, `base_id` that it reads, and `column_name`: `*` for all and '' for none. A base is
-    one of `tables`, or another view. A row without a base marks a definition that may hide a read.
-    `columns` are those to look for, or none.
+    one of `tables`, or another view. A view that reads neither has one row without a base. It
+    `is_hidden` if its definition may hide a read. `columns` are those to look for, or none.
 
     A view that one of `assets` stands for takes that asset's id. It `is_managed` if dbt builds it
     or it is a tombstone, and is then no new asset.
 #}
 {% macro view_reads(assets, tables, columns, schemas) -%}
     {%- set patterns, finds = dbt_impact.sql_patterns(), dbt_impact.regex_finds -%}
-    {%- set path = "coalesce(objects.database_name || '.', '') || objects.schema_name || '.' || objects.table_name" -%}
+    {%- set steps = dbt_impact.code_steps('definition', patterns) -%}
     {#- A row of the assets input that spells a view's schema and name is that view, whatever its type. -#}
     {%- set nameable -%}
         (
@@ -29,8 +29,9 @@
             lower(database_name) as database_name,
             lower(schema_name) as schema_name,
             lower(object_name) || case when object_type = 'sql function' then '()' else '' end as table_name,
-            length(definition) as text_length,
-            {{ dbt_impact.lowered_sql('definition', patterns) }} as lower_text
+            coalesce(length(definition), 0) as text_length,
+            {{ steps['is_too_long'] }} as is_too_long,
+            {{ steps['lower_text'] }} as lower_text
         from ({{ dbt_impact.warehouse_definitions(schemas) }}) as found
         where not {{ dbt_impact.is_housekeeping('schema_name', 'object_name') }}
     ),
@@ -41,10 +42,12 @@
             database_name,
             schema_name,
             table_name,
-            {{ path }} as view_key,
+            coalesce(database_name || '.', '') || schema_name || '.' || table_name as view_key,
             text_length,
-            {{ dbt_impact.code_versions(patterns) }}
-        from definitions as objects
+            is_too_long,
+            {{ steps['plain_code'] }} as plain_code,
+            {{ steps['opened_code'] }} as opened_code
+        from definitions
     ),
 
     views as {{ dbt_impact.scanned_once() }} (
@@ -69,8 +72,10 @@
                 schema_name,
                 table_name,
                 min(view_type) as view_type,
-                coalesce(max(text_length), 0) = 0 or max(text_length) > {{ dbt_impact.longest_sql() }} or count(case
-                    when {{ finds('plain_code', patterns['name_at_run_time'] ~ '|' ~ patterns['sql_at_run_time']) }} then 1
+                max(text_length) = 0 or count(case
+                    when is_too_long or {{ finds(
+                        'plain_code', patterns['name_at_run_time'] ~ '|' ~ patterns['sql_at_run_time']
+                    ) }} then 1
                 end) > 0 as is_hidden
             from definition_codes
             group by view_key, database_name, schema_name, table_name
@@ -93,7 +98,7 @@
             views.is_managed as is_own,
             {{ dbt_impact.text_key('plain_code || coalesce(opened_code, ' ~ "'')") }} as code_key,
             -- The matching knows a CTE only at the start of a statement.
-            {{ dbt_impact.replace_matches(dbt_impact.chosen_code(patterns), patterns['view_header'], 'with ') }} as code
+            {{ dbt_impact.replace_matches(steps['code'], patterns['view_header'], 'with ') }} as code
         from definition_codes
         inner join views on definition_codes.view_key = views.view_key
     ),
@@ -112,38 +117,35 @@
             code_tables.spelling != lower(bases.table_name)
             or bases.table_name like '%()'
             -- dbt writes schemas out, so a bare name in one of its views is a CTE.
-            or (not views.is_managed {%- if 'views_keep_schema' in dbt_impact.text_quirks() %}
+            or (not views.is_managed {%- if 'views_keep_schema' in dbt_impact.sql_dialect()['text_quirks'] %}
                 and coalesce(lower(bases.schema_name), views.schema_name) = views.schema_name
             {%- endif %})
         )
     ),
 
+    columns_used as (
+        select distinct
+            direct_reads.view_id,
+            direct_reads.base_id,
+        {%- if columns %}
+            case when described.asset_id is null then '*' else coalesce(code_columns.column_name, '') end as column_name
+        from direct_reads
+        left join (select distinct asset_id from columns_of_read_tables) as described
+            on direct_reads.base_id = described.asset_id
+        left join code_columns
+            on direct_reads.code_key = code_columns.code_key and direct_reads.base_id = code_columns.asset_id
+        {%- else %}
+            {{ dbt_impact.as_type("'*'") }} as column_name
+        from direct_reads
+        {%- endif %}
+    ),
+
     view_reads as (
         select
             views.view_id, views.view_type, views.database_name, views.schema_name, views.table_name,
-            views.is_managed, found.base_id, found.column_name
-        from (
-            select
-                direct_reads.view_id,
-                direct_reads.base_id,
-            {%- if columns %}
-                case when described.asset_id is null then '*' else coalesce(code_columns.column_name, '') end as column_name
-            from direct_reads
-            left join (select distinct asset_id from {{ columns }}) as described on direct_reads.base_id = described.asset_id
-            left join code_columns
-                on direct_reads.code_key = code_columns.code_key and direct_reads.base_id = code_columns.asset_id
-            {%- else %}
-                '*' as column_name
-            from direct_reads
-            {%- endif %}
-
-            union distinct
-
-            select view_id, {{ dbt_impact.null_as() }}, {{ dbt_impact.null_as() }}
-            from views
-            where is_hidden and not is_managed
-        ) as found
-        inner join views on found.view_id = views.view_id
+            views.is_managed, views.is_hidden, columns_used.base_id, columns_used.column_name
+        from views
+        left join columns_used on views.view_id = columns_used.view_id
     )
 {%- endmacro %}
 
@@ -180,50 +182,24 @@
 {%- endmacro %}
 
 
-{# Each view with each table and view of the graph under it, as the last refresh found them. #}
-{% macro last_view_bases(scanned) -%}
-    select target_asset_id as view_id, asset_id as base_id, coalesce(column_name, '*') as column_name
-    from {{ scanned }}
-    where grain = 'view'
-{%- endmacro %}
-
-
-{# The rows of stg_impact_views whose view dbt does not build and rests on a table of the graph. #}
-{% macro outside_views() -%}
-    select view_id, view_type, database_name, schema_name, table_name, base_id, column_name
-    from {{ dbt_impact.own_ref('stg_impact_views') }}
-    where not is_managed and base_id is not null and view_id in (
-        select view_id from ({{ dbt_impact.last_view_bases(dbt_impact.own_ref('stg_impact_history')) }}) as bases
-    )
-{%- endmacro %}
-
-
 {#
-    The views that dbt does not build and that rest on one asset's table now, whatever the last
-    refresh found. Each comes once for each column of that table that it uses.
+    Each view with each table and view of the graph under it, as the last refresh found them.
+    An operation passes `registry_path()`. The first release kept these rows with its scan of the log.
 #}
-{% macro live_views_on(registry, asset) %}
-    {% set assets = dbt_impact.registry_table(registry, 'impact_assets') %}
-    {% set id = dbt_impact.sql_literal(asset['asset_id']) %}
-    {% set query %}
-        with recursive asked_table as (
-            select * from ({{ dbt_impact.queryable_tables(assets) }}) as all_tables where asset_id = {{ id }}
-        ),
-
-        asked_columns as ({{ dbt_impact.swept_columns(registry, asset) }}),
-
-        {{ dbt_impact.view_reads(assets, 'asked_table', 'asked_columns', dbt_impact.schemas_around(asset)) }},
-
-        {{ dbt_impact.walk_under_views('select * from view_reads where not is_managed and base_id is not null') }}
-
-        select distinct walk.view_id, views.database_name, views.schema_name, views.table_name, walk.column_name
-        from walk
-        inner join views on walk.view_id = views.view_id
-        where walk.base_id = {{ id }} and walk.view_id != {{ id }}
-        order by 1, 5
-    {% endset %}
-    {{ return(dbt_impact.fetch_rows(query)) }}
-{% endmacro %}
+{% macro last_view_bases(path=none) -%}
+    select distinct view_id, base_id, coalesce(column_name, '*') as column_name
+    from ({{ dbt_impact.last_built(
+        'impact_view_bases',
+        {'view_id': 'text', 'base_id': 'text', 'column_name': 'text', 'hidden_since': 'timestamp'},
+        {
+            'table': 'stg_impact_history',
+            'where': "grain = 'view'",
+            'renamed': {'view_id': 'target_asset_id', 'base_id': 'asset_id'},
+        },
+        path
+    ) }}) as stored_bases
+    where hidden_since is null
+{%- endmacro %}
 
 
 {# The project's schemas and an asset's own, which differs when the registry is another target's. #}

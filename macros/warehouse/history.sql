@@ -1,9 +1,15 @@
-{# The engine's own history, as `history_source` describes a log, or the `unreadable_log`. #}
-{% macro warehouse_log(since) %}
-    {{ return(adapter.dispatch('warehouse_log', 'dbt_impact')(since)) }}
+{# Whether impact_history_input asks for the engine's own log, rather than naming a table. #}
+{% macro reads_warehouse_log() %}
+    {{ return(dbt_impact.get_var('impact_history_input') | string | lower == 'warehouse') }}
 {% endmacro %}
 
-{% macro default__warehouse_log(since) %}
+
+{# The engine's own log, as `history_source` describes a log, or the `unreadable_log`. #}
+{% macro warehouse_log(since) %}
+    {{ return(adapter.dispatch('impact_warehouse_log', 'dbt_impact')(since)) }}
+{% endmacro %}
+
+{% macro default__impact_warehouse_log(since) %}
     {{ return(dbt_impact.unreadable_log(
         "this warehouse's own history", 'the package has no reader for ' ~ target.type,
         'Put it in a model with started_at, user_name and query_text, and name that in impact_history_input.'
@@ -11,11 +17,46 @@
 {% endmacro %}
 
 
-{# None if a log does not exist, an `unreadable_log` if a grant is missing, and else empty. #}
-{% macro log_access(relation, name) %}
-    {{ return(adapter.dispatch('log_access', 'dbt_impact')(relation, name)) }}
+{# What a reader of logs returns in place of a log. #}
+{% macro unreadable_log(name, cause, fix) %}
+    {{ return({'problem':
+        'cannot read the query history in ' ~ name ~ ': ' ~ cause ~ '. ' ~ fix ~ ' Until then nothing can'
+        ~ ' say who reads a table: impact_sweep, impact_readers, impact_usage, the unregistered readers in'
+        ~ ' impact, what already ran and retirement all depend on it.'
+    }) }}
 {% endmacro %}
 
-{% macro default__log_access(relation, name) %}
-    {{ return({} if dbt_impact.relation_exists(relation) else none) }}
+
+{# None if the table of a log does not exist, an `unreadable_log` if a grant is missing, and else empty. #}
+{% macro log_access(relation, name) %}
+    {% set engine = dbt_impact.sql_dialect()['engine'] %}
+    {% if engine != 'postgres' %}
+        {# On Redshift a log may be an external table, which the catalog below does not hold. #}
+        {% if not dbt_impact.relation_exists(relation) %}
+            {{ return(none) }}
+        {% elif engine != 'redshift' or not dbt_impact.barred_tables('select', [relation.identifier], relation) %}
+            {{ return({}) }}
+        {% endif %}
+    {% endif %}
+
+    {% set query %}
+        select
+            quote_ident(current_user) as reader,
+            quote_ident(schemas.nspname) as schema_name,
+            quote_ident(tables.relname) as table_name,
+            has_schema_privilege(schemas.oid, 'usage') and has_table_privilege(tables.oid, 'select') as is_granted
+        from pg_catalog.pg_class as tables
+        inner join pg_catalog.pg_namespace as schemas on tables.relnamespace = schemas.oid
+        where schemas.nspname = {{ dbt_impact.sql_literal(relation.schema) }}
+            and tables.relname = {{ dbt_impact.sql_literal(relation.identifier) }}
+    {% endset %}
+    {% set found = dbt_impact.fetch_rows(query) %}
+    {% for row in found if not row['is_granted'] %}
+        {{ return(dbt_impact.unreadable_log(
+            name, row['reader'] ~ ' may not read it',
+            'Run: grant usage on schema ' ~ row['schema_name'] ~ ' to ' ~ row['reader'] ~ '; grant select on '
+            ~ row['schema_name'] ~ '.' ~ row['table_name'] ~ ' to ' ~ row['reader'] ~ ';'
+        )) }}
+    {% endfor %}
+    {{ return({} if found else none) }}
 {% endmacro %}

@@ -16,9 +16,9 @@ with found as (
     union all
     select * from {{ dbt_impact.own_ref('int_impact_parse_gaps') }}
     union all
-    select * from ({{ dbt_impact.history_gaps() }}) as history_gaps
+    select * from {{ dbt_impact.own_ref('int_impact_history_gaps') }}
     union all
-    select * from ({{ dbt_impact.reader_gaps() }}) as reader_gaps
+    select * from {{ dbt_impact.own_ref('int_impact_reader_gaps') }}
     union all
     select * from {{ dbt_impact.own_ref('int_impact_event_gaps') }}
     union all

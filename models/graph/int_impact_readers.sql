@@ -10,15 +10,22 @@ with registered as (
 ),
 
 {{ dbt_impact.summarised_readers(
-    dbt_impact.own_ref('impact_history'), 'registered', dbt_impact.own_ref('impact_client_markers')
+    dbt_impact.history_table('impact_table_reads'),
+    dbt_impact.history_table('impact_column_reads'),
+    'registered',
+    dbt_impact.own_ref('impact_client_markers')
 ) }},
 
 log_window as (
-    {{ dbt_impact.history_window(dbt_impact.own_ref('impact_history')) }}
+    {{ dbt_impact.log_coverage() }}
 ),
 
 view_bases as (
-    {{ dbt_impact.last_view_bases(dbt_impact.own_ref('stg_impact_history')) }}
+    select
+        view_id,
+        base_id
+    from {{ dbt_impact.own_ref('impact_view_bases') }}
+    where hidden_since is null
 ),
 
 graph_tables as (
@@ -37,6 +44,7 @@ view_readers as (
 
 select
     readers.*,
+    -- Whether it has read the table within impact_unused_days.
     readers.queries > 0 and coalesce(
         readers.last_seen >= {{ dbt_impact.timestamp_literal(dbt_impact.oldest_live_read()) }}, true
     ) as is_live,
@@ -47,7 +55,7 @@ select
     log_window.window_end
 from readers
 cross join log_window
--- A table that has left the project stays in impact_history, and has no place in the graph.
+-- The reads of a table that has left the project are kept, but have no place in the graph.
 inner join graph_tables on readers.asset_id = graph_tables.asset_id
 left join view_readers
     on readers.asset_id = view_readers.base_id and readers.user_name = view_readers.user_name

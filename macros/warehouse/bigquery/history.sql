@@ -1,6 +1,15 @@
 {# The JOBS view of each project that runs queries, in the registry's region. #}
-{% macro bigquery__warehouse_log(since) %}
-    {% set projects = dbt_impact.bigquery_job_projects() %}
+{% macro bigquery__impact_warehouse_log(since) %}
+    {% set given = dbt_impact.get_var('impact_bigquery_projects') or [] %}
+    {% set given = (given if given is iterable and given is not string else [given])
+        | map('string') | map('trim') | list %}
+    {% for project in given if not modules.re.fullmatch('(?:[a-z0-9.-]+:)?[a-z][a-z0-9-]+', project) %}
+        {% do dbt_impact.raise_error(
+            'impact_bigquery_projects holds "' ~ project ~ '". Give a list of project ids, such as'
+            ~ ' [acme-bi, acme-adhoc].'
+        ) %}
+    {% endfor %}
+    {% set projects = ([target.database, target.execution_project] + given) | select | unique | sort %}
     {% set name = 'BigQuery JOBS of ' ~ projects | join(', ') %}
     {% set found = dbt_impact.bigquery_job_views(projects) %}
     {% set fix = 'Grant roles/bigquery.resourceViewer on that project to ' ~ found['login'] ~ '.' %}
@@ -8,16 +17,21 @@
         {{ return(dbt_impact.unreadable_log(name, found['problems'] | join('; '), fix)) }}
     {% endif %}
 
+    {# The view is partitioned by `creation_time`. Loads and BigQuery's own background jobs read no table. #}
+    {% set jobs_since -%}
+        creation_time >= timestamp '%Y-%m-%d %H:%M:%S+00'
+        and (job_type = 'QUERY' or (job_type in ('COPY', 'EXTRACT') and array_length(referenced_tables) > 0))
+    {%- endset %}
     {% set partial = [] %}
     {% for problem in found['problems'] %}
         {% do partial.append('Some jobs are unknown, since ' ~ problem ~ '. ' ~ fix) %}
     {% endfor %}
     {{ return({
         'name': name,
-        'has_times': true,
-        'has_users': true,
-        'rows': dbt_impact.bigquery_job_rows(found['views'], since),
-        'reads': dbt_impact.bigquery_wildcard_reads(dbt_impact.bigquery_job_reads(found['views'], since)),
+        'rows': dbt_impact.bigquery_job_rows(
+            found['views'], since, dbt_impact.days_before(since, 1).strftime(jobs_since)
+        ),
+        'reads': dbt_impact.bigquery_job_reads(found['views'], since.strftime(jobs_since)),
         'has_columns': false,
         'retention_days': 180,
         'delay_minutes': 5,
@@ -31,21 +45,6 @@
             "A read of dbt's view through someone else's in another project may show only on the tables under it.",
         ],
     }) }}
-{% endmacro %}
-
-
-{% macro bigquery_job_projects() %}
-    {% set given = dbt_impact.get_var('impact_bigquery_projects') or [] %}
-    {% set projects = [target.database, target.execution_project] | select | list %}
-    {% for project in (given if given is iterable and given is not string else [given]) | map('string') | map('trim') %}
-        {% if not modules.re.fullmatch('(?:[a-z0-9.-]+:)?[a-z][a-z0-9-]+', project) %}
-            {% do dbt_impact.raise_error(
-                'impact_bigquery_projects holds "' ~ project ~ '". Give a list of project ids, such as [acme-bi, acme-adhoc].'
-            ) %}
-        {% endif %}
-        {% do projects.append(project) %}
-    {% endfor %}
-    {{ return(projects | unique | sort) }}
 {% endmacro %}
 
 
@@ -67,7 +66,8 @@
         {% do views.append(dbt_impact.bigquery_region(project) ~ '.INFORMATION_SCHEMA.JOBS') %}
         {% for array in arrays %}
             {% do queries.append(
-                'select cast(count(' ~ array ~ ') as string) from ' ~ views[-1] ~ ' where creation_time >= current_timestamp()'
+                'select cast(count(' ~ array ~ ') as string) from ' ~ views[-1]
+                ~ ' where creation_time >= current_timestamp()'
             ) %}
         {% endfor %}
     {% endfor %}
@@ -90,8 +90,9 @@
 {#
     Each statement of a script is a job of its own, so the script's row is left out. Only that row is
     sure to have dbt's comment and the client's labels, so its statements take them from there.
+    A script runs for at most a day, so the filter `is_sought` starts a day before `since`.
 #}
-{% macro bigquery_job_rows(views, since) -%}
+{% macro bigquery_job_rows(views, since, is_sought) -%}
     {%- set script = 'over (partition by project_id, coalesce(parent_job_id, job_id))' -%}
     select
         datetime(creation_time, 'UTC') as started_at,
@@ -123,47 +124,50 @@
             select
                 creation_time, project_id, job_id, parent_job_id, user_email, statement_type, query,
                 error_result.reason is not null as is_failed,
-                (select string_agg(' ' || label.key || '=' || coalesce(label.value, ''), '') from unnest(labels) as label) as tags
+                (
+                    select string_agg(' ' || label.key || '=' || coalesce(label.value, ''), '')
+                    from unnest(labels) as label
+                ) as tags
             from {{ view }}
-            {# A script runs for at most a day. #}
-            where {{ dbt_impact.bigquery_jobs_since(dbt_impact.days_before(since, 1)) }}
+            where {{ is_sought }}
             {{ 'union all' if not loop.last }}
             {%- endfor %}
         ) as jobs
     ) as statements
-    where coalesce(statement_type, '') != 'SCRIPT' and datetime(creation_time, 'UTC') >= {{ dbt_impact.timestamp_literal(since) }}
+    where coalesce(statement_type, '') != 'SCRIPT'
+        and datetime(creation_time, 'UTC') >= {{ dbt_impact.timestamp_literal(since) }}
 {%- endmacro %}
 
 
-{# A cache hit has no reads, and is known by its text. A write lists its own target among them. #}
-{% macro bigquery_job_reads(views, since) -%}
-    {%- for view, arrays in views.items() %}
-    select
-        jobs.project_id || ':' || jobs.job_id as query_id,
-        relation.project_id as database_name,
-        relation.dataset_id as schema_name,
-        relation.table_id as table_name
-    from {{ view }} as jobs
-    cross join unnest(array_concat({{ arrays | join(', ') }})) as relation
-    where {{ dbt_impact.bigquery_jobs_since(since) }}
-        and coalesce(jobs.statement_type, '') != 'SCRIPT'
-        and not coalesce(
-            relation.project_id = jobs.destination_table.project_id
-            and relation.dataset_id = jobs.destination_table.dataset_id
-            and relation.table_id = jobs.destination_table.table_id,
-            false
-        )
-    {{ 'union all' if not loop.last }}
-    {%- endfor %}
-{%- endmacro %}
-
-
-{# A read of `events_*` is one of each table whose name starts so, and a read of such a table is one of the source `events_*`. #}
-{% macro bigquery_wildcard_reads(reads) -%}
+{#
+    A cache hit has no reads, and is known by its text. A write lists its own target among them.
+    A read of `events_*` is one of each table whose name starts so, and a read of such a table is one
+    of the source `events_*`.
+#}
+{% macro bigquery_job_reads(views, is_sought) -%}
     select query_id, database_name, schema_name, table_name, cast(null as string) as column_name
     from (
         select listed.* except (table_name), coalesce(shards.table_name, listed.table_name) as shard
-        from ({{ reads }}) as listed
+        from (
+            {%- for view, arrays in views.items() %}
+            select
+                jobs.project_id || ':' || jobs.job_id as query_id,
+                relation.project_id as database_name,
+                relation.dataset_id as schema_name,
+                relation.table_id as table_name
+            from {{ view }} as jobs
+            cross join unnest(array_concat({{ arrays | join(', ') }})) as relation
+            where {{ is_sought }}
+                and coalesce(jobs.statement_type, '') != 'SCRIPT'
+                and not coalesce(
+                    relation.project_id = jobs.destination_table.project_id
+                    and relation.dataset_id = jobs.destination_table.dataset_id
+                    and relation.table_id = jobs.destination_table.table_id,
+                    false
+                )
+            {{ 'union all' if not loop.last }}
+            {%- endfor %}
+        ) as listed
         left join ({{ dbt_impact.warehouse_relations(dbt_impact.project_schemas()) }}) as shards
             on listed.database_name = shards.database_name
             and case when ends_with(listed.table_name, '*') then listed.schema_name end = shards.schema_name
@@ -180,11 +184,4 @@
         {%- endfor %}
     ]) as table_name
     where table_name is not null
-{%- endmacro %}
-
-
-{# The view is partitioned by `creation_time`. Loads and BigQuery's own background jobs read no table. #}
-{% macro bigquery_jobs_since(since) -%}
-    creation_time >= timestamp '{{ since.strftime('%Y-%m-%d %H:%M:%S') }}+00'
-    and (job_type = 'QUERY' or (job_type in ('COPY', 'EXTRACT') and array_length(referenced_tables) > 0))
 {%- endmacro %}

@@ -1,4 +1,4 @@
-{% macro duckdb__warehouse_log(since) %}
+{% macro duckdb__impact_warehouse_log(since) %}
     {% set path = dbt_impact.get_var('impact_query_log') %}
     {% set fix = "Have each client run `call enable_logging('QueryLog', storage = 'file',"
         ~ " storage_path = 'queries.csv')`, and set impact_query_log to that file." %}
@@ -35,7 +35,7 @@
         where coalesce(log_type, 'QueryLog') = 'QueryLog' or (started_at is null and log_type != 'type')
     {% endset %}
     {{ return({
-        'name': name, 'rows': rows, 'has_times': true, 'has_users': false,
+        'name': name, 'rows': rows, 'has_users': false,
         'blind_spots': ['DuckDB logs only the clients that turn logging on.'],
     }) }}
 {% endmacro %}

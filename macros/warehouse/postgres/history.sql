@@ -1,5 +1,5 @@
 {# The csvlog's foreign table where there is one, else pg_stat_statements. #}
-{% macro postgres__warehouse_log(since) %}
+{% macro postgres__impact_warehouse_log(since) %}
     {% set given = dbt_impact.get_var('impact_query_log') %}
     {% set parts = (given or 'public.postgres_log') | string | replace('"', '') %}
     {% set schema, table = (['public'] + parts.split('.'))[-2:] %}
@@ -11,9 +11,16 @@
     {% if access %}
         {{ return(access) }}
     {% elif access is not none %}
+        {# A setting made for dbt's own role hides the server's, and says nothing about other roles. #}
+        {% set logs_all %}
+            select name
+            from pg_catalog.pg_settings
+            where name in ('log_min_duration_statement', 'log_statement')
+                and (setting in ('0', 'all') or source in ('user', 'database user', 'client', 'session'))
+        {% endset %}
         {{ return({
-            'name': name, 'rows': dbt_impact.csvlog_rows(csvlog), 'has_times': true, 'has_users': true,
-            'partial': [] if dbt_impact.logs_every_statement() else [
+            'name': name, 'rows': dbt_impact.csvlog_rows(csvlog),
+            'partial': [] if dbt_impact.fetch_rows(logs_all) else [
                 'The server logs only some statements to ' ~ name ~ '. Set log_min_duration_statement = 0.'
             ],
         }) }}
@@ -53,24 +60,12 @@
         'select dealloc from ' ~ found[0]['schema_name'] ~ '.pg_stat_statements_info where dealloc > 0'
     ) %}
     {{ return({
-        'name': 'pg_stat_statements (no times)', 'rows': rows, 'has_times': false, 'has_users': true,
+        'name': 'pg_stat_statements (no times)', 'rows': rows, 'has_times': false,
         'partial': [
             'pg_stat_statements has evicted its rarest statements. Raise pg_stat_statements.max, then run'
             ~ ' pg_stat_statements_reset(), or use the csvlog.'
         ] if has_evicted else [],
     }) }}
-{% endmacro %}
-
-
-{# A setting made for dbt's own role hides the server's, and says nothing about other roles. #}
-{% macro logs_every_statement() %}
-    {% set query %}
-        select name
-        from pg_catalog.pg_settings
-        where name in ('log_min_duration_statement', 'log_statement')
-            and (setting in ('0', 'all') or source in ('user', 'database user', 'client', 'session'))
-    {% endset %}
-    {{ return(dbt_impact.fetch_rows(query) | length > 0) }}
 {% endmacro %}
 
 
@@ -120,27 +115,3 @@
         or message like 'duration: %'
         or regexp_replace(message, '{{ prefix }}', '') is distinct from next_failure
 {%- endmacro %}
-
-
-{% macro postgres__log_access(relation, name) %}
-    {% set query %}
-        select
-            quote_ident(current_user) as reader,
-            quote_ident(schemas.nspname) as schema_name,
-            quote_ident(tables.relname) as table_name,
-            has_schema_privilege(schemas.oid, 'usage') and has_table_privilege(tables.oid, 'select') as is_granted
-        from pg_catalog.pg_class as tables
-        inner join pg_catalog.pg_namespace as schemas on tables.relnamespace = schemas.oid
-        where schemas.nspname = {{ dbt_impact.sql_literal(relation.schema) }}
-            and tables.relname = {{ dbt_impact.sql_literal(relation.identifier) }}
-    {% endset %}
-    {% set found = dbt_impact.fetch_rows(query) %}
-    {% for row in found if not row['is_granted'] %}
-        {{ return(dbt_impact.unreadable_log(
-            name, row['reader'] ~ ' may not read it',
-            'Run: grant usage on schema ' ~ row['schema_name'] ~ ' to ' ~ row['reader'] ~ '; grant select on '
-            ~ row['schema_name'] ~ '.' ~ row['table_name'] ~ ' to ' ~ row['reader'] ~ ';'
-        )) }}
-    {% endfor %}
-    {{ return({} if found else none) }}
-{% endmacro %}

@@ -1,5 +1,5 @@
 {# The SYS views, which provisioned clusters and Serverless share. Their times are in UTC. #}
-{% macro redshift__warehouse_log(since) %}
+{% macro redshift__impact_warehouse_log(since) %}
     {% set retention_days = 7 %}
     {% set own = dbt_impact.fetch_rows(
         "select user_name, superuser or upper(syslog_access) = 'UNRESTRICTED' as sees_all"
@@ -10,12 +10,10 @@
         'select user_id from sys_query_history where start_time >= ' ~ dbt_impact.timestamp_literal(since)
         ~ ' and user_id > 1 and user_id != current_user_id limit 1'
     ) %}
-    {% set reads = dbt_impact.sys_scans(since, retention_days) %}
+    {% set reads = dbt_impact.redshift_reads(since, retention_days) %}
     {{ return({
         'name': 'SYS_QUERY_HISTORY',
-        'has_times': true,
-        'has_users': true,
-        'rows': dbt_impact.sys_statements(since, reads),
+        'rows': dbt_impact.redshift_statements(since, reads),
         'reads': reads,
         'has_columns': false,
         'retention_days': retention_days,
@@ -28,7 +26,8 @@
         'blind_spots': [
             'Another cluster or workgroup that reads through a datashare logs its queries there.',
             'Redshift masks the scans of a query that uses a Glue Data Catalog view.',
-            "A scan names no view, so a read of dbt's view through one in another database shows only on the tables under it.",
+            "A scan names no view, so a read of dbt's view through one in another database shows only on the"
+            ~ ' tables under it.',
         ],
     }) }}
 {% endmacro %}
@@ -41,9 +40,10 @@
     The log covers every database, and a development one has the same table names. So a statement sent
     to another database counts only if it names one of the project's, or scanned a table there.
 #}
-{% macro sys_statements(since, reads) -%}
+{% macro redshift_statements(since, reads) -%}
     {%- set literal, as_type = dbt_impact.sql_literal, dbt_impact.as_type -%}
-    {%- set databases = (dbt_impact.project_schemas() | list + [target.database]) | select | map('lower') | unique | list -%}
+    {%- set databases = (dbt_impact.project_schemas() | list + [target.database])
+        | select | map('lower') | unique | list -%}
     {%- set text = namespace(sql='coalesce(texts.whole, rtrim(history.query_text))') -%}
     {%- for escape, character in [('\\\\', '\x03'), ('\\n', '\n'), ('\\r', '\r'), ('\\t', '\t'), ('\x03', '\\')] -%}
         {%- set text.sql = 'replace(' ~ text.sql ~ ', ' ~ literal(escape) ~ ', ' ~ literal(character) ~ ')' -%}
@@ -85,7 +85,8 @@
                     else {{ as_type('pieces.text') }}
                 end, '') within group (order by pieces.sequence) as whole
             from sys_query_text as pieces
-            where pieces.start_time >= {{ dbt_impact.timestamp_literal(since) }} and pieces.sequence <= {{ most_pieces }}
+            where pieces.start_time >= {{ dbt_impact.timestamp_literal(since) }}
+                and pieces.sequence <= {{ most_pieces }}
             group by pieces.query_id
         ) as texts on history.query_id = texts.query_id
         where history.start_time >= {{ dbt_impact.timestamp_literal(since) }} and history.user_id > 1
@@ -107,16 +108,14 @@
     The tables that each statement scanned and did not write. A cache hit scans nothing, and takes the
     scans of its first run. A step can name a table as dbt first built it, or a materialized view's store.
 #}
-{% macro sys_scans(since, retention_days) -%}
-    {%- set as_type = dbt_impact.as_type -%}
+{% macro redshift_reads(since, retention_days) -%}
+    {%- set as_type, replace = dbt_impact.as_type, dbt_impact.replace_matches -%}
+    {%- set table = dbt_impact.regex_group('scans.table_path', '^[^.]*[.][^.]*[.](.+)$') -%}
     select
         {{ as_type('history.query_id') }} as query_id,
         split_part(scans.table_path, '.', 1) as database_name,
         split_part(scans.table_path, '.', 2) as schema_name,
-        {{ dbt_impact.replace_matches(
-            dbt_impact.replace_matches(dbt_impact.regex_group('scans.table_path', '^[^.]*[.][^.]*[.](.+)$'), '^mv_tbl__(.+)__[0-9]+$', '\\1'),
-            '__dbt_(?:tmp|backup)$', ''
-        ) }} as table_name,
+        {{ replace(replace(table, '^mv_tbl__(.+)__[0-9]+$', '\\1'), '__dbt_(?:tmp|backup)$', '') }} as table_name,
         {{ dbt_impact.null_as() }} as column_name
     from sys_query_history as history
     inner join (
@@ -131,12 +130,3 @@
     ) as scans on coalesce(nullif(history.result_cache_query_id, 0), history.query_id) = scans.query_id
     where history.start_time >= {{ dbt_impact.timestamp_literal(since) }} and history.user_id > 1
 {%- endmacro %}
-
-
-{# A log may be an external table, which Postgres's catalog does not hold. #}
-{% macro redshift__log_access(relation, name) %}
-    {% if not dbt_impact.relation_exists(relation) %}
-        {{ return(none) }}
-    {% endif %}
-    {{ return(dbt_impact.postgres__log_access(relation, name) if dbt_impact.is_barred('select', relation) else {}) }}
-{% endmacro %}

@@ -1,11 +1,18 @@
 {# QUERY_HISTORY, with what ACCESS_HISTORY recorded. On Standard edition that view is empty or absent. #}
-{% macro snowflake__warehouse_log(since) %}
-    {% set name, days = 'Snowflake ACCOUNT_USAGE', modules.datetime.timedelta %}
+{% macro snowflake__impact_warehouse_log(since) %}
+    {% set name = 'Snowflake ACCOUNT_USAGE' %}
+    {# `starts[n]` is n days before `since`. A constant of the history's own type lets Snowflake skip partitions. #}
+    {% set starts = {} %}
+    {% for days in [0, 1, 7] %}
+        {% do starts.update({
+            days: dbt_impact.days_before(since, days).strftime("cast('%Y-%m-%d %H:%M:%S+00:00' as timestamp_ltz)")
+        }) %}
+    {% endfor %}
     {% set login, queries, accesses, sessions, dependencies = dbt_impact.snowflake_attempts([
         'select current_user()',
         'select count(*) from snowflake.account_usage.query_history where 1 = 0',
         'select count(*) from (select query_id from snowflake.account_usage.access_history where query_start_time >= '
-        ~ dbt_impact.snowflake_moment(since - days(days=7)) ~ ' limit 1) as recorded',
+        ~ starts[7] ~ ' limit 1) as recorded',
         'select count(*) from snowflake.account_usage.sessions where 1 = 0',
         'select count(*) from snowflake.account_usage.object_dependencies where 1 = 0',
     ]) %}
@@ -20,9 +27,7 @@
     {% set has_accesses = accesses['result'] == '1' %}
     {% set log = {
         'name': name,
-        'rows': dbt_impact.snowflake_statements(since, login['result'], has_accesses, not sessions['problem']),
-        'has_times': true,
-        'has_users': true,
+        'rows': dbt_impact.snowflake_statements(starts, login['result'], has_accesses, not sessions['problem']),
         'login': login['result'],
         'retention_days': 365,
         'delay_minutes': 180 if has_accesses else 45,
@@ -33,9 +38,9 @@
     } %}
     {% if has_accesses %}
         {% do log.update(
-            reads=dbt_impact.snowflake_reads(since, not dependencies['problem']),
+            reads=dbt_impact.snowflake_reads(starts, not dependencies['problem']),
             has_columns=true,
-            lineage=dbt_impact.snowflake_lineage(since),
+            lineage=dbt_impact.snowflake_lineage(starts),
         ) %}
         {% if dependencies['problem'] %}
             {% do log['blind_spots'].append(
@@ -60,13 +65,13 @@
     go. Text near that size in bytes is taken for cut. Then the table that dbt's login writes names
     the node.
 #}
-{% macro snowflake_statements(since, login, has_accesses, has_sessions) -%}
+{% macro snowflake_statements(starts, login, has_accesses, has_sessions) -%}
     {%- set is_cut = 'octet_length(queries.query_text) >= 99000' -%}
     {%- set head = 'lower(substr(queries.query_text, 1, 20000))' -%}
     {%- set writes = '^\\s*(?:create\\s[a-z\\s]*(?:table|view)|insert\\s+into|merge\\s+into)\\s+(?:[^\\s.]+[.])*"?' -%}
     {%- set text = "nullif(nullif(queries.query_text, ''), '<redacted>')" -%}
     select
-        {{ dbt_impact.snowflake__zoned_log_time('queries.start_time') }} as started_at,
+        {{ dbt_impact.log_time('queries.start_time', 'timestamptz') }} as started_at,
         queries.user_name,
         {{ text }} as query_text,
         queries.query_id,
@@ -91,11 +96,11 @@
                 cast(get_path(try_parse_json(client_environment), 'APPLICATION') as varchar), client_application_id
             )) as client
         from snowflake.account_usage.sessions
-        where created_on >= {{ dbt_impact.snowflake_moment(dbt_impact.days_before(since, 7)) }}
+        where created_on >= {{ starts[7] }}
         group by session_id
     ) as sessions on queries.session_id = sessions.session_id
     {%- endif %}
-    where queries.start_time >= {{ dbt_impact.snowflake_moment(since) }}
+    where queries.start_time >= {{ starts[0] }}
         and coalesce(upper(queries.query_type), '') not in (
             'ALTER_SESSION', 'BEGIN_TRANSACTION', 'COMMIT', 'DESCRIBE', 'GET_FILES', 'GRANT', 'LIST_FILES',
             'PUT_FILES', 'REMOVE_FILES', 'REVOKE', 'ROLLBACK', 'SHOW', 'USE'
@@ -108,7 +113,9 @@
                 head, writes ~ '(?:(?:stg_|int_)?impact_\\w+__dbt_tmp|impact_walk_)'
             ) }} and (
                 contains(lower(queries.query_text), 'select')
-                or not {{ dbt_impact.regex_finds(head, '^\\s*insert\\s+into\\s+[^\\s(]+\\s*(?:[(][^()]*[)]\\s*)?values\\b') }}
+                or not {{ dbt_impact.regex_finds(
+                    head, '^\\s*insert\\s+into\\s+[^\\s(]+\\s*(?:[(][^()]*[)]\\s*)?values\\b'
+                ) }}
             )
             else true
         end
@@ -118,7 +125,7 @@
 
     -- Reads with no statement. A record that lost its list of tables gets a second row, which is a gap.
     select distinct
-        {{ dbt_impact.snowflake__zoned_log_time('accesses.query_start_time') }},
+        {{ dbt_impact.log_time('accesses.query_start_time', 'timestamptz') }},
         accesses.user_name,
         cast(null as varchar),
         accesses.query_id || endings.ending,
@@ -132,10 +139,10 @@
     from snowflake.account_usage.access_history as accesses
     left join (
         select query_id from snowflake.account_usage.query_history
-        where start_time >= {{ dbt_impact.snowflake_moment(since) }}
+        where start_time >= {{ starts[0] }}
     ) as queries on accesses.query_id = queries.query_id
     cross join (select '' as ending union all select ':truncated') as endings
-    where accesses.query_start_time >= {{ dbt_impact.snowflake_moment(since) }}
+    where accesses.query_start_time >= {{ starts[0] }}
         and case endings.ending
             when '' then queries.query_id is null
                 and (array_size(accesses.direct_objects_accessed) > 0 or array_size(accesses.base_objects_accessed) > 0)
@@ -151,18 +158,16 @@
     A result from the cache may have no record, and a fresh query has none yet, so either takes
     that of a run of the same text.
 #}
-{% macro snowflake_reads(since, has_dependencies) -%}
-    {%- set text = dbt_impact.snowflake__json_text -%}
-    {%- set start = dbt_impact.snowflake_moment(since) -%}
-    {%- set day_before = dbt_impact.snowflake_moment(dbt_impact.days_before(since, 1)) -%}
+{% macro snowflake_reads(starts, has_dependencies) -%}
+    {%- set text = dbt_impact.json_text -%}
     select
         coalesce(runs.query_id, recorded.query_id) as query_id,
         {{ dbt_impact.snowflake_name_parts(
             'coalesce(inner_views.inner_name, recorded.object_name)' if has_dependencies else 'recorded.object_name',
-            ['database_name', 'schema_name', 'table_name']
-        ) }},
-        {{ "case when inner_views.inner_name is null then recorded.column_name else '*' end"
-            if has_dependencies else 'recorded.column_name' }} as column_name
+            "case when inner_views.inner_name is null then recorded.column_name else '*' end"
+                if has_dependencies else 'recorded.column_name',
+            ['database_name', 'schema_name', 'table_name', 'column_name']
+        ) }}
     from (
         select
             accesses.query_id,
@@ -170,19 +175,20 @@
             {{ text('objects.item', 'objectName') }} as object_name,
             case
                 when {{ text('fields.item', 'columnId') }} = '-1' then '*'
-                else {{ dbt_impact.unquoted_part(text('fields.item', 'columnName')) }}
+                else {{ text('fields.item', 'columnName') }}
             end as column_name
         from snowflake.account_usage.access_history as accesses
-        {{ dbt_impact.join_flattened(
-            dbt_impact.both_arrays('accesses.direct_objects_accessed', 'accesses.base_objects_accessed'), 'objects'
+        {{ dbt_impact.snowflake_join_items(
+            'objects', 'accesses.direct_objects_accessed', 'accesses.base_objects_accessed'
         ) }}
-        {{ dbt_impact.join_flattened("get_path(objects.item, 'columns')", 'fields', is_outer=true) }}
-        where accesses.query_start_time >= {{ day_before }}
+        {{ dbt_impact.snowflake_join_items('fields', "get_path(objects.item, 'columns')", is_outer=true) }}
+        where accesses.query_start_time >= {{ starts[1] }}
             and upper({{ text('objects.item', 'objectDomain') }}) not in ('STAGE', 'TRUNCATED')
             -- A merge or an update lists its own target.
             and not coalesce(
                 upper({{ text('get(accesses.objects_modified, 0)', 'objectDomain') }}) = 'TABLE'
-                and {{ text('get(accesses.objects_modified, 0)', 'objectName') }} = {{ text('objects.item', 'objectName') }},
+                and {{ text('get(accesses.objects_modified, 0)', 'objectName') }}
+                    = {{ text('objects.item', 'objectName') }},
                 false
             )
     ) as recorded
@@ -196,10 +202,10 @@
         from snowflake.account_usage.query_history as queries
         left join (
             select distinct query_id from snowflake.account_usage.access_history
-            where query_start_time >= {{ day_before }}
+            where query_start_time >= {{ starts[1] }}
                 and (array_size(direct_objects_accessed) > 0 or array_size(base_objects_accessed) > 0)
         ) as records on queries.query_id = records.query_id
-        where queries.start_time >= {{ day_before }}
+        where queries.start_time >= {{ starts[1] }}
             and upper(queries.query_type) = 'SELECT'
             and lower(queries.execution_status) = 'success'
     ) as runs on recorded.query_id = runs.record_id
@@ -207,7 +213,7 @@
     left join ({{ dbt_impact.snowflake_inner_views() }}) as inner_views
         on replace(recorded.object_name, '"', '') = inner_views.outer_name
     {%- endif %}
-    where coalesce(runs.start_time, recorded.query_start_time) >= {{ start }}
+    where coalesce(runs.start_time, recorded.query_start_time) >= {{ starts[0] }}
 {%- endmacro %}
 
 
@@ -219,7 +225,8 @@
     {%- set links -%}
         select
             referencing_database || '.' || referencing_schema || '.' || referencing_object_name as outer_name,
-            '"' || referenced_database || '"."' || referenced_schema || '"."' || referenced_object_name || '"' as inner_name
+            '"' || referenced_database || '"."' || referenced_schema || '"."' || referenced_object_name || '"'
+                as inner_name
         from snowflake.account_usage.object_dependencies
         where referenced_object_domain = 'VIEW'
     {%- endset -%}
@@ -243,57 +250,55 @@
     The columns that each write named as its sources, and those of the tables under them. dbt merges
     from a temporary view, for which only the latter tell anything.
 #}
-{% macro snowflake_lineage(since) -%}
-    {%- set text = dbt_impact.snowflake__json_text -%}
+{% macro snowflake_lineage(starts) -%}
+    {%- set text = dbt_impact.json_text -%}
     select
         started_at,
-        {{ dbt_impact.snowflake_name_parts('source_name', ['source_database', 'source_schema', 'source_table']) }},
-        {{ dbt_impact.unquoted_part('source_field') }} as source_column,
-        {{ dbt_impact.snowflake_name_parts('target_name', ['target_database', 'target_schema', 'target_table']) }},
-        {{ dbt_impact.unquoted_part('target_field') }} as target_column
+        {%- for side in ['source_', 'target_'] %}
+        {{ dbt_impact.snowflake_name_parts(
+            side ~ 'name', side ~ 'field', [side ~ 'database', side ~ 'schema', side ~ 'table', side ~ 'column']
+        ) }}{{ ',' if loop.first }}
+        {%- endfor %}
     from (
         select
-            {{ dbt_impact.snowflake__zoned_log_time('accesses.query_start_time') }} as started_at,
+            {{ dbt_impact.log_time('accesses.query_start_time', 'timestamptz') }} as started_at,
             {{ text('sources.item', 'objectName') }} as source_name,
             {{ text('sources.item', 'columnName') }} as source_field,
             {{ text('targets.item', 'objectName') }} as target_name,
             {{ text('fields.item', 'columnName') }} as target_field
         from snowflake.account_usage.access_history as accesses
-        {{ dbt_impact.join_flattened('accesses.objects_modified', 'targets') }}
-        {{ dbt_impact.join_flattened("get_path(targets.item, 'columns')", 'fields') }}
-        {{ dbt_impact.join_flattened(dbt_impact.both_arrays(
+        {{ dbt_impact.snowflake_join_items('targets', 'accesses.objects_modified') }}
+        {{ dbt_impact.snowflake_join_items('fields', "get_path(targets.item, 'columns')") }}
+        {{ dbt_impact.snowflake_join_items(
+            'sources',
             "as_array(get_path(fields.item, 'directSources'))", "as_array(get_path(fields.item, 'baseSources'))"
-        ), 'sources') }}
-        where accesses.query_start_time >= {{ dbt_impact.snowflake_moment(since) }}
+        ) }}
+        where accesses.query_start_time >= {{ starts[0] }}
     ) as written
     where source_field is not null
 {%- endmacro %}
 
 
-{# The three parts of a recorded name as three columns. A quoted part may hold dots. #}
-{% macro snowflake_name_parts(name, aliases) -%}
+{# A recorded table and column as four columns without quotes, named by `aliases`. A quoted part may hold dots. #}
+{% macro snowflake_name_parts(table, column, aliases) -%}
     {%- set part = '("([^"]|"")*"|[^."]+)' -%}
     {%- set pattern = "'^" ~ part ~ '[.]' ~ part ~ "[.](.+)$'" -%}
-    {%- for alias in aliases -%}
-        {{ dbt_impact.unquoted_part(
-            'regexp_substr(' ~ name ~ ', ' ~ pattern ~ ", 1, 1, 'e', " ~ (2 * loop.index - 1) ~ ')'
-        ) }} as {{ alias }}{{ ',\n        ' if not loop.last }}
+    {%- for alias in aliases %}
+        replace(regexp_replace({% if loop.last %}{{ column }}{% else -%}
+            regexp_substr({{ table }}, {{ pattern }}, 1, 1, 'e', {{ 2 * loop.index - 1 }})
+        {%- endif %}, '^"|"$', ''), '""', '"') as {{ alias }}{{ ',' if not loop.last }}
     {%- endfor -%}
 {%- endmacro %}
 
 
-{# A time in UTC as a constant of the history's own type, which lets Snowflake skip older partitions. #}
-{% macro snowflake_moment(moment) %}
-    {{ return("cast('" ~ moment.strftime('%Y-%m-%d %H:%M:%S') ~ "+00:00' as timestamp_ltz)") }}
-{% endmacro %}
-
-
-{% macro both_arrays(one, other) %}
-    {{ return('array_cat(coalesce(' ~ one ~ ', array_construct()), coalesce(' ~ other ~ ', array_construct()))') }}
-{% endmacro %}
-
-
-{# One part of a name, without the quotes that Snowflake may have put around it. #}
-{% macro unquoted_part(part) %}
-    {{ return('replace(regexp_replace(' ~ part ~ ", '^\"|\"$', ''), '\"\"', '\"')") }}
-{% endmacro %}
+{#
+    A join of the items of one or two arrays, as `<alias>.item`. `flatten` takes no `on`, so `outer` is what keeps
+    a row that has no items. Its other columns are renamed, since a query may have a `path` or an `index` of its own.
+#}
+{% macro snowflake_join_items(alias, array, other_array=none, is_outer=false) -%}
+    cross join table(flatten(input => {% if other_array -%}
+        array_cat(coalesce({{ array }}, array_construct()), coalesce({{ other_array }}, array_construct()))
+    {%- else %}{{ array }}{% endif %}{{ ', outer => true' if is_outer }})) as {{ alias }} (
+        {{ alias }}_seq, {{ alias }}_key, {{ alias }}_path, {{ alias }}_index, item, {{ alias }}_this
+    )
+{%- endmacro %}

@@ -1,5 +1,5 @@
 {# Databricks's system tables. Query history has the text, and lineage has what was read. #}
-{% macro spark__warehouse_log(since) %}
+{% macro spark__impact_warehouse_log(since) %}
     {% set name = "Databricks's system tables" %}
     {% set login = dbt_impact.fetch_rows('select current_user() as login')[0]['login'] %}
     {% for table in ['query.history', 'access.table_lineage', 'access.column_lineage'] %}
@@ -14,27 +14,48 @@
         {% endif %}
     {% endfor %}
 
+    {# A statement may run for two days, and its result stays in the cache for one. Hence `earlier`. #}
+    {% set delay_minutes = 180 %}
+    {% set times, is_read = {}, {} %}
+    {% for key, moment in [
+        ('since', since),
+        ('earlier', dbt_impact.days_before(since, 2)),
+        ('overdue', dbt_impact.as_of() - modules.datetime.timedelta(minutes=delay_minutes)),
+    ] %}
+        {# The Z makes it UTC, whatever the session's zone. `event_date` is a partition, and has no stated zone. #}
+        {% do times.update({key: moment.strftime("timestamp '%Y-%m-%d %H:%M:%SZ'")}) %}
+        {% do is_read.update({key:
+            "event_date >= date '" ~ dbt_impact.days_before(moment, 1).date() ~ "' and event_time >= " ~ times[key]
+            ~ ' and source_table_name is not null'
+        }) %}
+    {% endfor %}
+
     {# The mask hides every statement from a reader, or none. #}
     {% set is_redacted = true in dbt_impact.fetch_rows(
         "select upper(statement_text) = '<REDACTED>' as is_redacted from system.query.history"
-        ~ ' where start_time >= ' ~ dbt_impact.spark_instant(since) ~ ' and statement_text is not null limit 1'
+        ~ ' where start_time >= ' ~ times['since'] ~ ' and statement_text is not null limit 1'
     ) | map(attribute='is_redacted') %}
 
-    {# A statement may run for two days, and its result stays in the cache for one. #}
-    {% set earlier = dbt_impact.days_before(since, 2) %}
-    {% set delay_minutes = 180 %}
+    {% set lineage %}
+        select
+            {{ dbt_impact.log_time('event_time', 'timestamptz') }} as started_at,
+            {%- for side in ['source', 'target'] %}
+            {{ side }}_table_catalog as {{ side }}_database,
+            {{ side }}_table_schema as {{ side }}_schema,
+            {{ side }}_table_name as {{ side }}_table,
+            {{ side }}_column_name as {{ side }}_column{{ ',' if loop.first }}
+            {%- endfor %}
+        from system.access.column_lineage
+        where {{ is_read['since'] }} and target_table_name is not null
+    {% endset %}
     {{ return({
         'name': name ~ (' (text redacted)' if is_redacted else ''),
-        'has_times': true,
-        'has_users': true,
         'retention_days': 365,
         'delay_minutes': delay_minutes,
         'login': login,
-        'rows': dbt_impact.databricks_statements(since) ~ '\nunion all\n' ~ dbt_impact.databricks_events(
-            since, earlier, dbt_impact.as_of() - modules.datetime.timedelta(minutes=delay_minutes)
-        ),
-        'reads': dbt_impact.databricks_reads(since, earlier),
-        'lineage': dbt_impact.databricks_lineage(since),
+        'rows': dbt_impact.databricks_statements(times, is_read),
+        'reads': dbt_impact.databricks_reads(times, is_read),
+        'lineage': lineage,
         'blind_spots': [
             'Databricks shows no read by storage path, by Delta Sharing or from another region, and on'
             ~ ' classic clusters only those that Unity Catalog can infer.'
@@ -46,17 +67,20 @@
 
 
 {# Text that is redacted or encrypted has no space. The length at which text is cut is not published. #}
-{% macro databricks_statements(since) -%}
+{% macro databricks_statements(times, is_read) -%}
+    {#- A service principal is named by its application id. A job may run under a person's name. -#}
+    {%- set principal = '^[0-9a-f]{8}-[-0-9a-f]{27}$' -%}
     {%- set has_text = 'coalesce(' ~ dbt_impact.regex_finds('statement_text', '\\s') ~ ', false)' -%}
     select
-        {{ dbt_impact.spark__zoned_log_time('start_time') }} as started_at,
+        {{ dbt_impact.log_time('start_time', 'timestamptz') }} as started_at,
         coalesce(executed_by, executed_as) as user_name,
         case when {{ has_text }} then statement_text end as query_text,
         statement_id as query_id,
         nullif(executed_as, executed_by) as role_name,
-        {{ dbt_impact.databricks_user_type(
-            'executed_by', 'coalesce(query_source.job_info.job_id, query_source.alert_id) is not null'
-        ) }} as user_type,
+        case
+            when coalesce(query_source.job_info.job_id, query_source.alert_id) is not null
+                or {{ dbt_impact.regex_finds('executed_by', principal) }} then 'service'
+        end as user_type,
         client_application as client,
         coalesce(execution_status in ('FAILED', 'CANCELED'), false) as is_failed,
         1 as calls,
@@ -66,24 +90,22 @@
         ) as is_text_cut,
         try_element_at(query_tags, '@@dbt_model_name') as dbt_node
     from system.query.history
-    where start_time >= {{ dbt_impact.spark_instant(since) }}
-{%- endmacro %}
+    where start_time >= {{ times['since'] }}
 
+    union all
 
-{#
-    Reads that have no statement, as on a classic cluster. One that names a statement waits for it
-    until `overdue`, or it would be counted twice, and dbt's own builds would pass for readers.
-#}
-{% macro databricks_events(since, earlier, overdue) -%}
+    -- Reads that have no statement, as on a classic cluster. One that names a statement waits for it until
+    -- it is overdue, or it would be counted twice, and dbt's own builds would pass for readers.
     select
-        {{ dbt_impact.spark__zoned_log_time('min(events.event_time)') }} as started_at,
+        {{ dbt_impact.log_time('min(events.event_time)', 'timestamptz') }} as started_at,
         max(nullif(events.created_by, 'System-User')) as user_name,
         {{ dbt_impact.null_as() }} as query_text,
         coalesce(events.statement_id, events.event_id) as query_id,
         {{ dbt_impact.null_as() }} as role_name,
-        max({{ dbt_impact.databricks_user_type(
-            'events.created_by', "events.entity_type in ('JOB', 'PIPELINE')"
-        ) }}) as user_type,
+        max(case
+            when events.entity_type in ('JOB', 'PIPELINE')
+                or {{ dbt_impact.regex_finds('events.created_by', principal) }} then 'service'
+        end) as user_type,
         max(lower(events.entity_type)) as client,
         false as is_failed,
         1 as calls,
@@ -91,15 +113,15 @@
         {{ dbt_impact.null_as() }} as dbt_node
     from system.access.table_lineage as events
     left anti join system.query.history as logged
-        on events.statement_id = logged.statement_id and logged.start_time >= {{ dbt_impact.spark_instant(earlier) }}
-    where {{ dbt_impact.databricks_reads_since(since) }}
-        and (events.statement_id is null or events.event_time < {{ dbt_impact.spark_instant(overdue) }})
+        on events.statement_id = logged.statement_id and logged.start_time >= {{ times['earlier'] }}
+    where {{ is_read['since'] }}
+        and (events.statement_id is null or events.event_time < {{ times['overdue'] }})
     group by coalesce(events.statement_id, events.event_id)
 {%- endmacro %}
 
 
 {# Each read counts for its own statement, and for those that took its result from the cache. #}
-{% macro databricks_reads(since, earlier) -%}
+{% macro databricks_reads(times, is_read) -%}
     select
         explode(array_union(array(recorded.read_by), coalesce(cache_hits.statement_ids, array()))) as query_id,
         recorded.source_table_catalog as database_name,
@@ -115,50 +137,14 @@
             source_table_name,
             {{ column }} as column_name
         from system.access.{{ table }}
-        where {{ dbt_impact.databricks_reads_since(earlier) }}
+        where {{ is_read['earlier'] }}
         {{ 'union all' if loop.first }}
         {%- endfor %}
     ) as recorded
     left join (
         select cache_origin_statement_id, collect_list(statement_id) as statement_ids
         from system.query.history
-        where start_time >= {{ dbt_impact.spark_instant(since) }} and cache_origin_statement_id != statement_id
+        where start_time >= {{ times['since'] }} and cache_origin_statement_id != statement_id
         group by cache_origin_statement_id
     ) as cache_hits on recorded.read_by = cache_hits.cache_origin_statement_id
 {%- endmacro %}
-
-
-{% macro databricks_lineage(since) -%}
-    select
-        {{ dbt_impact.spark__zoned_log_time('event_time') }} as started_at,
-        {%- for side in ['source', 'target'] %}
-        {{ side }}_table_catalog as {{ side }}_database,
-        {{ side }}_table_schema as {{ side }}_schema,
-        {{ side }}_table_name as {{ side }}_table,
-        {{ side }}_column_name as {{ side }}_column{{ ',' if loop.first }}
-        {%- endfor %}
-    from system.access.column_lineage
-    where {{ dbt_impact.databricks_reads_since(since) }} and target_table_name is not null
-{%- endmacro %}
-
-
-{# The rows of a lineage table that read a table. `event_date` is its partition, and has no stated zone. #}
-{% macro databricks_reads_since(since) -%}
-    event_date >= date '{{ dbt_impact.days_before(since, 1).date() }}'
-    and event_time >= {{ dbt_impact.spark_instant(since) }}
-    and source_table_name is not null
-{%- endmacro %}
-
-
-{# A service principal is named by its application id. A job may run under a person's name. #}
-{% macro databricks_user_type(user_name, is_job) -%}
-    case
-        when {{ is_job }} or {{ dbt_impact.regex_finds(user_name, '^[0-9a-f]{8}-[-0-9a-f]{27}$') }} then 'service'
-    end
-{%- endmacro %}
-
-
-{# A time in UTC as a constant of the system tables' own type, whatever the session's zone. #}
-{% macro spark_instant(moment) %}
-    {{ return("timestamp '" ~ moment.strftime('%Y-%m-%d %H:%M:%S') ~ "Z'") }}
-{% endmacro %}

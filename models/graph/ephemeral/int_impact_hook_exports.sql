@@ -24,6 +24,9 @@ select
     routines.view_id as asset_id,
     hook_calls.hooks
 from hook_calls
-inner join ({{ dbt_impact.outside_views() }}) as routines
+inner join {{ dbt_impact.own_ref('impact_view_bases') }} as routines
     on hook_calls.routine_name = routines.table_name
-where hook_calls.schema_name in ('*', routines.schema_name)
+where
+    routines.is_direct
+    and not routines.is_managed
+    and hook_calls.schema_name in ('*', routines.schema_name)

@@ -20,19 +20,32 @@ with totals as (
 days as (
     select
         asset_id,
-        count(distinct case when not is_failed then activity_date end) as active_days,
-        min(case when grain = 'named' then first_at end) as first_named_at
-    from {{ dbt_impact.own_ref('impact_history') }}
-    where grain in ('table', 'named') and {{ dbt_impact.within_window() }}
+        count(distinct activity_date) as active_days
+    from {{ dbt_impact.history_table('impact_table_reads') }} as table_reads
+    where not is_failed and {{ dbt_impact.within_window() }}
     group by asset_id
 ),
 
+mentions as (
+    select
+        asset_id,
+        first_at as first_named_at
+    from {{ dbt_impact.history_table('impact_first_mentions') }} as first_mentions
+    where {{ dbt_impact.within_window() }}
+),
+
 log_window as (
-    {{ dbt_impact.history_window(dbt_impact.own_ref('impact_history')) }}
+    {{ dbt_impact.log_coverage() }}
+),
+
+log_gap_types as (
+    select distinct gap_type
+    from {{ dbt_impact.own_ref('impact_gaps') }}
+    where gap_type like 'history%' or gap_type = 'malformed_history_rows'
 ),
 
 caveats as (
-    {{ dbt_impact.listed_log_gaps() }}
+    select {{ dbt_impact.string_agg('gap_type') }} as log_gaps from log_gap_types
 ),
 
 measured as (
@@ -58,7 +71,7 @@ select
     totals.first_read_at,
     totals.last_read_at,
     totals.last_attempt_at,
-    days.first_named_at,
+    mentions.first_named_at,
     log_window.log_name,
     log_window.window_start,
     log_window.window_end,
@@ -71,3 +84,4 @@ cross join caveats
 left join measured on assets.asset_id = measured.asset_id
 left join totals on assets.asset_id = totals.asset_id
 left join days on assets.asset_id = days.asset_id
+left join mentions on assets.asset_id = mentions.asset_id
