@@ -5,9 +5,7 @@
       find(registry, **arguments)  returns the operation's own JSON keys, and its `gaps`
       layout(answer, format)       returns the blocks that a person reads (see blocks.sql)
 #}
-{% macro print_answer(operation, format, arguments, others, find=none, layout=none) %}
-    {% set find = find or dbt_impact[operation ~ '_answer'] %}
-    {% set layout = layout or dbt_impact[operation ~ '_blocks'] %}
+{% macro print_answer(operation, format, arguments, others, find, layout) %}
     {% do dbt_impact.refuse_other_arguments(operation, others, arguments | list) %}
     {% set drawn = ['impact', 'impact_trace', 'impact_incident', 'impact_alerts'] %}
     {% set documents, pictures = ['text', 'json', 'markdown'], ['mermaid', 'html'] %}
