@@ -2,6 +2,7 @@
 
 import duckdb
 import pytest
+from sqlglot.dialects.dialect import Dialect
 
 from dbt_impact.sql.builtins import HARMLESS
 from testkit.project import FakeProject, columns_with, edge_set, edges_into, status
@@ -363,3 +364,11 @@ def test_columns_that_could_come_from_elsewhere_are_not_given_to_a_source(tmp_pa
     project.source("unseen", None)
     project.model("m", sql, built="a b")
     assert status(project.rows()).status == "unresolved"
+
+
+def test_sqlglots_own_functions_are_left_as_they_are(project):
+    project.model("m", "select upper(fee) as fee from @loans")
+    project.rows()
+
+    builders = Dialect.get_or_raise("duckdb").parser_class.FUNCTIONS.values()
+    assert [each for each in builders if str(each.__module__).startswith("dbt_impact")] == []

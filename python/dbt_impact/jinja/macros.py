@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
+from dbt_impact.jinja.tags import without_comments
 from dbt_impact.project.artifacts import PACKAGE, Project
 
-_COMMENT = re.compile(r"\{#.*?#\}", re.S)
 _CALL = re.compile(r"\b(\w+)\s*\(")
 _VARIABLE = re.compile(r"""\b(env_)?var\s*\(\s*(?:['"]([^'"]+)['"]\s*[,)])?""")
-
-
-def without_comments(template: str) -> str:
-    return _COMMENT.sub("", template)
 
 
 class Macros:
@@ -28,7 +24,8 @@ class Macros:
         self._by_name: dict[str, list[str]] = {}
         for macro_id, macro in self._macros.items():
             self._by_name.setdefault(macro["name"], []).append(macro_id)
-        self._sources: dict[str, str] = {}
+        self._called: dict[str, list[str]] = {}
+        self._values_in: dict[str, list[str]] = {}
         self._values = project.values
         self._behind: dict[str, tuple[str, ...]] = {}
 
@@ -37,8 +34,11 @@ class Macros:
         return [without_comments(macro["macro_sql"]) for macro in macros]
 
     def called_in(self, template: str) -> list[str]:
-        names = _CALL.findall(template)
-        return self._closure(each for name in names for each in self._by_name.get(name, ()))
+        if template not in self._called:
+            names = set(_CALL.findall(template))
+            ids = (each for name in names for each in self._by_name.get(name, ()))
+            self._called[template] = self._closure(ids)
+        return self._called[template]
 
     def behind(self, template: str) -> tuple[str, ...]:
         """The macros that the template calls, and the values of the variables that any names."""
@@ -51,13 +51,16 @@ class Macros:
             self._behind[template] = tuple(texts[1:])
         return self._behind[template]
 
-    def values_in(self, text: str) -> Iterator[str]:
+    def values_in(self, text: str) -> list[str]:
         """The value of each var and environment variable that the text itself names."""
-        for is_environment, name in _VARIABLE.findall(text):
-            if is_environment:
-                yield self._values.environment.get(name) or ""
-            else:
-                yield from map(str, self._values.every_value(name))
+        if text not in self._values_in:
+            values = self._values_in[text] = []
+            for is_environment, name in _VARIABLE.findall(text) if "var" in text else ():
+                if is_environment:
+                    values.append(self._values.environment.get(name) or "")
+                else:
+                    values += map(str, self._values.every_value(name))
+        return self._values_in[text]
 
     def _closure(self, macro_ids: Iterable[str]) -> list[str]:
         seen: set[str] = set()
@@ -67,6 +70,4 @@ class Macros:
             if macro_id in self._macros and macro_id not in seen:
                 seen.add(macro_id)
                 pending += (self._macros[macro_id].get("depends_on") or {}).get("macros") or ()
-        for macro_id in seen - self._sources.keys():
-            self._sources[macro_id] = without_comments(self._macros[macro_id]["macro_sql"])
-        return [self._sources[macro_id] for macro_id in sorted(seen)]
+        return [without_comments(self._macros[each]["macro_sql"]) for each in sorted(seen)]

@@ -10,39 +10,38 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import filterfalse
 from typing import NamedTuple
 
 from dbt_impact.jinja.macros import Macros
+from dbt_impact.jinja.tags import Tag, tag_texts, tags_in, text_between
 from dbt_impact.jinja.text import (
-    ASSIGNMENT,
-    BRANCHING,
-    CAPTURE,
     INLINE_CONDITION,
     STRING,
-    TAG,
+    assignment_of,
     blocks_in,
     bodies_of,
+    captures_in,
     condition_of,
     defined_by,
     flat,
+    own_text,
     runs_query,
+    set_within,
     statements_in,
     variables_in,
     was_compiled,
     with_definitions,
 )
 
-PROBE = re.compile(
+_PROBE = re.compile(
     r"columns_in_(relation|query)|\bget_column_schema"
     r"|\b(load_(cached_)?relation|get_relation|flags\.which)\b"
     r"|\b(run_query|load_result|adapter\.execute)\s*\(",
     re.I,
 )
 _WRITES_COLUMNS = re.compile(r"columns_in_relation.*\{%[-+]?\s*for\s.*\{\{(?!-?\s*return)", re.S)
-# Where a template's text need not reach the SQL as it is written.
-_DIVERTS = re.compile(r"\breturn\(|\{%[-+]?\s*(call|filter|raw)\b|\bendset\b.*\breplace\(", re.S)
 _WRITTEN_CALL = re.compile(r"\{\{-?\s*(?:\w+\.)?(\w+)\((?:(?!\}\}|\sif\s).)*\)\s*-?\}\}", re.S)
 # Strings that name a table, an attribute or a column to leave out, and so none that is tested for.
 _NOT_TESTED = re.compile(
@@ -66,6 +65,26 @@ class _Test(NamedTuple):
         return " ".join(re.findall(r"""==\s*['"](\w+)['"]""", self.condition))
 
 
+@cache
+def has_probe(code: str) -> bool:
+    return bool(_PROBE.search(code))
+
+
+@cache
+def _diverts(template: str) -> bool:
+    """Whether its text need not reach the SQL as it is written."""
+    return (
+        any(tag.keyword in ("call", "filter", "raw") for tag in tags_in(template))
+        or ("return(" in template and bool(re.search(r"\breturn\(", template)))
+        or "replace(" in template.partition("endset")[2]
+    )
+
+
+@cache
+def _words_in(text: str) -> Counter[str]:
+    return Counter(re.findall(r"\w+", text))
+
+
 def probed_sql(template: str, macros: Macros, compiled: str) -> Iterator[str]:
     """Templates that stand for that SQL. `compiled` is the model's, with its spaces flattened."""
     output = _Output(macros, compiled)
@@ -87,7 +106,7 @@ def probed_sql(template: str, macros: Macros, compiled: str) -> Iterator[str]:
                 for body in bodies:
                     called = macros.behind(body)
                     is_skipped = not output.is_possible(body)
-                    yield from (e for e in called if is_skipped or not BRANCHING.search(e))
+                    yield from (e for e in called if is_skipped or not blocks_in(e))
             elif test.chooses:
                 # After an early return, all the rest of the macro is the other branch.
                 returns = call and any("return(" in each for each in test.bodies)
@@ -105,7 +124,7 @@ def probed_sql(template: str, macros: Macros, compiled: str) -> Iterator[str]:
 
     yield from in_source(template, frozenset(), "")
     probed = _probed_variables(template, macros, frozenset())
-    for tag in dict.fromkeys(TAG.findall(template)):
+    for tag in dict.fromkeys(tag_texts(template)):
         # All the text of a macro that runs a query counts already.
         for macro in (each for each in output.reached(tag) if not runs_query(each)):
             yield from in_source(macro, _probed_parameters(macro, tag, probed), tag)
@@ -126,20 +145,24 @@ class _Output:
     def reached(self, call: str) -> list[str]:
         """The macros behind a call, less those that only a branch which was not taken calls."""
         candidates = self.macros.called_in(call)
+        if not candidates:
+            return []
         texts = [call]
         for text in texts:
             bodies = [body for tags in blocks_in(text) for body in bodies_of(text, tags)]
-            skipped = [] if _DIVERTS.search(text) else list(filterfalse(self.is_possible, bodies))
-            words = Counter(re.findall(r"\w+", text))
-            for body in (e for e in skipped if not any(e in o and e != o for o in skipped)):
-                words -= Counter(re.findall(r"\w+", body))
-            texts += [e for e in candidates if words[_called_as(e)] and e not in texts]
+            skipped = [] if _diverts(text) else list(filterfalse(self.is_possible, bodies))
+            outermost = [e for e in skipped if not any(e in o and e != o for o in skipped)]
+            for macro in candidates:
+                name = _called_as(macro)
+                calls = _words_in(text)[name] - sum(_words_in(body)[name] for body in outermost)
+                if calls > 0 and macro not in texts:
+                    texts.append(macro)
         return texts[1:]
 
     def not_taken(self, test: _Test, source: str, caller: str) -> list[str] | None:
         """The branches that may not have been compiled, or None if the test was never reached."""
         possible = [each for each in test.bodies if self.is_possible(each)]
-        if _DIVERTS.search(source):
+        if _diverts(source):
             possible = test.bodies
         if test.has_else and not possible:
             return None
@@ -151,68 +174,68 @@ class _Output:
 
     def without(self, text: str, source: str) -> str:
         """The text without its longer pieces of SQL that were compiled, and so are parsed."""
-        written = flat(TAG.sub("\0", source))
+        written = own_text(source)
 
         def kept(piece: str) -> str:
             count = self.compiled.count(flat(piece)) if len(piece.split()) > 2 else 0
             return " " if count >= max(1, written.count(flat(piece))) else piece
 
-        pieces = map(kept, TAG.split(text))
+        pieces = map(kept, text_between(text))
         return "".join(
-            piece + tag for piece, tag in zip(pieces, [*TAG.findall(text), ""], strict=True)
+            piece + tag for piece, tag in zip(pieces, [*tag_texts(text), ""], strict=True)
         )
 
     def is_possible(self, text: str) -> bool:
         """False if the compiled SQL lacks something that the text is bound to write."""
         if text not in self._possible:
             self._possible[text] = True  # For a macro that calls itself.
-            self._possible[text] = bool(_DIVERTS.search(text)) or self._has_all_parts(text)
+            self._possible[text] = _diverts(text) or self._has_all_parts(text)
         return self._possible[text]
 
     def _has_all_parts(self, text: str) -> bool:
         rest, end = "", 0
-        for tags in sorted(blocks_in(text), key=lambda tags: tags[0].start()):
-            if tags[0].start() >= end:
+        for tags in sorted(blocks_in(text), key=lambda tags: tags[0].start):
+            if tags[0].start >= end:
                 if _has_else(tags) and not any(map(self.is_possible, bodies_of(text, tags))):
                     return False
-                rest, end = rest + text[end : tags[0].start()] + "{{ }}", tags[-1].end()
+                rest, end = rest + text[end : tags[0].start] + "{{ }}", tags[-1].end
         rest += text[end:]
         called = (self.macros.named(name) for name in _WRITTEN_CALL.findall(rest))
-        return all(flat(each).lower() in self._lowered for each in TAG.split(rest)) and all(
+        return all(flat(each).lower() in self._lowered for each in text_between(rest)) and all(
             any(map(self.is_possible, namesakes)) for namesakes in called if namesakes
         )
 
 
-def _has_else(tags: list[re.Match[str]]) -> bool:
-    return tags[0][1] == "if" and tags[-2][1] == "else"
+def _has_else(tags: list[Tag]) -> bool:
+    return tags[0].keyword == "if" and tags[-2].keyword == "else"
 
 
-@lru_cache(maxsize=4096)
+@cache
 def _tests(source: str, macros: Macros, probed: frozenset[str]) -> tuple[_Test, ...]:
     if not probed and not _probes(source, macros):
         return ()
     probed = _probed_variables(source, macros, probed)
     # The variables that hold one column of a list, in turn.
     items: set[str] = set()
-    for tag in TAG.findall(source):
-        listed = re.search(r"\bfor\s.*?\sin\s(.*?)(?:\sif\s|%\})", tag, re.S)
+    for tag in tags_in(source):
+        listed = re.search(r"\bfor\s.*?\sin\s(.*?)(?:\sif\s|%\})", tag.text, re.S)
         is_loop = listed and (_probes(listed[1], macros) or probed & variables_in(listed[1]))
-        if is_loop or (ASSIGNMENT.match(tag) and items & variables_in(tag)):
-            items |= defined_by(tag)
+        if is_loop or (assignment_of(tag) and items & variables_in(tag.text)):
+            items |= defined_by(tag.text)
 
     found = [
         (
-            tags[0].start(),
-            tags[-1].end(),
+            tags[0].start,
+            tags[-1].end,
             " ".join(map(condition_of, tags)),
             bodies_of(source, tags),
             _has_else(tags),
         )
         for tags in blocks_in(source)
     ] + [
-        (*tag.span(), " ".join(INLINE_CONDITION.findall(tag[0])), [tag[0]], False)
-        for tag in TAG.finditer(source)
-        if not BRANCHING.match(tag[0])
+        (tag.start, tag.end, " ".join(INLINE_CONDITION.findall(tag.text)), [tag.text], False)
+        for tag in tags_in(source)
+        if not tag.is_branching
     ]
     tests = []
     empty_until = 0
@@ -228,7 +251,7 @@ def _tests(source: str, macros: Macros, probed: frozenset[str]) -> tuple[_Test, 
     return tuple(tests)
 
 
-@lru_cache(maxsize=4096)
+@cache
 def _probed_variables(source: str, macros: Macros, given: frozenset[str]) -> frozenset[str]:
     """The variables whose value may depend on which tables or columns exist."""
 
@@ -239,21 +262,20 @@ def _probed_variables(source: str, macros: Macros, given: frozenset[str]) -> fro
     size = -1
     while len(probed) > size:
         size = len(probed)
-        for tag in TAG.findall(source):
-            if depends(re.split(r"\sif\s", tag)[0] if BRANCHING.match(tag) else tag):
-                probed |= defined_by(tag)
+        for tag in tags_in(source):
+            if depends(re.split(r"\sif\s", tag.text)[0] if tag.is_branching else tag.text):
+                probed |= defined_by(tag.text)
         for tags in blocks_in(source):
             if any(depends(condition_of(each)) for each in tags):
-                for tag in TAG.findall(" ".join(bodies_of(source, tags))):
-                    probed |= frozenset() if BRANCHING.match(tag) else defined_by(tag)
+                probed |= set_within(source, tags)
     return probed
 
 
 def _probes(code: str, macros: Macros) -> bool:
-    return any(PROBE.search(each) for each in (code, *macros.behind(code)))
+    return any(map(has_probe, (code, *macros.behind(code))))
 
 
-@lru_cache(maxsize=4096)
+@cache
 def _called_as(macro: str) -> str:
     """Its name, without the adapter's prefix by which `dispatch` finds it."""
     return re.findall(r"\bmacro\s+(?:[a-z]+__)?(\w+)|$", macro)[0] or ""
@@ -263,7 +285,7 @@ def _probed_parameters(macro: str, call: str, probed: frozenset[str]) -> frozens
     """The parameters to which the call may give a value that depends on what exists."""
 
     def is_probed(code: str) -> bool:
-        return bool(PROBE.search(code) or probed & variables_in(code))
+        return bool(has_probe(code) or probed & variables_in(code))
 
     positional, *keywords = re.split(r"(\w+)\s*=(?!=)", call.partition("(")[2])
     names = [
@@ -277,5 +299,8 @@ def _probed_parameters(macro: str, call: str, probed: frozenset[str]) -> frozens
 
 def _only_fails(body: str) -> bool:
     """Whether the branch writes no SQL and returns nothing, but raises an error."""
-    text = TAG.sub("", CAPTURE.sub("", body))
-    return "raise_compiler_error" in body and "return(" not in body and not text.strip()
+    if "raise_compiler_error" not in body or "return(" in body:
+        return False
+    for capture in captures_in(body):
+        body = body.replace(capture, "", 1)
+    return not "".join(text_between(body)).strip()

@@ -10,31 +10,33 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache
+from itertools import zip_longest
 
-from dbt_impact.jinja.macros import Macros, without_comments
-from dbt_impact.jinja.probes import PROBE, probed_sql
+from dbt_impact.jinja.macros import Macros
+from dbt_impact.jinja.probes import has_probe, probed_sql
+from dbt_impact.jinja.tags import tag_texts, tags_in, text_between, without, without_comments
 from dbt_impact.jinja.text import (
-    ASSIGNMENT,
-    BRANCHING,
-    CAPTURE,
     INLINE_CONDITION,
     STRING,
-    TAG,
+    assignment_of,
     blocks_in,
     bodies_of,
+    captures_in,
     code_in,
     condition_of,
     defined_by,
     flat,
+    own_text,
     runs_query,
+    set_within,
     statements_in,
     variables_in,
     was_compiled,
     with_definitions,
 )
 
-_CONFIG = re.compile(r"\{\{-?\s*config\s*\(.*?\)\s*-?\}\}", re.S)
+_CONFIG = re.compile(r"\{\{-?\s*config\s*\(.*\)\s*-?\}\}", re.S)
 _STATEFUL = re.compile(
     r"\b(is_incremental|should_full_refresh|full_refresh|this|target\.(profile_)?name)\b"
     r"|\brun_started_at\b|\btarget\s*\[\s*.(?!type)\w"
@@ -92,7 +94,9 @@ class Hidden:
 
 
 def hidden_sql(template: str, macros: Macros, compiled: str) -> Hidden:
-    template = _CONFIG.sub("", without_comments(template))
+    template = without_comments(template)
+    configs = [tag for tag in tags_in(template) if _CONFIG.fullmatch(tag.text)]
+    template = without(template, configs)
     sources = [template, *macros.behind(template)]
 
     def stateful_branches(source: str) -> tuple[str, ...]:
@@ -105,7 +109,7 @@ def hidden_sql(template: str, macros: Macros, compiled: str) -> Hidden:
     hidden.is_static = not hidden.branches and not any(
         runs_query(source) or stateful_branches(source) for source in sources
     )
-    if hidden.is_static and not any(PROBE.search(source) for source in sources):
+    if hidden.is_static and not any(map(has_probe, sources)):
         return hidden
     compiled = flat(compiled)
     statements = statements_in(template)
@@ -130,7 +134,7 @@ def hidden_sql(template: str, macros: Macros, compiled: str) -> Hidden:
             each for macro in called if not runs_query(macro) for each in uncompiled(macro)
         ):
             hidden.branches.append(branch)
-            if not all(_PLAIN_TAG.fullmatch(tag) for tag in TAG.findall(branch)):
+            if not all(_PLAIN_TAG.fullmatch(tag) for tag in tag_texts(branch)):
                 hidden.branches += with_inputs(statement)
     hidden.branches += map(_as_plain_sql, probed_sql(template, macros, compiled))
     return hidden
@@ -149,11 +153,16 @@ def _as_plain_sql(template: str) -> str:
 def sql_in(texts: list[str]) -> str:
     """The parts of these templates that can end up in SQL: their own text, and Jinja's strings."""
 
-    def strings(tag: re.Match[str]) -> str:
-        this = "{{ this }}" if re.search(r"\bthis\b", tag[0]) else ""
-        return " ".join(["", this, *strings_in(tag[0]), ""])
+    return "\n".join(map(_sql_of, dict.fromkeys(texts)))
 
-    return "\n".join(_SQL_COMMENT.sub("", TAG.sub(strings, text)) for text in dict.fromkeys(texts))
+
+@cache
+def _sql_of(template: str) -> str:
+    parts = []
+    for text, tag in zip_longest(text_between(template), tag_texts(template)):
+        this = "{{ this }}" if tag and re.search(r"\bthis\b", tag) else ""
+        parts += [text, " ".join(["", this, *strings_in(tag), ""]) if tag else ""]
+    return _SQL_COMMENT.sub("", "".join(parts))
 
 
 def strings_in(code: str) -> list[str]:
@@ -171,14 +180,15 @@ def possible_output(call: re.Pattern[str], template: str, compiled: str) -> str:
     Those are the template's own text, and all between two landmarks with no trace of the call
     between them. A landmark is a piece of that text which occurs once in the template and in SQL.
     """
-    compiled, written = flat(compiled), flat(TAG.sub("\0", template))
+    compiled, written = flat(compiled), own_text(template)
     # The call could as well have written a single name with its comma.
     pieces = [
-        flat(each) if len(re.findall(r"\w+|[()]", each)) > 1 else "" for each in TAG.split(template)
+        flat(each) if len(re.findall(r"\w+|[()]", each)) > 1 else ""
+        for each in text_between(template)
     ]
     kept = list(compiled)
     last: int | None = 0
-    for piece, tag in zip(pieces, [*TAG.findall(template), ""], strict=True):
+    for piece, tag in zip(pieces, [*tag_texts(template), ""], strict=True):
         if piece and compiled.count(piece) == written.count(piece) == 1:
             start = compiled.index(piece)
             since = start if last is None else min(start, last)
@@ -212,7 +222,7 @@ def compares_rows(text: str) -> bool:
     return bool(_WHOLE_ROW.search(re.sub(r"(?i)distinct\s+from", "", text)))
 
 
-@lru_cache(maxsize=4096)
+@cache
 def _builds_name_from_target(source: str) -> bool:
     lines = _SQL_COMMENT.sub("", source).splitlines() if "target" in source else ()
     return any(
@@ -226,57 +236,56 @@ def _before_from(line: str) -> str:
     return select_list if _NAME_WITH_TARGET.search(select_list) else line.lower()
 
 
-@lru_cache(maxsize=4096)
-def _without_prose(source: str) -> str:
-    """Its Jinja code without the messages, in which `this` is only a word."""
-    return STRING.sub(lambda string: "" if " " in string[0] else string[0], code_in(source))
-
-
-@lru_cache(maxsize=4096)
-def _returns_supplied(code: str) -> bool:
-    """Whether a macro or a var gives such a value as it is, and does not only pass it on."""
+@cache
+def _gives_state(source: str) -> bool:
+    """Whether a macro or a var depends on the run, or gives a value of the target as it is."""
+    # In a message, `this` is only a word.
+    code = STRING.sub(lambda string: "" if " " in string[0] else string[0], code_in(source))
     given = re.findall(r"(?:\breturn\(|\{\{-?(?!\s*return))\s*([^{}]*)", code)
-    return any(_SUPPLIED.match(each.removeprefix("modules.datetime.")) for each in given)
+    return bool(_STATEFUL.search(code)) or any(
+        _SUPPLIED.match(each.removeprefix("modules.datetime.")) for each in given
+    )
 
 
-@lru_cache(maxsize=4096)
+@cache
+def _names_state(code: str, state: re.Pattern[str]) -> bool:
+    return bool(state.search(code) or _SUPPLIED.search(code))
+
+
+@cache
 def _stateful_branches(source: str, state: re.Pattern[str], macros: Macros) -> tuple[str, ...]:
     """The body of every branch of each `if` that may go another way on another run."""
     variables: set[str] = set()
 
-    def is_result_of_state(code: str) -> bool:
-        behind = map(_without_prose, macros.behind(code))
-        return any(_STATEFUL.search(each) or _returns_supplied(each) for each in behind)
-
     def stateful(code: str) -> bool:
-        return bool(
-            state.search(code)
-            or _SUPPLIED.search(code)
-            or variables & variables_in(code)
-            or is_result_of_state(code)
+        return (
+            _names_state(code, state)
+            or bool(variables and variables & variables_in(code))
+            or any(map(_gives_state, macros.behind(code)))
         )
 
     if "target" not in source and not stateful(source):
         return ()
-    passed = {name for name, code in ASSIGNMENT.findall(source) if _PASSED_STATE.search(code)}
+    assignments = list(filter(None, map(assignment_of, tags_in(source))))
+    passed = {name for name, code in assignments if _PASSED_STATE.search(code)}
     # A variable also takes after the condition under which it is set.
     size = -1
     while len(variables) > size:
         size = len(variables)
-        variables |= {name for name, code in ASSIGNMENT.findall(source) if stateful(f"={code}")}
-        for capture in CAPTURE.findall(source):
+        variables |= {name for name, code in assignments if stateful(f"={code}")}
+        for capture in captures_in(source):
             if _SUPPLIED.search(code_in(capture)):
-                variables |= defined_by(TAG.findall(capture)[0])
+                variables |= defined_by(tag_texts(capture)[0])
         for tags in blocks_in(source):
             if any(stateful(condition_of(each)) for each in tags):
-                for tag in TAG.findall(" ".join(bodies_of(source, tags))):
-                    variables |= frozenset() if BRANCHING.match(tag) else defined_by(tag)
+                variables |= set_within(source, tags)
     branches = []
-    for tag in TAG.findall(source):
+    for found in tags_in(source):
+        tag = found.text
         # Besides `a if condition else b`, a mapping or a macro can choose by what it is given.
         is_given_state = _PASSED_STATE.search(tag) or passed & variables_in(tag) - defined_by(tag)
         if _PICKS_BY_TARGET.search(tag) or (
-            not BRANCHING.match(tag)
+            not found.is_branching
             and (
                 stateful(" ".join(INLINE_CONDITION.findall(tag)))
                 or (_PICKS_BY_LOGIC.search(tag) and stateful(tag))

@@ -1,18 +1,13 @@
-"""The tags, blocks and variables of a Jinja template, read as text."""
+"""The blocks and variables of a Jinja template."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache
 from itertools import pairwise
 
-TAG = re.compile(r"\{%.*?%\}|\{\{.*?\}\}", re.S)
-BRANCHING = re.compile(r"\{%[-+]?\s*(if|elif|else|endif|for|endfor)\b(.*?)%\}", re.S)
-CAPTURE = re.compile(
-    r"\{%[-+]?\s*(?:set\s+\w+\s*-?%\}|call\b).*?\bend(?:set|call)\b[-+\s]*%\}", re.S
-)
-ASSIGNMENT = re.compile(r"\{%[-+]?\s*set\s+(\w+)\s*=(.*?)%\}", re.S)
+from dbt_impact.jinja.tags import Tag, tag_texts, tags_in, text_between
+
 _DEFINITION = re.compile(
     r"\bset\s+([\w\s,.]+)|\bfor\s+([\w\s,()]+?)\s+in\b|(\w+)\.(?:append|extend|update|insert)\("
 )
@@ -23,34 +18,62 @@ _GLUE = re.compile(r"(\W|\b(where|and|or|not|in|is|null|on|having|qualify|union|
 
 
 def code_in(template: str) -> str:
-    return " ".join(TAG.findall(template))
+    return " ".join(tag_texts(template))
 
 
-@lru_cache(maxsize=4096)
+@cache
 def statements_in(source: str) -> list[str]:
-    return TAG.findall(source) + CAPTURE.findall(source)
+    return tag_texts(source) + captures_in(source)
 
 
-def blocks_in(source: str) -> Iterator[list[re.Match[str]]]:
+def captures_in(source: str) -> list[str]:
+    """Each `{% set name %}` or `{% call %}` block, whole."""
+    captures, start = [], None
+    for tag in tags_in(source):
+        if start is None:
+            is_capture = tag.keyword == "call" or (tag.keyword == "set" and "=" not in tag.code)
+            start = tag.start if is_capture else None
+        elif tag.keyword in ("endset", "endcall"):
+            captures.append(source[start : tag.end])
+            start = None
+    return captures
+
+
+def assignment_of(tag: Tag) -> tuple[str, str] | None:
+    """The name and the expression of `{% set name = expression %}`."""
+    name, equals, expression = tag.code.partition("=") if tag.keyword == "set" else ("", "", "")
+    return (name.strip(), expression) if equals and name.strip().isidentifier() else None
+
+
+@cache
+def blocks_in(source: str) -> list[list[Tag]]:
     """The tags of each `if` and `for`, from the opening one to the end."""
-    blocks: list[list[re.Match[str]]] = []
-    for block in BRANCHING.finditer(source):
-        if block[1] in ("if", "for"):
-            blocks.append([block])
-        elif blocks:
-            blocks[-1].append(block)
-            if block[1].startswith("end"):
-                yield blocks.pop()
+    blocks: list[list[Tag]] = []
+    opened: list[list[Tag]] = []
+    for tag in tags_in(source):
+        if tag.keyword in ("if", "for"):
+            opened.append([tag])
+        elif opened and tag.is_branching:
+            opened[-1].append(tag)
+            if tag.keyword.startswith("end"):
+                blocks.append(opened.pop())
+    return blocks
 
 
-def condition_of(tag: re.Match[str]) -> str:
-    return " ".join(INLINE_CONDITION.findall(tag[2])) if tag[1] == "for" else tag[2]
+def condition_of(tag: Tag) -> str:
+    return " ".join(INLINE_CONDITION.findall(tag.code)) if tag.keyword == "for" else tag.code
 
 
-def bodies_of(source: str, tags: list[re.Match[str]]) -> list[str]:
+def bodies_of(source: str, tags: list[Tag]) -> list[str]:
     """What each branch writes. For a loop that includes the list that it filters."""
-    loop = tags[0][0] if tags[0][1] == "for" else ""
-    return [loop + source[start.end() : end.start()] for start, end in pairwise(tags)]
+    loop = tags[0].text if tags[0].keyword == "for" else ""
+    return [loop + source[start.end : end.start] for start, end in pairwise(tags)]
+
+
+def set_within(source: str, tags: list[Tag]) -> set[str]:
+    """The variables that the branches of a block give a value to."""
+    inner = tags_in(" ".join(bodies_of(source, tags)))
+    return {name for tag in inner if not tag.is_branching for name in defined_by(tag.text)}
 
 
 def with_definitions(text: str, statements: list[str]) -> list[str]:
@@ -64,17 +87,18 @@ def with_definitions(text: str, statements: list[str]) -> list[str]:
     return texts
 
 
-def variables_in(code: str) -> set[str]:
-    return set(re.findall(r"(?<![.\w])\w+", code))
+@cache
+def variables_in(code: str) -> frozenset[str]:
+    return frozenset(re.findall(r"(?<![.\w])\w+", code))
 
 
-@lru_cache(maxsize=4096)
+@cache
 def defined_by(statement: str) -> frozenset[str]:
     names = " ".join(name for groups in _DEFINITION.findall(statement) for name in groups)
     return frozenset(re.findall(r"\w+", names))
 
 
-@lru_cache(maxsize=4096)
+@cache
 def runs_query(source: str) -> bool:
     return bool(_RUNS_QUERY.search(source))
 
@@ -85,8 +109,14 @@ def flat(text: str) -> str:
 
 def was_compiled(branch: str, source: str, compiled: str) -> bool:
     """Whether the branch's own text is in the compiled SQL as often as it is in the source."""
-    pieces = [piece for piece in map(flat, TAG.split(branch)) if piece]
-    if all(_GLUE.fullmatch(piece) for piece in pieces) and TAG.search(branch):
+    pieces = [piece for piece in map(flat, text_between(branch)) if piece]
+    if all(_GLUE.fullmatch(piece) for piece in pieces) and tags_in(branch):
         return False  # Any macro could have written as much.
-    source = flat(TAG.sub("\0", source))
-    return all(compiled.count(piece) >= source.count(piece) for piece in pieces)
+    written = own_text(source)
+    return all(compiled.count(piece) >= written.count(piece) for piece in pieces)
+
+
+@cache
+def own_text(source: str) -> str:
+    """The template's text, flattened, with a mark that no SQL has in place of each tag."""
+    return flat("\0".join(text_between(source)))

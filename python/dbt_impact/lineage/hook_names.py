@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 
 from dbt_impact.jinja.macros import Macros
 from dbt_impact.project.artifacts import Asset, Project
@@ -207,7 +208,10 @@ class HookNames:
                 )
 
 
+@cache
 def _assignments(word: str, text: str) -> list[str]:
+    if word not in text:
+        return []
     names = rf"(?:[\w\s,(]*,\s*)?{word}\b(?:\.\w+|\s*,[\w\s,)]*?)?"
     plain = rf"\{{%[-+]?\s*(?:(?:set|with)\s+{names}\s*=|for\s+{names}\s+in\b)(.*?)[-+]?%\}}"
     grown = rf"\b{word}\.(?:append|extend|update|insert)\((.*?)[%}}]\}}"

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
-from dbt_impact.jinja.macros import Macros, without_comments
+from dbt_impact.jinja.macros import Macros
+from dbt_impact.jinja.tags import without_comments
 from dbt_impact.lineage import outside
 from dbt_impact.lineage.hook_names import OUTPUT, Assets, HookNames
 from dbt_impact.lineage.hook_sql import READS, TAG, Write, plain, statements_in, tables_read

@@ -9,7 +9,8 @@ from __future__ import annotations
 import re
 
 from dbt_impact.jinja import templates
-from dbt_impact.jinja.macros import Macros, without_comments
+from dbt_impact.jinja.macros import Macros
+from dbt_impact.jinja.tags import tags_in, without_comments
 from dbt_impact.jinja.text import code_in
 from dbt_impact.project.artifacts import Asset
 
@@ -18,7 +19,6 @@ _FINDS_TABLES = re.compile(
     r"""|\b(ref|source)\s*\((?![\s,]*(['"]\w+['"][\s,]*)+\))"""
 )
 _OPEN, _CLOSE = r"\{%[-+]?\s*", r"\s*[-+]?%\}"
-_BLOCK = re.compile(rf"{_OPEN}(if|elif|else|endif|for|endfor)\b.*?%\}}", re.S)
 
 
 def shaping_columns(
@@ -100,13 +100,13 @@ def _prefixes(macro: str, arguments: str) -> set[str] | None:
 def _whole_loop(text: str) -> str | None:
     """The body of the `if` that the text starts in, if it has no `else` and ends its loop."""
     depth = 0
-    for block in _BLOCK.finditer(text):
-        if block[1] in ("if", "for"):
+    for tag in (each for each in tags_in(text) if each.is_branching):
+        if tag.keyword in ("if", "for"):
             depth += 1
         elif depth:
-            depth -= block[1].startswith("end")
-        elif block[1] == "endif" and re.match(rf"\s*{_OPEN}endfor\b", text[block.end() :]):
-            return text[: block.start()]
+            depth -= tag.keyword.startswith("end")
+        elif tag.keyword == "endif" and re.match(rf"\s*{_OPEN}endfor\b", text[tag.end :]):
+            return text[: tag.start]
         else:
             break
     return None

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import re
+from functools import cache
 from typing import Any
 
 from dbt_impact.project.artifacts import Asset, Project
@@ -129,9 +130,14 @@ def _hooks(asset: Asset) -> list[str]:
     return [hook for hook in hooks if not _HARMLESS_HOOK.fullmatch(hook)]
 
 
+@cache
+def _write_targets(text: str) -> list[str]:
+    return _WRITE.findall(text.lower())
+
+
 def _written_names(texts: list[str]) -> set[str]:
     """The tables that the texts write to. One that Jinja supplies could be any that they quote."""
-    targets = [target for text in texts for target in _WRITE.findall(text.lower())]
+    targets = [target for text in texts for target in _write_targets(text)]
     names = set(re.findall(r"\w+", " ".join(targets)))
     if not all(map(_NAMED_TARGET.fullmatch, targets)):
         names.update(re.findall(r"""(?:^|['".])(\w+)(?=['"]|$)""", "\n".join(texts).lower(), re.M))

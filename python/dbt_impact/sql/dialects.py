@@ -8,7 +8,6 @@ from sqlglot import exp
 from sqlglot.dialects.dialect import Dialect, NormalizationStrategy
 
 from dbt_impact.sql.builtins import HARMLESS
-from dbt_impact.sql.dropped import keep_dropped_arguments
 
 _DIALECT_OF_ADAPTER = {
     "alloydb": "postgres",
@@ -43,7 +42,6 @@ class Engine:
         name = _DIALECT_OF_ADAPTER.get(adapter, adapter)
         self.name = name
         self.dialect = Dialect.get_or_raise(name)
-        keep_dropped_arguments(self.dialect)
         #: A bare `day` among a function's arguments can be a keyword.
         self.has_date_part_keywords = name not in {"duckdb", "postgres"}
         self.case_sensitive = self.dialect.normalization_strategy in _CASE_SENSITIVE

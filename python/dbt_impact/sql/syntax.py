@@ -10,6 +10,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from dbt_impact.errors import Unresolved
 from dbt_impact.sql.dialects import Engine
+from dbt_impact.sql.dropped import keep_dropped_arguments
 
 MAX_CHARACTERS = 2_000_000
 MAX_NESTING = 100
@@ -32,19 +33,25 @@ _BREAKS = {
 def parse(sql: str, engine: Engine) -> exp.Expr:
     if len(sql) > MAX_CHARACTERS:
         raise Unresolved(f"the SQL is longer than {MAX_CHARACTERS:,} characters")
+
+    def statement(tokens: list[Token]) -> exp.Expr:
+        parser = engine.dialect.parser(max_nodes=MAX_NODES_PER_TOKEN * len(tokens) + 10_000)
+        trees = parser.parse(tokens, sql)
+        statements = [tree for tree in trees if tree and not isinstance(tree, exp.Semicolon)]
+        if len(statements) != 1:
+            raise Unresolved(f"expected one SQL statement, found {len(statements)}")
+        return statements[0]
+
     try:
         tokens = engine.dialect.tokenize(sql)
         _check_tokens(tokens)
-        parser = engine.dialect.parser(max_nodes=MAX_NODES_PER_TOKEN * len(tokens) + 10_000)
-        trees = parser.parse(tokens, sql)
+        tree = statement(tokens)
+        keep_dropped_arguments(tree, tokens, engine.dialect, statement)
     except TokenError:
         raise Unresolved("parse error: a string, name or comment is not closed") from None
     except ParseError as error:
         raise Unresolved(_describe(error)) from None
-    statements = [tree for tree in trees if tree and not isinstance(tree, exp.Semicolon)]
-    if len(statements) != 1:
-        raise Unresolved(f"expected one SQL statement, found {len(statements)}")
-    return statements[0]
+    return tree
 
 
 def _check_tokens(tokens: list[Token]) -> None:
