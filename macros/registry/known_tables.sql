@@ -50,24 +50,6 @@
 {%- endmacro %}
 
 
-{#
-    Names that the log must be searched for beside the project's own, under the id of the node that
-    they belong to: the tables of nodes that have left the project, and tombstones.
-#}
-{% macro departed_tables() -%}
-    select holdings.node_id as asset_id, holdings.database_name, holdings.schema_name, holdings.table_name
-    from ({{ dbt_impact.last_holdings() }}) as holdings
-    left join {{ dbt_impact.own_ref('stg_impact_nodes') }} as nodes on holdings.node_id = nodes.asset_id
-    where holdings.node_id is not null and nodes.asset_id is null
-
-    union all
-
-    select coalesce(node_id, asset_id), database_name, schema_name, tombstone_name
-    from ({{ dbt_impact.last_holdings() }}) as holdings
-    where warehouse_state = 'tombstoned'
-{%- endmacro %}
-
-
 {# Each column that this refresh or an earlier one saw in the warehouse, as (asset_id, column_name). #}
 {% macro columns_ever_seen() -%}
     select asset_id, column_name

@@ -276,7 +276,8 @@ def test_silence_in_the_log_does_not_retire_a_table(refreshed):
 
 
 def test_figures_scan_nothing_unless_asked(refreshed):
-    figures = refreshed.rows("impact_figures", "asset_id, column_name, row_count")
+    columns = "asset_id, column_name, row_count"
+    figures = refreshed.rows("impact_daily_counts", columns, "problem is null")
     assert figures == [("model.shop.orders", "*", 1)]
 
 

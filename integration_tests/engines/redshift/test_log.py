@@ -214,7 +214,8 @@ def test_a_table_that_another_refresh_may_be_loading_is_dropped_and_its_name_lef
 
 
 def test_an_external_table_is_not_scanned_unasked(project, refresh):
-    assert project.rows("impact_figures", "distinct asset_id") == [("model.shop.refunds",)]
+    counted = project.rows("impact_daily_counts", "distinct asset_id", "problem is null")
+    assert counted == [("model.shop.refunds",)]
 
 
 def test_a_refresh_finds_each_reader_and_no_other(project, refresh):
