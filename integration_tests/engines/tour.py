@@ -25,7 +25,7 @@ TABLES = [
     for name in (
         *("assets", "columns", "edges", "blast_radius", "coverage", "gaps", "readers", "usage"),
         *("runs", "incidents", "status", "alert_groups", "catalog", "glossary"),
-        *("classified_columns", "retirement", "history", "figures"),
+        *("classified_columns", "retirement", "history", "daily_counts"),
     )
 ]
 REGION = {"table": "orders_daily", "column": "ship_region"}
@@ -174,7 +174,7 @@ def comparable(value: Any, key: str = "") -> Any:
         if key == "impact_runs":
             clock = {"started_at": None, "finished_at": None}
             items = [row | clock if row["evidence"] == "dbt" else row for row in items]
-        if key == "impact_figures":
+        if key == "impact_daily_counts":
             # Only an engine that traps errors counts the nulls of a view.
             items = [r for r in items if ".stg_" not in r["asset_id"] or r["column_name"] == "*"]
         return sorted(items, key=lambda row: repr(sorted(row.items()))) if key in TABLES else items

@@ -148,11 +148,13 @@ def test_an_older_log_gains_its_new_columns_and_keeps_its_rows(project):
 
 def test_a_public_table_is_replaced_and_no_other_is(project):
     """Replacing the table that another refresh is loading would publish a part of its rows."""
-    project.dbt("run", "-s", "stg_impact_events")
-    again = project.dbt("run", "-s", "stg_impact_events")
+    project.dbt("run", "-s", "int_impact_event_assets")
+    again = project.dbt("run", "-s", "int_impact_event_assets")
     replaced = re.findall(r"or replace table \S+\.`(\w+)`", "\n".join(again.statements))
-    assert replaced == (["stg_impact_events"] if project.warehouse.name == "databricks" else [])
-    assert project.rows("stg_impact_events") == []
+    assert replaced == (
+        ["int_impact_event_assets"] if project.warehouse.name == "databricks" else []
+    )
+    assert project.rows("int_impact_event_assets") == []
 
 
 def test_a_first_build_under_empty_leaves_a_table_of_no_rows(project):
