@@ -47,3 +47,8 @@ def test_an_engine_sets_only_known_entries_and_each_once(engine):
 def test_the_package_reads_only_known_entries():
     read = found_in_package(r"(?:engine_sql\(|run_engine_step\(|dialect(?:\(\))?\[)\s*'(\w+)'")
     assert read - known_keys() == {"is_tested"}
+
+
+def test_no_dispatched_name_could_be_a_projects_own_by_chance():
+    dispatched = found_in_package(r"adapter\.dispatch\(\s*'(\w+)'")
+    assert [name for name in dispatched if not name.startswith("impact_")] == []

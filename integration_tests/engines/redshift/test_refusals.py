@@ -120,5 +120,5 @@ def test_no_macro_of_postgres_is_inherited():
     postgres, redshift = (
         set(re.findall(rf"macro {engine}__(\w+)", source)) for engine in ("postgres", "redshift")
     )
-    assert "warehouse_log" in postgres
+    assert "impact_warehouse_log" in postgres
     assert postgres - redshift == set()

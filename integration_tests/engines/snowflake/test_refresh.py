@@ -61,7 +61,7 @@ def built(new_project):
     project.dbt("--warn-error", "compile")
     project.plain_refresh = project.build().statements
     project.configure(vars={"impact_history_input": "warehouse"})
-    project.sql("create table main_impact.impact_history__dbt_tmp as select 1 as left_over")
+    project.sql("create table main_impact.impact_table_reads__dbt_tmp as select 1 as left_over")
     with account_usage() as account:
         fill(account, f"{project.warehouse.database.upper()}.MAIN")
         yield project, project.refresh().statements
