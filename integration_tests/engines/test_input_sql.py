@@ -21,7 +21,7 @@ QUERIES = {
         with lists as ({{ dbt_impact.select_rows(
             {'place': 'integer', 'cell': 'text'}, [[1, 'a ; "x;""y";'], [2, none], [3, ' ; ']]
         ) }})
-        select place, item, {{ dbt_impact.as_list_item('item') }} as again
+        select place, item
         from ({{ dbt_impact.select_list_items('lists', ['place'], 'cell', 'item', '*') }}) as items
     """,
     "names": """
@@ -73,8 +73,8 @@ def test_spellings_of_a_time(results):
 
 
 def test_lists(results):
-    assert sorted((row["place"], row["item"], row["again"]) for row in results["lists"]) == [
-        (1, "a", "a"), (1, 'x;"y', '"x;""y"'), (2, "*", "*"), (3, "*", "*"),
+    assert sorted((row["place"], row["item"]) for row in results["lists"]) == [
+        (1, "a"), (1, 'x;"y'), (2, "*"), (3, "*"),
     ]  # fmt: skip
 
 

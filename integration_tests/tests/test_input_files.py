@@ -57,8 +57,8 @@ def load(project, select="+package:dbt_impact", **files):
 
 
 def first_reads(project, like):
-    where = f"grain = 'table' and user_name like '{like}%'"
-    return dict(project.rows("impact_history", "user_name, first_at", where))
+    where = f"user_name like '{like}%'"
+    return dict(project.rows("impact_table_reads", "user_name, first_at", where))
 
 
 def test_other_delimiters_and_titles_give_what_the_cells_say(project):

@@ -14,7 +14,7 @@
 with discovered as (
     select * from {{ dbt_impact.own_ref('int_impact_emitted_assets') }}
     union all
-    select * from ({{ dbt_impact.observed_assets() }}) as observed
+    select * from {{ dbt_impact.own_ref('int_impact_observed_assets') }}
 ),
 
 written as (

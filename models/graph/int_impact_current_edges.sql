@@ -151,9 +151,9 @@ evidence as (
         {{ dbt_impact.now_literal() }} as last_seen_at
     from project_evidence
     union all
-    select * from ({{ dbt_impact.observed_edges() }}) as observed
+    select * from {{ dbt_impact.own_ref('int_impact_observed_edges') }}
     union all
-    select * from ({{ dbt_impact.collected_edges() }}) as collected
+    select * from {{ dbt_impact.own_ref('int_impact_collected_edges') }}
     union all
     select * from {{ dbt_impact.own_ref('int_impact_emitted_edges') }}
 ),
