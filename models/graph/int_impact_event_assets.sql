@@ -14,7 +14,7 @@
         'is_new_asset': 'boolean', 'name_in_warehouse': 'text',
     }) }}
 {% else %}
-    {# Whether a namespace can be this warehouse. Passwords leave the var before any statement has it. #}
+    {# The var is cleaned as the events are, and here, so that no statement carries a password. #}
     {% set given = dbt_impact.get_var('impact_events_namespaces') or [] %}
     {% set namespaces = [] %}
     {% for name in ([given] if given is string else given) %}
@@ -32,8 +32,10 @@
     ) %}
 
     {# dbt's integration names a node's job database.schema.project.node or by the node's id. #}
-    {% set own_job_name = '^dbt-run-{0}$|^([^.]+[.][^.]+|model|seed|snapshot|source|test|unit_test)[.]({0}|dbt_impact)[.]'
-        .format(project_name | lower) %}
+    {% set own_job_name = (
+        '^dbt-run-{0}$|^([^.]+[.][^.]+|model|seed|snapshot|source|test|unit_test)'
+        ~ '[.]({0}|dbt_impact)[.]'
+    ).format(project_name | lower) %}
 
     with events as (
         select * from {{ dbt_impact.event_table('impact_events') }} as stored_events
@@ -168,8 +170,9 @@
             mentions.dataset_key,
             min(mentions.owner) as owner,
             min(mentions.description) as description,
-            min(case when mentions.is_current and {{ may_be_warehouse }} then lower(mentions.name) end)
-                as name_in_warehouse,
+            min(case
+                when mentions.is_current and {{ may_be_warehouse }} then lower(mentions.name)
+            end) as name_in_warehouse,
             max(case
                 when mentions.is_current and not coalesce(jobs.is_own_build, false) then 1 else 0
             end) = 1 as is_asset
@@ -202,7 +205,8 @@
             jobs.last_event_at,
             {{ dbt_impact.null_as() }} as name_in_warehouse,
             not jobs.is_own_build and (
-                not jobs.is_container or jobs.emitter_key in (select mentions.emitter_key from mentions)
+                not jobs.is_container
+                or jobs.emitter_key in (select mentions.emitter_key from mentions)
             ) as is_new_asset
         from jobs
 

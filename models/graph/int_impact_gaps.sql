@@ -4,7 +4,9 @@
 
 {% set policies = [] %}
 {% for row in dbt_impact.gap_types().values() %}
-    {% do policies.append([row.gap_type, row.severity, row.scope, row.hides, row.found_by, row.weakens]) %}
+    {% do policies.append([
+        row.gap_type, row.severity, row.scope, row.hides, row.found_by, row.weakens,
+    ]) %}
 {% endfor %}
 
 with found as (

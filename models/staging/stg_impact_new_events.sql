@@ -10,6 +10,7 @@
 {% set clean, unquoted = dbt_impact.without_credentials, dbt_impact.without_quotes %}
 {% set key = dbt_impact.event_key %}
 {% set now = [dbt_impact.as_of(), dbt_impact.to_utc(run_started_at)] | max %}
+{% set tomorrow = now + modules.datetime.timedelta(days=1) %}
 
 with events_input as (
     {{ dbt_impact.read_input('impact_events_input', {'event': 'text'}, required=['event']) }}
@@ -28,17 +29,18 @@ documents as (
         count(*) as copies,
         {{ dbt_impact.try_json('min(event)') }} as document
     from hashed
-    where not exists (
-        select 1 from {{ dbt_impact.event_table('impact_events', stored=true) }} as known
-        where known.event_hash = hashed.event_hash
-    )
+    where
+        not exists (
+            select 1 from {{ dbt_impact.event_table('impact_events', stored=true) }} as known
+            where known.event_hash = hashed.event_hash
+        )
     group by event_hash
 ),
 
 parts as (
     select
-        event_hash,
-        copies,
+        documents.event_hash,
+        documents.copies,
         {{ kind('documents.document') }} = 'object' as is_object,
         {{ text('documents.document', 'eventTime') }} as event_time,
         upper({{ text('documents.document', 'eventType') }}) as event_type,
@@ -72,8 +74,8 @@ listed_datasets as (
 
 named_datasets as (
     select
-        event_hash,
-        side,
+        listed_datasets.event_hash,
+        listed_datasets.side,
         {{ clean(text('listed_datasets.dataset', 'namespace')) }} as namespace,
         {{ clean(text('listed_datasets.dataset', 'name'), is_name=true) }} as name,
         {{ at('listed_datasets.dataset', 'facets') }} as facets
@@ -82,14 +84,14 @@ named_datasets as (
 
 headers as (
     select
-        event_hash,
-        copies,
-        is_object,
+        parts.event_hash,
+        parts.copies,
+        parts.is_object,
         {{ dbt_impact.log_time('event_time') }} as event_at,
         case
             when {{ kind('parts.job') }} = 'null' then 'DATASET'
-            when {{ kind('parts.run') }} = 'null' and event_type is null then 'JOB'
-            else coalesce(event_type, 'OTHER')
+            when {{ kind('parts.run') }} = 'null' and parts.event_type is null then 'JOB'
+            else coalesce(parts.event_type, 'OTHER')
         end as event_type,
         {% for field in ['namespace', 'name'] %}
             {{ clean(
@@ -102,7 +104,7 @@ headers as (
         lower({{ text('parts.job', 'facets.jobType.jobType') }}) as job_type,
         coalesce(
             lower({{ text('parts.job', 'facets.jobType.integration') }}) = 'dbt'
-            or producer like '%/integration/dbt%'
+            or parts.producer like '%/integration/dbt%'
             or {{ text('parts.run', 'facets.airflow.task.operator_class') }} like '%Dbt%',
             false
         ) as is_from_dbt,
@@ -115,14 +117,14 @@ headers as (
 
 checked as (
     select
-        headers.*,
+        *,
         case
             when not is_object then 'not one JSON object'
             when namespace is null or name is null
                 then 'no job or dataset with a namespace and a name'
             when event_at is null then 'no eventTime in ISO 8601'
             -- It would stay the job's latest run, and hide the real ones.
-            when event_at > {{ dbt_impact.timestamp_literal(now + modules.datetime.timedelta(days=1)) }}
+            when event_at > {{ dbt_impact.timestamp_literal(tomorrow) }}
                 then 'an eventTime in the future'
             when run_id is null and event_type not in ('JOB', 'DATASET') then 'no runId'
             when not has_lists then 'inputs or outputs that are not a list'
@@ -196,14 +198,15 @@ schema_fields as (
 -- The columnLineage facet: each column of an output, and `*` for what decides its rows.
 output_columns as (
     select
-        emitter_key,
-        run_id,
-        dataset_key,
+        datasets.emitter_key,
+        datasets.run_id,
+        datasets.dataset_key,
         lower({{ unquoted(item('members', 'key')) }}) as column_name,
         {{ at(item('members', 'value'), 'inputFields') }} as input_fields,
         upper({{ text(item('members', 'value'), 'transformationType') }}) as older_type
-    from datasets {{ dbt_impact.join_json_members(at('datasets.facets', 'columnLineage.fields'), 'members') }}
-    where side = 'output'
+    from datasets
+    {{ dbt_impact.join_json_members(at('datasets.facets', 'columnLineage.fields'), 'members') }}
+    where datasets.side = 'output'
 
     union all
 

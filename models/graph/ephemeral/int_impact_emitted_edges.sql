@@ -44,7 +44,11 @@
         {{ dbt_impact.columns_ever_seen() }}
     ),
 
-    -- The lineage with each column spelt as in the warehouse. A field such as address.zip is its struct.
+    seen_tables as (
+        select distinct asset_id from real_columns
+    ),
+
+    -- Each column as the warehouse spells it. A field such as address.zip counts as its struct.
     spelt_lineage as (
         select
             lineage.emitter_key,
@@ -66,8 +70,7 @@
             ) as is_vague
         from live_lineage as lineage
         left join {{ event_assets }} as sources on lineage.source_key = sources.event_key
-        left join (select distinct asset_id from real_columns) as seen
-            on sources.asset_id = seen.asset_id
+        left join seen_tables as seen on sources.asset_id = seen.asset_id
         {% for alias, asset_id, field in [
             ('own', 'lineage.asset_id', 'lineage.column_name'),
             ('used', 'sources.asset_id', 'lineage.source_column'),
@@ -124,7 +127,8 @@
             outputs.run_id,
             outputs.asset_id,
             coalesce(fields.column_name, lower(seen.column_name)) as field,
-            case when coalesce(fields.asset_id, seen.asset_id) is null then 0 else 1 end as is_listed
+            case when coalesce(fields.asset_id, seen.asset_id) is null then 0 else 1 end
+                as is_listed
         from live_datasets as outputs
         left join live_fields as fields
             on
@@ -188,7 +192,8 @@
             outputs.asset_id,
             -- The same column name in two outputs is two columns of the job.
             case
-                when count(*) over (partition by runs.job_id) > 1 then lower(assets.name) || '.' else ''
+                when count(*) over (partition by runs.job_id) > 1 then lower(assets.name) || '.'
+                else ''
             end as prefix,
             max(case when outputs.is_traced then 1 else 0 end) = 1 as is_traced,
             max(case when runs.is_settled then 1 else 0 end) = 1
@@ -296,7 +301,7 @@
 
         union all
 
-        -- These always narrow, because the edges into the job already carry what is unknown about it.
+        -- These always narrow, because the edges into the job already say what is unknown.
         select
             job_id as source_asset_id,
             '*' as source_column,

@@ -1,4 +1,6 @@
 -- Every run that events told of, once for its job and once for each table that it wrote.
+{% set is_replay = dbt_impact.is_set('impact_as_of') %}
+
 with told_runs as (
     select
         emitter_key,
@@ -14,9 +16,7 @@ with told_runs as (
     from {{ dbt_impact.event_table('impact_events') }} as events
     where
         event_type not in ('JOB', 'DATASET')
-        {% if dbt_impact.is_set('impact_as_of') %}
-            and event_at <= {{ dbt_impact.now_literal() }}
-        {% endif %}
+        and {{ 'event_at <= ' ~ dbt_impact.now_literal() if is_replay else 'true' }}
     group by emitter_key, run_id
 ),
 

@@ -72,16 +72,22 @@ assets_to_own as (
     where is_consumer or tier = 1 or is_in_input
 )
 
-select {{ gap(none, '{name} has the audience "{typed_audience}". Use one of: {listed}.', 'asset_id') }}
+select {{ gap(
+    none, '{name} has the audience "{typed_audience}". Use one of: {listed}.', 'asset_id'
+) }}
 from misspelt_audiences
 cross join known_audiences
 
 union all
-select {{ gap(none, '{name} has on_incident "{typed_on_incident}". Use hold or banner.', 'asset_id') }}
+select {{ gap(
+    none, '{name} has on_incident "{typed_on_incident}". Use hold or banner.', 'asset_id'
+) }}
 from misspelt_decisions
 
 union all
-select {{ gap('invalid_value', '{name} has the tier "{typed_tier}". Use a whole number.', 'asset_id') }}
+select {{ gap(
+    'invalid_value', '{name} has the tier "{typed_tier}". Use a whole number.', 'asset_id'
+) }}
 from {{ registrations }}
 where typed_tier is not null and tier is null
 

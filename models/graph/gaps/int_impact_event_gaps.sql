@@ -40,6 +40,5 @@ where datasets.is_new_asset
         'no_events', 'impact_events_input has given no event yet. Check the job that loads it.'
     ) }}
     from (select count(*) as row_count from {{ dbt_impact.own_ref('impact_events') }}) as kept
-    cross join (select count(*) as row_count from {{ new_events }}) as waiting
-    where kept.row_count + waiting.row_count = 0
+    where kept.row_count = 0 and (select count(*) from {{ new_events }}) = 0
 {% endif %}

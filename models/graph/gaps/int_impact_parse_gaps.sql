@@ -61,7 +61,9 @@ stale_models as (
                     ~ ' does not record. The parse is stale for it.'
                 ) }}
             when 'macros'
-                then {{ say('A macro that {name} uses has changed, so the parse is stale for it.') }}
+                then {{ say(
+                    'A macro that {name} uses has changed, so the parse is stale for it.'
+                ) }}
             when 'values'
                 then {{ say(
                     'The parse is stale for {name}, as one of these is not known to be as it was'
@@ -103,7 +105,9 @@ select {{ gap('model_stale', '{reason} Run `dbt-impact refresh`{with_values}.', 
 from stale_models
 
 union all
-select {{ gap('model_unresolved', '{name} is known at table level only: {parse_detail}', 'asset_id') }}
+select {{ gap(
+    'model_unresolved', '{name} is known at table level only: {parse_detail}', 'asset_id'
+) }}
 from {{ assets }}
 where parse_state = 'unresolved'
 

@@ -20,7 +20,9 @@ with lost_terms as (
                     ~ ' Use one of those ids.'
                 ) }}
             when asset_id is null
-                then {{ say('The term "{term}" names "{table_name}", which is no asset. Correct the name.') }}
+                then {{ say(
+                    'The term "{term}" names "{table_name}", which is no asset. Correct the name.'
+                ) }}
             else {{ say(
                 'The term "{term}" names {column_name}, which {table_name} does not have.'
                 ~ ' Correct or remove it.'

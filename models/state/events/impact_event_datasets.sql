@@ -2,7 +2,9 @@
 -- that marks the run as replaced. What it wrote stays, because impact_runs shows it.
 {{ config(enabled=dbt_impact.is_set('impact_events_input')) }}
 
-{% set columns = ['emitter_key', 'run_id', 'side', 'dataset_key', 'namespace', 'name', 'owner', 'description'] %}
+{% set columns = [
+    'emitter_key', 'run_id', 'side', 'dataset_key', 'namespace', 'name', 'owner', 'description',
+] %}
 
 with old_and_new as (
     select kept.{{ columns | join(', kept.') }}
