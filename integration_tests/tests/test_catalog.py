@@ -104,7 +104,7 @@ def shop(new_project):
     project.dbt("build", "--exclude", "package:dbt_impact")
     project.parse()
     project.write({"models/edited.sql": MODELS["models/edited.sql"] + " where customer_id > 0"})
-    project.refresh()
+    project.refresh("--exclude", "tag:impact_lineage", "tag:impact_alerts")
     return project
 
 

@@ -8,6 +8,8 @@ CHAIN = [
     "raw_encounter", "stg_encounter", "int_visit_completed", "int_inpatient_stay",
     "int_stay_sequence", "fct_readmission", "readmission_rate_30d",
 ]  # fmt: skip
+# A trace reads none of them.
+WITHOUT_MARTS = ("--exclude", "dbt_impact.marts", "tag:impact_catalog")
 REVENUE = {"table": "report", "column": "amount", "check": True}
 FILES = {
     "models/sources.yml": {
@@ -54,7 +56,7 @@ def test_the_clinic_s_renamed_status(new_project):
     seed = "seeds/raw_encounter.csv"
     clinic.write({seed: clinic.read(seed).replace("finished", "completed")})
     clinic.dbt("build", "-s", "+readmission_rate_30d")
-    clinic.refresh()
+    clinic.refresh(*WITHOUT_MARTS)
     question = {"table": "readmission_rate_30d", "column": "readmission_rate", "check": True}
 
     outcome = clinic.operation("impact_trace", **question)
@@ -83,7 +85,7 @@ def built(new_project):
     """)
     project.dbt("run", "--exclude", "package:dbt_impact")
     project.parse()
-    project.refresh()
+    project.refresh(*WITHOUT_MARTS)
     for table in ("sales", "shops", "clean", "joined", "report"):
         project.sql(f"create table main.kept_{table} as select * from main.{table}")
     project.sql("create table main.kept_counts as select * from main_impact.impact_daily_counts")
