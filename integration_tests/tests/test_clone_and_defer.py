@@ -69,7 +69,7 @@ def project(new_project):
 @pytest.fixture(scope="module")
 def production(project):
     stored = contents(project, "main_impact")
-    assert all(stored[f"impact_{name}"] for name in ("history", "run_log", "incident_log"))
+    assert all(stored[f"impact_{name}"] for name in ("table_reads", "run_log", "incident_log"))
     return stored
 
 
