@@ -12,13 +12,13 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from harness.history import use_history
+from harness.history import HISTORY_TABLES, use_history
 from harness.project import Project
 from harness.warehouses import DuckDB
 
 TABLES = 2000
 COLUMNS = 20
-MODELS = ["stg_impact_history", "impact_history", "int_impact_readers"]
+MODELS = ["stg_impact_history", *HISTORY_TABLES, "int_impact_readers"]
 MODELS += ["impact_readers", "impact_usage"]
 SPLIT = r"""
     select count(*), max(word)
@@ -87,7 +87,8 @@ def main() -> None:
         for workload in options.workloads:
             for size in options.sizes:
                 write_log(project, size, WORKLOADS[workload])
-                project.sql("delete from main_impact.impact_history")
+                for table in HISTORY_TABLES:
+                    project.sql(f"delete from main_impact.{table}")
                 split = cpu_seconds(lambda: project.sql(SPLIT))
                 first, again = take_in(project) - fixed, take_in(project) - fixed
                 [(reads,)] = project.rows("impact_usage", "sum(queries)")

@@ -14,8 +14,8 @@ from harness.project import PACKAGE, effects
 from harness.releases import FIRST_RELEASE, install, unpack
 from harness.schemas import validator
 
-# Each table that holds or shows memory, with the columns that tell its rows apart and say what was
-# remembered. Whatever a release does with its private tables, this says where the rows are now.
+# Each table that keeps its name and holds or shows memory, with the columns that say what was
+# remembered.
 MEMORY = {
     "impact_assets": "asset_id, name, audience, owner",
     "impact_columns": "asset_id, column_name, column_state, first_seen_at, last_seen_at",
@@ -26,12 +26,42 @@ MEMORY = {
     "impact_incidents": "incident_id, reason, since, opened_at, resolved_at",
     "impact_status": "asset_id, status, banner_text",
     "impact_alert_groups": "asset, alert_type, raised_at, resolved_at",
-    "impact_history": "grain, activity_date, asset_id, column_name, user_name, queries, last_at",
-    "impact_figures": "*",
     "impact_run_log": "*",
     "impact_incident_log": "*",
     "impact_freshness_log": "*",
-    "stg_impact_events": "fact, emitter_key, run_id, event_at, dataset_key, source_key",
+}
+# The tables that took over rows of the first release's: from which, which rows, and their columns.
+MOVED = {
+    "impact_log_days": ("impact_history", "grain = 'log'", "activity_date, queries, last_at"),
+    "impact_table_reads": (
+        "impact_history",
+        "grain = 'table'",
+        "activity_date, asset_id, user_name, queries, last_at",
+    ),
+    "impact_column_reads": (
+        "impact_history",
+        "grain = 'column'",
+        "asset_id, column_name, user_name, last_at",
+    ),
+    "impact_first_mentions": ("impact_history", "grain = 'named'", "asset_id, first_at"),
+    "impact_events": ("stg_impact_events", "fact = 'event'", "emitter_key, run_id, event_at"),
+    "impact_event_datasets": (
+        "stg_impact_events",
+        "fact in ('input', 'output')",
+        "emitter_key, run_id, dataset_key",
+    ),
+    "impact_event_fields": (
+        "stg_impact_events",
+        "fact = 'field'",
+        "emitter_key, run_id, dataset_key, column_name",
+    ),
+    "impact_event_lineage": (
+        "stg_impact_events",
+        "fact = 'lineage'",
+        "emitter_key, run_id, dataset_key, column_name, source_key, source_column",
+    ),
+    "impact_daily_counts": ("impact_figures", "true", "*"),
+    "impact_known_assets": ("int_impact_holdings", "true", "asset_id, node_id, first_seen_at"),
 }
 REGION = {"table": "orders_daily", "column": "ship_region"}
 SINCE = "2026-03-23 02:00"
@@ -130,12 +160,14 @@ def project(new_project, first):
 
 @pytest.fixture(scope="module")
 def before(project):
-    selects = {
-        table: ", ".join(columns_of(project, table)) if columns == "*" else columns
-        for table, columns in MEMORY.items()
-    }
+    def rows(table, where, columns):
+        select = ", ".join(columns_of(project, table)) if columns == "*" else columns
+        return select, project.rows(table, select, where)
+
+    stored = {table: (table, "true", columns) for table, columns in MEMORY.items()} | MOVED
     return {
-        "rows": {table: (select, project.rows(table, select)) for table, select in selects.items()},
+        "rows": {table: rows(*place) for table, place in stored.items()},
+        "counts": {former: len(project.rows(former)) for former, _, _ in MOVED.values()},
         "answers": {name: ask(project, name, **asked) for name, asked in QUESTIONS.items()},
     }
 
@@ -149,6 +181,9 @@ def unrefreshed(project, before):
 
 @pytest.fixture(scope="module")
 def upgraded(project, unrefreshed):
+    """`--empty` makes the new tables without rows. The last refresh has only them to go by."""
+    project.refresh("--empty")
+    project.refresh()
     project.refresh()
     return project
 
@@ -160,12 +195,30 @@ def test_each_operation_answers_before_the_first_refresh_with_every_key(
     assert keys_in(before["answers"][operation]) <= keys_in(unrefreshed[operation])
 
 
-@pytest.mark.parametrize("table", MEMORY)
+@pytest.mark.parametrize("table", [*MEMORY, *MOVED])
 def test_every_row_is_still_there(before, upgraded, table):
     select, rows = before["rows"][table]
 
     assert rows
     assert Counter(rows) - Counter(upgraded.rows(table, select)) == Counter()
+
+
+def test_all_rows_of_a_former_table_are_looked_for_and_none_stays_behind(before, upgraded):
+    moved = Counter()
+    for table, (former, _, _) in MOVED.items():
+        moved[former] += len(before["rows"][table][1])
+
+    assert moved == before["counts"]
+    assert [row for former in moved for row in upgraded.rows(former)] == []
+
+
+def test_the_first_release_refuses_the_upgraded_registry(upgraded, first):
+    try:
+        refusal = install(upgraded, first).error("impact", table="orders_daily")
+    finally:
+        install(upgraded, PACKAGE)
+
+    assert "a newer dbt_impact built" in refusal
 
 
 def test_the_dropped_column_still_hits_its_readers_and_the_hold_stands(upgraded, first):

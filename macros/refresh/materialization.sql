@@ -17,7 +17,9 @@
     {% set target_relation = this.incorporate(type='view' if strategy == 'view' else 'table') %}
     {% set existing = load_cached_relation(this) %}
     {% set relations = [target_relation] %}
-    {% if dbt_impact.is_passed_over() %}
+    {# After an upgrade, `--empty` keeps the older release's tables, from which a new one cannot be built. #}
+    {% set refresh = dbt_impact.is_rehearsal() and not existing and dbt_impact.existing_table('impact_refresh') %}
+    {% if dbt_impact.is_passed_over() or (refresh and dbt_impact.last_refresh_id(refresh)) %}
         {{ return({'relations': dbt_impact.pass_over(existing)}) }}
     {% endif %}
 
