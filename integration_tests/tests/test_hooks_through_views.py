@@ -60,6 +60,8 @@ def shop(new_project):
     project.write(
         LATER | {"dbt_project.yml": f"{project.read('dbt_project.yml')}on-run-end: {hooks}\n"}
     )
+    # Set now, since a later change of a var makes dbt parse the whole project again.
+    project.configure(vars={"impact_parsed_input": "impact_parsed_lineage"})
     project.dbt("run", "--select", "priced")
     project.parse()
     project.refresh()

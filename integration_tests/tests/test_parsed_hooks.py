@@ -37,6 +37,8 @@ def shop(new_project):
     project = use_history(new_project().write(FILES), "2026-03-22 12:00:00")
     hook = "{{ fill(ref('waivers'), ref('whole_copy')) }}"
     project.write({"dbt_project.yml": project.read("dbt_project.yml") + f'on-run-end: "{hook}"\n'})
+    # Set now, since a later change of a var makes dbt parse the whole project again.
+    project.configure(vars={"impact_parsed_input": "impact_parsed_lineage"})
     load_history(project, [Query("2026-03-21 09:00:00", "ana", "select 1")])
     project.dbt("build", "--exclude", "package:dbt_impact")
     project.parse()

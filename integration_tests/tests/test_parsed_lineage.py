@@ -68,6 +68,8 @@ def project(new_project):
     )
     project.configure(models={"shop": {"+materialized": "table"}})
     project.configure(vars={"impact_as_of": "{{ env_var('PARSED_DAY', '2026-03-01') }}"})
+    # Set now, since a later change of a var makes dbt parse the whole project again.
+    project.configure(vars={"impact_parsed_input": "impact_parsed_lineage"})
     project.sql(f"create schema bank; {LOANS}")
     project.dbt("run", "-s", "package:shop")
     project.parse()

@@ -9,7 +9,7 @@ from dbt_impact.cli import main
 from dbt_impact.commands.dbt import Dbt
 from testkit.examples import DBT, dbt, install_package
 
-PROJECT = "name: shop\nprofile: shop\n"
+PROJECT = "name: shop\nprofile: shop\nvars: {loaded_at: '{{ run_started_at }}'}\n"
 PROFILES = """
 shop:
   target: test
@@ -24,6 +24,7 @@ EACH_TIME = {
         {{{{ column.name }}}}, {{% endfor %}} 1 as one from {LOANS}""",
     "querying": "select {{ chosen() }} as picked from " + LOANS,
     "by_target": "select {{ 'fee' if target.name == 'test' else 'days' }} as picked from " + LOANS,
+    "by_clock": "select {{ 'fee' if var('loaded_at') > '2000' else 'days' }} from " + LOANS,
     "growing": "{{ config(materialized='incremental') }} select fee from " + LOANS,
 }
 KEPT = {
@@ -34,6 +35,7 @@ KEPT = {
     "by_env_var": "select {{ env_var('SHOP_COLUMN', 'fee') }} as picked from " + LOANS,
     "inlined": "{{ config(materialized='ephemeral') }} select fee as cost from " + LOANS,
     "inlining": "select * from {{ ref('inlined') }}",
+    "stamped": "select '{{ var('loaded_at') }}' as loaded_at from " + LOANS,
     "child": "select * from {{ ref('plain') }}",
 }
 CHOSEN = """{% macro chosen() %}

@@ -1,4 +1,4 @@
-"""Tells when a model would compile to the same SQL as before.
+"""Tells when a model would compile to the same SQL as before, but for a quoted timestamp.
 
 A model's key digests all that its Jinja can read. A model whose Jinja can read the warehouse, the
 clock or the target has no key, and is compiled every time.
@@ -20,19 +20,33 @@ from dbt_impact.project.values import NotRecorded
 _CHANGING = {
     *("adapter", "target", "flags", "invocation_args_dict", "modules", "graph", "model"),
     *("run_started_at", "invocation_id", "thread_id", "selected_resources", "dbt_metadata_envs"),
-    *("defer_relation", "context", "builtins", "render", "lipsum", "metric", "function", PACKAGE),
+    *("defer_relation", "context", "builtins", "render", "lipsum", PACKAGE),
 }
 _STEADY = {
-    *("adapter.dispatch", "adapter.quote", "adapter.type", "target.type"),
-    *("modules.re", "modules.itertools"),
+    *("adapter.dispatch", "adapter.quote", "adapter.type", "adapter.behavior", "target.type"),
+    *("modules.re", "modules.itertools", "modules.datetime", "modules.pytz"),
 }
-_RANDOM = re.compile(r"\|\s*random\b")
+_CLOCK_OR_CHANCE = re.compile(r"""\|\s*random\b|[.'"]\s*(?:now|today|utcnow)\b""")
+_TIME_OF_RUN = re.compile(
+    r"""\{\{\s*run_started_at
+        (?: \.astimezone\(modules\.pytz\.timezone\(['"][\w/]+['"]\)\)
+          | \.strftime\(['"](?:%[YmdHMSfz]|[-:./ TZ])+['"]\) | \.(?:date|isoformat)\(\) )*
+    \s*\}\}""",
+    re.X,
+)
+
+
+class _UsesBesidesTimestamps(Uses):
+    """The time of the run in a string, as in `'{{ var("loaded_at") }}'`, changes no lineage."""
+
+    def is_only_data(self, value: Any) -> bool:
+        return super().is_only_data(value) or bool(_TIME_OF_RUN.fullmatch(str(value)))
 
 
 class CompileKeys:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._uses = Uses(project)
+        self._uses = _UsesBesidesTimestamps(project)
         self._keys: dict[str, str | None] = {}
         root = project.values.projects.get(project.name, {})
         builtins = (e for e in project.macros.values() if project.is_builtin(e["package_name"]))
@@ -67,7 +81,8 @@ class CompileKeys:
         # A microbatch filters its parents by the clock.
         if model.config.get("incremental_strategy") == "microbatch":
             return None
-        if any(map(_picks_at_random, [code, *facts.texts])):
+        values = self._values(model, facts)
+        if any(map(_reads_clock_or_chance, [code, *facts.texts, *values.values()])):
             return None
         tables = []
         for asset in (model, *map(assets.get, model.parents)):
@@ -80,9 +95,7 @@ class CompileKeys:
                 return None
             names = [asset.node.get(each) for each in ("relation_name", "latest_version")]
             tables.append([asset.id, asset.path, names, inlined])
-        return _digest_of(
-            self._shared, code, model.config, tables, facts.macros, self._values(model, facts)
-        )
+        return _digest_of(self._shared, code, model.config, tables, facts.macros, values)
 
     def _may_change(self, facts: Facts) -> bool:
         for kind, name in facts.uses:
@@ -91,7 +104,8 @@ class CompileKeys:
             if kind == "env_var" and not name:
                 return True
             # The facts leave out the vars that dbt's own macros read.
-            if kind == "macro" and _reads_values(self._uses.builtin_text(name)):
+            builtin = self._uses.builtin_text(name) if kind == "macro" else ""
+            if builtin and (_reads_values(builtin) or _reads_clock_or_chance(builtin)):
                 return True
         return False
 
@@ -113,8 +127,8 @@ def _reads_values(template: str) -> bool:
 
 
 @cache
-def _picks_at_random(template: str) -> bool:
-    return bool(_RANDOM.search(template))
+def _reads_clock_or_chance(template: str) -> bool:
+    return bool(_CLOCK_OR_CHANCE.search(template))
 
 
 def _digest_of(*parts: Any) -> str:

@@ -135,6 +135,10 @@ class Uses:
                 step.not_recorded.add(str(error))
         return self._steps[kind, name, package]
 
+    def is_only_data(self, value: Any) -> bool:
+        """A value that cannot leave its quotes, like the date of a run, may change freely."""
+        return not re.search(r"['\\{]", str(value))
+
     def builtin_text(self, macro: str) -> str:
         """The text of one of dbt's own macros, such as `dbt.date_spine`, or none for another."""
         return self._builtins.get(macro, "")
@@ -192,7 +196,7 @@ class Uses:
             others = (each for each in map(str, variables) if each not in (package, PACKAGE))
             return [("var", each) for each in others if not each.startswith("impact_")]
         value = variables.get(name)
-        if is_quoted and _stays_in_quotes(value):
+        if is_quoted and self.is_only_data(value):
             return ()
         value = str(value) if hasattr(value, "isoformat") else value
         facts.values[f"var {name}"] = digest(str([name, value])) if name in variables else ""
@@ -205,11 +209,6 @@ class Uses:
         if not name or name.startswith("DBT_ENV_SECRET"):  # dbt refuses to give a model a secret.
             return ()
         value = self._project.values.env_var(name)
-        if not (is_quoted and _stays_in_quotes(value)):
+        if not (is_quoted and self.is_only_data(value)):
             facts.values[f"env_var {name}"] = "" if value is None else digest(str([name, value]))
         return ()
-
-
-def _stays_in_quotes(value: Any) -> bool:
-    """Such a value is only data, like the date or the id of a run, so it may change freely."""
-    return not re.search(r"['\\{]", str(value))
