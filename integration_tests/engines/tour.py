@@ -25,9 +25,8 @@ TABLES = [
     for name in (
         *("assets", "columns", "edges", "blast_radius", "coverage", "gaps", "readers", "usage"),
         *("runs", "incidents", "status", "alert_groups", "catalog", "glossary"),
-        *("classified_columns", "retirement", "daily_counts", "log_progress", "log_days"),
-        *("searched_tables", "table_reads", "column_reads", "build_reads", "first_mentions"),
-        *("opaque_queries", "log_holes", "recorded_lineage"),
+        *("classified_columns", "retirement", "daily_counts", "log_days", "table_reads"),
+        *("column_reads", "build_reads", "first_mentions"),
     )
 ]
 REGION = {"table": "orders_daily", "column": "ship_region"}
