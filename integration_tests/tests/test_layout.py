@@ -1,23 +1,71 @@
-"""Where the architecture page tells a contributor to look."""
+"""The rules that the architecture page gives for the package's macros."""
 
 import re
+from collections import defaultdict
 
+import pytest
+
+from harness import layers
 from harness.project import PACKAGE
 
-ENGINES = PACKAGE / "macros" / "warehouse"
+MACROS = layers.read_macros()
+NODES = [*PACKAGE.glob("models/**/*.sql"), *PACKAGE.glob("tests/*.sql")]
+# A dispatched macro's variants, such as snowflake__impact_catalog, are called through dbt.
+DISPATCHED = {name for name in MACROS if "__" in name}
+PUBLIC = {name for name, macro in MACROS.items() if macro.folder == "operations" and name[0] != "_"}
 
 
-def files_of(pattern, paths):
-    return {
-        (name, path.name)
-        for path in paths
-        for name in re.findall(pattern, path.read_text(encoding="utf-8"))
+def callers():
+    """For each macro, the files that name it."""
+    texts = [(macro.path, macro.text) for macro in MACROS.values()]
+    texts += [(path, path.read_text("utf-8")) for path in [*NODES, PACKAGE / "dbt_project.yml"]]
+    found = defaultdict(set)
+    for path, text in texts:
+        for name in layers.called_in(text) | set(re.findall(r"'impact_rows': '(\w+)'", text)):
+            found[name].add(path)
+    return found
+
+
+def test_every_folder_has_a_layer():
+    assert {macro.folder for macro in MACROS.values()} == set(layers.DEPTH)
+
+
+def test_calls_go_only_downward():
+    assert [(caller.name, callee.name) for caller, callee in layers.upward_calls(MACROS)] == []
+
+
+@pytest.mark.parametrize(
+    ("caller", "callee"), [("utils", "warehouse"), ("events", "history"), ("walk", "operations")]
+)
+def test_an_upward_or_sideways_call_is_found(caller, callee):
+    macros = {
+        "low": layers.Macro("low", layers.MACROS / caller / "a.sql", "{{ dbt_impact.high() }}"),
+        "high": layers.Macro("high", layers.MACROS / callee / "b.sql", ""),
     }
 
+    assert layers.upward_calls(macros) == [(macros["low"], macros["high"])]
 
-def test_an_engines_macro_is_in_the_namesake_of_its_dispatchers_file():
-    dispatched = files_of(r"dispatch\(\s*'(\w+)'", ENGINES.glob("*.sql"))
-    written = files_of(r"macro [a-z]+__(\w+)", ENGINES.glob("*/*.sql"))
 
-    assert ("warehouse_log", "history.sql") in written
-    assert written - dispatched == set()
+def test_only_the_materialization_and_the_dialect_call_a_macro_by_a_computed_name():
+    found = {macro.path.name for macro in MACROS.values() if "dbt_impact[" in macro.text}
+
+    assert found <= {"materialization.sql", "dialect.sql"}
+
+
+def test_a_macro_starts_with_an_underscore_if_only_its_own_file_calls_it():
+    called = callers()
+    names = MACROS.keys() - DISPATCHED - PUBLIC - {"materialization_impact_default"}
+    private = {name for name in names if called[name] == {MACROS[name].path}}
+
+    assert {name for name in names if not called[name]} == set()
+    assert {name for name in names if name.startswith("_")} == private
+
+
+def test_no_name_is_one_word_but_that_of_the_main_operation():
+    assert [name for name in MACROS if "_" not in name.strip("_")] == ["impact"]
+
+
+def test_what_is_dispatched_has_the_packages_prefix():
+    """dbt looks in the user's project first, where `default__catalog` may be anything."""
+    assert DISPATCHED
+    assert {name for name in DISPATCHED if "__impact_" not in name} == set()

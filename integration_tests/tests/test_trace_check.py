@@ -113,7 +113,9 @@ def change(project, statement, *tables):
 
 def record(project, days_later=1):
     """Age the counts instead of moving the clock, which would make dbt parse again."""
-    project.sql(f"update main_impact.impact_daily_counts set measured_on = measured_on - {days_later}")
+    project.sql(
+        f"update main_impact.impact_daily_counts set measured_on = measured_on - {days_later}"
+    )
     project.dbt("run", "-s", "impact_daily_counts", "--full-refresh")
 
 
@@ -241,7 +243,9 @@ def test_a_value_that_a_view_cannot_cast_does_not_fail_the_refresh(shop):
     record(shop)
     shop.sql("drop view main.shops")
 
-    assert shop.rows("impact_daily_counts", "count(distinct measured_on)", "problem is null") == [(2,)]
+    assert shop.rows("impact_daily_counts", "count(distinct measured_on)", "problem is null") == [
+        (2,)
+    ]
 
 
 def test_nothing_is_scanned_without_check(shop):
