@@ -117,7 +117,7 @@ def test_a_deferred_refresh_is_whole_and_its_own(project, production, state):
 
     project.dbt("build", "-s", "package:dbt_impact", *flags)
     own = contents(project, "deferred_impact")
-    project.dbt("build", "-s", "int_impact_assertions+", "--exclude", "held", *flags)
+    project.dbt("build", "-s", "int_impact_written_edges+", "--exclude", "held", *flags)
 
     assert contents(project, "main_impact") == production
     assert contents(project, "deferred_impact") | {"impact_run_log": own["impact_run_log"]} == own

@@ -25,9 +25,9 @@ def test_links_lead_somewhere(page):
 
 
 def test_every_var_is_listed():
-    files = [*PACKAGE.glob("macros/**/*.sql"), *PACKAGE.glob("models/*/*.sql")]
+    files = [*PACKAGE.glob("macros/**/*.sql"), *PACKAGE.glob("models/**/*.sql")]
     code = "".join(file.read_text(encoding="utf-8") for file in files)
-    used = set(re.findall(r"(?:setting|read_input|input_relation)\(\s*'(impact_\w+)'", code))
+    used = set(re.findall(r"(?:get_var|is_set|_setting|read_input)\(\s*'(impact_\w+)'", code))
     listed = set(re.findall(r"`(impact_\w+)`", (PACKAGE / "docs/vars.md").read_text("utf-8")))
 
     assert "impact_assets_input" in used

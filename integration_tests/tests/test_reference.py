@@ -31,16 +31,13 @@ TABLES = by_name(
 )
 CODE = "".join(read("macros/**/*.sql"))
 
-OPERATIONS = set(re.findall(r"respond\(\s*'(\w+)'", CODE))
+OPERATIONS = set(re.findall(r"print_answer\(\s*'(\w+)'", CODE))
 HOOKS = set(
     re.findall(r'(?:hook|on-run-\w+): "\{\{ dbt_impact\.(\w+)\(', "".join(read("docs/**/*.md")))
 )
-# The rest are work tables. Those that start with `impact_` but are private need no columns.
-NAMED_AS_OURS = {
-    path.stem for folder in ("models/*", "seeds") for path in PACKAGE.glob(f"{folder}/impact_*.*")
-}
-LISTED, PRIVATE = read("docs/tables.md")[0].split("The schema's other tables are private")
-PUBLIC = NAMED_AS_OURS & set(re.findall(r"`(\w+)`", LISTED))
+NODES = {path.stem for pattern in ("models/**/*.sql", "seeds/*.csv") for path in PACKAGE.glob(pattern)}
+LISTED, PRIVATE = read("docs/tables.md")[0].split("## Private tables")
+PUBLIC = NODES & set(re.findall(r"`(\w+)`", LISTED))
 
 
 def test_the_searches_find_what_they_look_for():
@@ -57,11 +54,21 @@ def test_a_public_macro_and_its_arguments(name):
     assert described(MACROS[name].get("arguments", [])) == re.findall(r"(?:^|,)\s*(\w+)", signature)
 
 
-def test_every_table_is_described_and_said_to_be_public_or_private():
-    private = {name for name in NAMED_AS_OURS if f"`{name}`" in PRIVATE or name.endswith("_log")}
+def test_every_model_and_seed_is_described():
+    assert NODES - set(described(TABLES.values())) == set()
 
-    assert NAMED_AS_OURS - private == PUBLIC
-    assert NAMED_AS_OURS - set(described(TABLES.values())) == set()
+
+def test_every_table_but_the_work_tables_is_said_to_be_public_or_private():
+    private = set(re.findall(r"`(\w+)`", PRIVATE))
+
+    assert {name for name in NODES - private if name.startswith("impact_")} == PUBLIC
+
+
+def test_all_memory_is_in_state_and_is_listed():
+    state = {path.stem for path in PACKAGE.glob("models/state/**/*.sql")}
+
+    assert {name for name in state - PUBLIC if f"| `{name}` |" not in PRIVATE} == set()
+    assert {name for name in state if not name.startswith("impact_")} == set()
 
 
 def test_every_column_of_a_public_table(bellwether):

@@ -73,7 +73,7 @@ def test_a_new_parse_loads_only_the_assets_that_differ(project):
         "source.shop.bank.loans",
     }
     assert states(project) == {"fees": "resolved", "spare": "resolved"}
-    assert project.rows("stg_impact_parsed", "target_asset_id, source_column", "kind = 'copy'") == [
+    assert project.rows("impact_parse_lines", "target_asset_id, source_column", "kind = 'copy'") == [
         ("model.shop.fees", "fee"),
         ("model.shop.spare", "fee"),
     ]

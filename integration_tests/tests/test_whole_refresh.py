@@ -122,7 +122,7 @@ def test_a_deferred_build_of_some_models_passes(project):
     project.write({"state/manifest.json": (project.root / "target/manifest.json").read_bytes()})
     deferred = ["--defer", "--state", str(project.root / "state"), "--target", "dev"]
 
-    built = project.dbt("build", "-s", "int_impact_assertions+", *deferred)
+    built = project.dbt("build", "-s", "int_impact_written_edges+", *deferred)
 
     assert built.statuses["impact_refresh"] == "success"
     assert project.sql("select count(*) from dev_impact.impact_assets") == [(3,)]

@@ -6,7 +6,7 @@
 #}
 {% macro remove_stored_credentials() %}
     {% set events = dbt_impact.existing_table('stg_impact_events') %}
-    {% if not events or not dbt_impact.is_building() or dbt_impact.is_rehearsal() %}
+    {% if not events or not dbt_impact.is_building() or dbt_impact.is_empty_or_sample() %}
         {{ return('') }}
     {% endif %}
     {% set log = dbt_impact.existing_table('impact_incident_log') %}
@@ -45,7 +45,7 @@
     ] if relation and relation.is_table %}
         {% set fresh = relation.incorporate(path={'identifier': relation.identifier ~ '__cleaned'}) %}
         {% do drop_relation_if_exists(load_relation(fresh)) %}
-        {% set rows = dbt_impact.rows_without_credentials(relation, ids, texts, unique_by, events) %}
+        {% set rows = dbt_impact._rows_without_credentials(relation, ids, texts, unique_by, events) %}
         {% do dbt_impact.create_table(fresh, rows) %}
         {% do dbt_impact.replace_rows(relation, fresh) %}
         {% do adapter.drop_relation(fresh) %}
@@ -55,7 +55,7 @@
 
 
 {# The rows of `relation`. Those about a job or a dataset get its new id in `ids`, and `texts` cleaned. #}
-{% macro rows_without_credentials(relation, ids, texts, unique_by, events) -%}
+{% macro _rows_without_credentials(relation, ids, texts, unique_by, events) -%}
     {%- set clean = dbt_impact.without_credentials -%}
     {%- set columns = adapter.get_columns_in_relation(relation) | map(attribute='name') | map('lower') | list -%}
     {%- set is_event_id = "(old_rows.{0} like 'job.%' or old_rows.{0} like 'dataset.%')" -%}

@@ -100,7 +100,7 @@
         select
             activity_date, user_name, count(*) as queries, min(started_at) as first_at, max(started_at) as last_at,
             {{ dbt_impact.as_type(dbt_impact.sql_literal(source['name'])) }} as log_name
-        from blind_queries
+        from opaque_statements
         {%- if source['is_native'] %}
         -- The warehouse may still record what a later query read.
         where started_at <= {{ dbt_impact.timestamp_literal(source['ends_at']) }}

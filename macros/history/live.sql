@@ -42,7 +42,7 @@
     union all
 
     select {{ dbt_impact.null_as() }}, started_at, user_name, is_failed, 'text'
-    from blind_queries
+    from opaque_statements
 {%- endmacro %}
 
 

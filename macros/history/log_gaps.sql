@@ -56,6 +56,6 @@
         a table only at run time. Register what that login reads, then set impact_inventories.history to the date.'
     ) }}
     from {{ opaque_queries }} as opaque
-    where {{ dbt_impact.within_window(dbt_impact.blind_since()) }}
+    where {{ dbt_impact.within_window(dbt_impact.opaque_queries_since()) }}
     group by user_name
 {%- endmacro %}

@@ -7,7 +7,7 @@
 {% macro matched_columns(columns) -%}
     {%- set patterns = dbt_impact.sql_patterns() -%}
     {%- set holds, finds, replace = dbt_impact.text_holds, dbt_impact.regex_finds, dbt_impact.replace_matches -%}
-    {%- set compared = replace(dbt_impact.replaced_all('code', {'"': ''}), patterns['operator'], ' = ') -%}
+    {%- set compared = replace(dbt_impact._replaced_all('code', {'"': ''}), patterns['operator'], ' = ') -%}
     {%- set marked = replace(compared, patterns['before_operand'], ' ` ') -%}
 
     -- `operands` is the code as words between single spaces, with `=` for each comparison and a
@@ -15,8 +15,8 @@
     reading_codes as {{ dbt_impact.scanned_once() }} (
         select
             code_key,
-            ' ' || {{ dbt_impact.spaced_words('code', patterns) }} || ' ' as spaced_code,
-            {{ dbt_impact.replaced_all('code', dict.fromkeys(' "\n\r\t', '')) }} as packed_code,
+            ' ' || {{ dbt_impact._spaced_words('code', patterns) }} || ' ' as spaced_code,
+            {{ dbt_impact._replaced_all('code', dict.fromkeys(' "\n\r\t', '')) }} as packed_code,
             {{ replace(marked ~ " || ' '", patterns['between_operands'], ' ') }} as operands,
             {{ finds('code', patterns['star']) }}
             or not {{ finds('code', patterns['chooses_columns']) }} as has_star,
@@ -80,7 +80,7 @@
     ),
 
     column_spellings as {{ dbt_impact.scanned_once() }} (
-        select asset_id, column_name, trim({{ dbt_impact.spaced_words(
+        select asset_id, column_name, trim({{ dbt_impact._spaced_words(
             replace('lower(column_name)', patterns['loose_dot'], '.'), patterns
         ) }}) || ' ' as spelling
         from columns_of_read_tables
@@ -151,14 +151,14 @@
     the dot before it, so `o.id` is `o .id`. The star of `o.*` becomes a backtick, and a name that
     follows `as` gets a dot, so that it is not taken for a column.
 #}
-{% macro spaced_words(text, patterns) %}
-    {% set dotted = dbt_impact.replaced_all(text, {' as ': ' as.', '."': '.', '".': '.', '.*': '.` ', '.': ' .'}) %}
+{% macro _spaced_words(text, patterns) %}
+    {% set dotted = dbt_impact._replaced_all(text, {' as ': ' as.', '."': '.', '".': '.', '.*': '.` ', '.': ' .'}) %}
     {{ return(dbt_impact.replace_matches(dotted, patterns['punctuation'], ' ')) }}
 {% endmacro %}
 
 
 {# SQL for the text with each key of `replacements` replaced by its value, in order. #}
-{% macro replaced_all(text, replacements) %}
+{% macro _replaced_all(text, replacements) %}
     {% set calls = [] %}
     {% for pair in replacements.items() %}
         {% do calls.append(', ' ~ dbt_impact.sql_literals(pair) | join(', ') ~ ')') %}

@@ -2,7 +2,7 @@
     Other people's `statements`, as CTEs that end in `table_reads`: a row for each query and table.
     `matched_by` is `recorded` where the warehouse says so, `text` where only the text does, and
     `view` for a table under a view that the query read. `any_column_by` is set where the text does not
-    show the columns. `blind_queries` may have read anything. The CTEs `known_tables` and `view_bases` come first.
+    show the columns. `opaque_statements` may have read anything. The CTEs `known_tables` and `view_bases` come first.
 #}
 {% macro matched_reads(source) -%}
     {{ dbt_impact.matched_tables('known_tables') }},
@@ -31,9 +31,9 @@
     ),
 
     {% if source['is_native'] -%}
-    {{ dbt_impact.united_reads(source) }}
+    {{ dbt_impact._united_reads(source) }}
     {%- else -%}
-    blind_queries as (
+    opaque_statements as (
         select * from queries where is_text_cut and not is_failed
     ),
 
@@ -62,9 +62,9 @@
 
 {#
     The text, the warehouse's record and the views each miss reads that another shows, so a read
-    is whatever any of them says. `blind_queries` are those of which none can say anything.
+    is whatever any of them says. `opaque_statements` are those of which none can say anything.
 #}
-{% macro united_reads(source) -%}
+{% macro _united_reads(source) -%}
     recorded_reads as {{ dbt_impact.scanned_once() }} (
         {%- if source['reads'] %}
         -- A table that the graph does not know has no asset.
@@ -81,7 +81,7 @@
         {%- endif %}
     ),
 
-    blind_queries as (
+    opaque_statements as (
         select queries.*
         from queries
         left join recorded_reads on queries.query_id = recorded_reads.query_id

@@ -7,7 +7,7 @@
     The row of impact_log_progress as `last`, or none; the time to `resume_at`; and the `earliest` time
     that a refresh reads, which is so many `days` ago. An operation passes its `registry`.
 #}
-{% macro log_progress(registry=none) %}
+{% macro _log_progress(registry=none) %}
     {% set now = dbt_impact.as_of() %}
     {% set days = dbt_impact.days_setting('impact_history_days') or dbt_impact.days_setting('impact_unused_days') %}
     {% set stored = dbt_impact.history_table('impact_log_progress', registry, before_refresh=true) %}
@@ -27,7 +27,7 @@
     {% if not dbt_impact.is_reading() or not dbt_impact.reads_warehouse_log() %}
         {{ return(dbt_impact.history_source()) }}
     {% endif %}
-    {% set progress = dbt_impact.log_progress() %}
+    {% set progress = dbt_impact._log_progress() %}
     {% set source = dbt_impact.history_source(since=progress['resume_at']) %}
     {% if not source['is_native'] %}
         {{ return(source) }}
@@ -39,7 +39,7 @@
     ] | join(' ') %}
     {% if progress['earliest'] < progress['resume_at'] and (
         (progress['last']['log_name'], progress['last']['signature']) != (source['name'], signature)
-        or dbt_impact.fetch_rows(dbt_impact.unsearched_tables(tables, progress['resume_at']))
+        or dbt_impact.fetch_rows(dbt_impact._unsearched_tables(tables, progress['resume_at']))
     ) %}
         {% set source = dbt_impact.history_source(since=progress['earliest']) %}
     {% endif %}
@@ -52,10 +52,10 @@
     then. A model that is new to the warehouse cannot have been: since then, a refresh has listed
     its schema without finding it. A source may have been there all along, hidden from dbt's role.
 #}
-{% macro unsearched_tables(tables, resume_at) -%}
+{% macro _unsearched_tables(tables, resume_at) -%}
     {%- set key, resume_at = dbt_impact.relation_key, dbt_impact.timestamp_literal(resume_at) -%}
     with last_assets as (
-        {{ dbt_impact.last_holdings() }}
+        {{ dbt_impact.last_known_assets() }}
     ),
 
     listed_schemas as (
@@ -92,7 +92,7 @@
     It has `lost_since` if the log has lost queries that no refresh read.
 #}
 {% macro history_to_sweep(registry, since) %}
-    {% set progress = dbt_impact.log_progress(registry) if dbt_impact.reads_warehouse_log() else {} %}
+    {% set progress = dbt_impact._log_progress(registry) if dbt_impact.reads_warehouse_log() else {} %}
     {% set last = progress.get('last') %}
     {% set is_remembered = last and since >= progress['earliest'] %}
     {% set source = dbt_impact.history_source(since=[since, progress['resume_at']] | max if is_remembered else since) %}

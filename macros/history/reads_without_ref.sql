@@ -72,7 +72,7 @@
             {{ dbt_impact.regex_group('lower(detail)', '^[^.]*[.][^.]*[.](.*)') }}
             || case when status = 'unknown_function' then '()' else '' end as table_name,
             true as is_from_parse
-        from {{ dbt_impact.own_ref('stg_impact_parsed') }}
+        from {{ dbt_impact.own_ref('impact_parse_lines') }}
         where status in ('unknown_relation', 'unknown_function')
         {%- for reader_id, schema, table in found | unique(case_sensitive=true) %}
         union all

@@ -35,16 +35,16 @@
         {% endfor %}
     {% endfor %}
     {{ return({
-        'assets': dbt_impact.seed_lines(
+        'assets': dbt_impact._seed_lines(
             'impact_assets_input', assets, ['name', 'asset_type', 'owner', 'audience', 'on_incident', 'reads_as']
         ),
-        'edges': dbt_impact.seed_lines('impact_edges_input', edges, ['source_asset', 'source_column', 'target_asset']),
+        'edges': dbt_impact._seed_lines('impact_edges_input', edges, ['source_asset', 'source_column', 'target_asset']),
     }) }}
 {% endmacro %}
 
 
 {# Rows as CSV with the header and delimiter of the user's input. `new_columns` are those that it has to gain. #}
-{% macro seed_lines(var_name, rows, usual_header) %}
+{% macro _seed_lines(var_name, rows, usual_header) %}
     {% set relation = dbt_impact.input_relation(var_name) %}
     {% set file = dbt_impact.seed_header(var_name, usual_header, usual_header[:1]) %}
     {% set delimiter = file['delimiter'] if file else ',' %}

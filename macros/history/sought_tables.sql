@@ -25,7 +25,7 @@
 
 
 {# The assets that the project and the assets input give, as a relation for `queryable_tables`. #}
-{% macro stated_assets() -%}
+{% macro project_and_input_assets() -%}
     (
         select
             registrations.asset_id,
@@ -46,8 +46,8 @@
     tables of nodes that have left the project and the tombstones of retired ones.
 #}
 {% macro sought_tables() -%}
-    {%- set last_assets = dbt_impact.last_holdings() -%}
-    select distinct * from ({{ dbt_impact.queryable_tables(dbt_impact.stated_assets()) }}) as present
+    {%- set last_assets = dbt_impact.last_known_assets() -%}
+    select distinct * from ({{ dbt_impact.queryable_tables(dbt_impact.project_and_input_assets()) }}) as present
 
     union all
 
@@ -74,9 +74,9 @@
     from (
         select asset_id, column_name from in_warehouse
         union all
-        select source_asset_id, source_column from {{ dbt_impact.own_ref('stg_impact_parsed') }}
+        select source_asset_id, source_column from {{ dbt_impact.own_ref('impact_parse_lines') }}
         union all
-        select target_asset_id, target_column from {{ dbt_impact.own_ref('stg_impact_parsed') }}
+        select target_asset_id, target_column from {{ dbt_impact.own_ref('impact_parse_lines') }}
         union all
         select asset_id, lower(column_name) from {{ dbt_impact.own_ref('stg_impact_node_columns') }}
         where found_in = 'yaml'

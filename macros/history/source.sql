@@ -56,7 +56,7 @@
     {% endif %}
 
     {% set since = since or dbt_impact.oldest_live_read() %}
-    {% set log = dbt_impact.warehouse_log(since) if is_warehouse else dbt_impact.input_log(relation) %}
+    {% set log = dbt_impact.warehouse_log(since) if is_warehouse else dbt_impact._input_log(relation) %}
     {% if 'problem' in log %}
         {% do dbt_impact.raise_error(log['problem']) if problems is none else problems.append(log['problem']) %}
         {{ return(none) }}
@@ -82,7 +82,7 @@
 
 
 {# The user's own seed, model or source, as `history_source` describes a log. #}
-{% macro input_log(relation) %}
+{% macro _input_log(relation) %}
     {% set label = dbt_impact.get_var('impact_history_input') ~ ' (impact_history_input)' %}
     {% set access = dbt_impact.log_access(relation, label) %}
     {% if access %}

@@ -24,7 +24,7 @@
     {% endfor %}
 
     {% if not (source['is_native'] if source else periods) %}
-        {% do periods.extend(dbt_impact.periods_without_silence(registry, source, since)) %}
+        {% do periods.extend(dbt_impact._periods_without_silence(registry, source, since)) %}
     {% elif source and live['window_start'] %}
         {% set until = [source['ends_at'], live['window_end'] if source['delay_minutes']] | select | min %}
         {% do periods.insert(0, {
@@ -40,7 +40,7 @@
     that it was on, so each silence between two of them is a hole unless it is usual for that log.
     A usual silence is a period of its own, which `is_lull` if it is longer than an ordinary pause.
 #}
-{% macro periods_without_silence(registry, source, since) %}
+{% macro _periods_without_silence(registry, source, since) %}
     {% set query %}
         select min(moment) as first_at, max(moment) as last_at, max(is_live) as is_live
         from (

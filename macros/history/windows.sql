@@ -19,7 +19,7 @@
     From when a query that does not show what it read is a gap. One from before the date in
     impact_inventories.history is not, as somebody has looked into it.
 #}
-{% macro blind_since() %}
+{% macro opaque_queries_since() %}
     {% set day, datetime = dbt_impact.inventory_dates().get('history'), modules.datetime %}
     {% set day_after = datetime.datetime(day.year, day.month, day.day) + datetime.timedelta(days=1) if day %}
     {{ return([dbt_impact.oldest_live_read(), day_after] | select | max) }}

@@ -1,10 +1,10 @@
 {% macro impact_alerts(format=none) %}
     {% do dbt_impact.print_answer('impact_alerts', format, {}, kwargs,
-        find=dbt_impact.impact_alerts_answer, layout=dbt_impact.impact_alerts_blocks) %}
+        find=dbt_impact._impact_alerts_answer, layout=dbt_impact.impact_alerts_blocks) %}
 {% endmacro %}
 
 
-{% macro impact_alerts_answer(registry) %}
+{% macro _impact_alerts_answer(registry) %}
     {# The input and the project are this target's. Another registry's are as its refresh read them. #}
     {% set stored = dbt_impact.registry_table(registry, 'impact_alert_groups') %}
     {% set checks = dbt_impact.registry_table(registry, 'impact_freshness_log') %}

@@ -6,7 +6,7 @@
 {% macro impact_guard(asset=none, format=none) %}
     {% if execute and flags.WHICH == 'run-operation' %}
         {% set holds = dbt_impact.print_answer('impact_guard', format, {'asset': asset}, kwargs,
-            find=dbt_impact.impact_guard_answer, layout=dbt_impact.impact_status_blocks)['holds'] %}
+            find=dbt_impact._impact_guard_answer, layout=dbt_impact.impact_status_blocks)['holds'] %}
     {% elif execute and flags.WHICH not in ('compile', 'generate', 'show') and model['package_name'] != 'dbt_impact' %}
         {% do dbt_impact.refuse_other_arguments('impact_guard', kwargs, ['asset']) %}
         {% set holds = dbt_impact.holds_for_hook(asset) %}
@@ -30,7 +30,7 @@
 {% endmacro %}
 
 
-{% macro impact_guard_answer(registry, asset) %}
+{% macro _impact_guard_answer(registry, asset) %}
     {% set asset_id = dbt_impact.find_status_asset(registry, asset)['asset_id'] %}
     {% set holds = dbt_impact.holds_on(dbt_impact.registry_table(registry, 'impact_incident_log'), [asset_id]) %}
     {{ return(dict(dbt_impact.impact_status_answer(registry, asset_id), holds=holds)) }}

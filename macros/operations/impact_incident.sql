@@ -4,11 +4,11 @@
     {% do dbt_impact.print_answer('impact_incident', format, {
         'table': table, 'column': column, 'since': since, 'reason': reason, 'change': change,
         'changed_by': changed_by, 'open': open,
-    }, kwargs, find=dbt_impact.impact_incident_answer, layout=dbt_impact.impact_incident_blocks) %}
+    }, kwargs, find=dbt_impact._impact_incident_answer, layout=dbt_impact.impact_incident_blocks) %}
 {% endmacro %}
 
 
-{% macro impact_incident_answer(registry, table, column, since, reason, change, changed_by, open) %}
+{% macro _impact_incident_answer(registry, table, column, since, reason, change, changed_by, open) %}
     {% do dbt_impact.text_argument('table', table, required=true) %}
     {% do dbt_impact.past_time_argument('since', since, required=true) %}
     {% set reason = dbt_impact.one_line(dbt_impact.text_argument('reason', reason, required=true)) %}

@@ -1,10 +1,10 @@
 {% macro impact_resolve(incident_id=none, asset=none, format=none) %}
     {% do dbt_impact.print_answer('impact_resolve', format, {'incident_id': incident_id, 'asset': asset}, kwargs,
-        find=dbt_impact.impact_resolve_answer, layout=dbt_impact.impact_status_blocks) %}
+        find=dbt_impact._impact_resolve_answer, layout=dbt_impact.impact_status_blocks) %}
 {% endmacro %}
 
 
-{% macro impact_resolve_answer(registry, incident_id, asset) %}
+{% macro _impact_resolve_answer(registry, incident_id, asset) %}
     {% set log = dbt_impact.registry_table(registry, 'impact_incident_log') %}
     {% set id = (incident_id | string | trim | lower) if incident_id is not none else '' %}
     {% set is_this = 'incident_id = ' ~ dbt_impact.sql_literal(id) %}

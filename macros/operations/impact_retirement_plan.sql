@@ -1,10 +1,10 @@
 {% macro impact_retirement_plan(table=none, format=none) %}
     {% do dbt_impact.print_answer('impact_retirement_plan', format, {'table': table}, kwargs,
-        find=dbt_impact.impact_retirement_plan_answer, layout=dbt_impact.impact_retirement_plan_blocks) %}
+        find=dbt_impact._impact_retirement_plan_answer, layout=dbt_impact.impact_retirement_plan_blocks) %}
 {% endmacro %}
 
 
-{% macro impact_retirement_plan_answer(registry, table=none) %}
+{% macro _impact_retirement_plan_answer(registry, table=none) %}
     {% set facts = dbt_impact.retirement_facts(registry, table) %}
     {% set entry, fields, tombstone = facts['entry'], facts['fields'], facts['tombstone'] %}
     {% set blockers = dbt_impact.gate_blockers(facts) %}

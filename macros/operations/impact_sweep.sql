@@ -1,12 +1,12 @@
 {% macro impact_sweep(table=none, column=none, days=none, format=none) %}
     {% do dbt_impact.print_answer(
         'impact_sweep', format, {'table': table, 'column': column, 'days': days}, kwargs,
-        find=dbt_impact.impact_sweep_answer, layout=dbt_impact.impact_sweep_blocks
+        find=dbt_impact._impact_sweep_answer, layout=dbt_impact.impact_sweep_blocks
     ) %}
 {% endmacro %}
 
 
-{% macro impact_sweep_answer(registry, table=none, column=none, days=none) %}
+{% macro _impact_sweep_answer(registry, table=none, column=none, days=none) %}
     {% set days = dbt_impact.count_argument('days', days) or 30 %}
     {% set asset = dbt_impact.find_asset(registry, table) %}
     {% set subjects = dbt_impact.find_subjects(registry, asset, column) %}
@@ -48,7 +48,7 @@
     {% set takes_all = not asked or subjects | selectattr('is_unverified') | list %}
     {% set found = {'readers': [], 'attempts': [], 'earlier_readers': [], 'other_readers': []} %}
     {% for row in rows if row['user_name'] %}
-        {% set reader = dbt_impact.swept_reader(row) %}
+        {% set reader = dbt_impact._swept_reader(row) %}
         {% set reads_it = takes_all or not row['has_columns']
             or reader['columns'] | select('in', asked + ['*']) | list %}
         {% if reader['queries'] %}
@@ -103,7 +103,7 @@
 
 
 {# A row of `sweep_query` as a reader in the answer. #}
-{% macro swept_reader(row) %}
+{% macro _swept_reader(row) %}
     {% set columns, registered = [], [] %}
     {# The names are separated by `;`, and one that holds a `;` is in double quotes. #}
     {% for quoted, plain in modules.re.findall('"((?:[^"]|"")+)"|([^;]+)', row['column_names'] or '') %}

@@ -1,11 +1,11 @@
 {% macro impact_trace(table=none, column=none, term=none, check=none, max_hops=none, format=none) %}
     {% do dbt_impact.print_answer('impact_trace', format, {
         'table': table, 'column': column, 'term': term, 'check': check, 'max_hops': max_hops,
-    }, kwargs, find=dbt_impact.impact_trace_answer, layout=dbt_impact.impact_trace_blocks) %}
+    }, kwargs, find=dbt_impact._impact_trace_answer, layout=dbt_impact.impact_trace_blocks) %}
 {% endmacro %}
 
 
-{% macro impact_trace_answer(registry, table=none, column=none, term=none, check=none, max_hops=none) %}
+{% macro _impact_trace_answer(registry, table=none, column=none, term=none, check=none, max_hops=none) %}
     {% set check = dbt_impact.flag_argument('check', check) %}
     {% set asked = dbt_impact.find_question(registry, table, column, term) %}
     {% set subjects, question = asked['subjects'], asked['keys'] %}

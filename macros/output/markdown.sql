@@ -1,5 +1,5 @@
 {% macro render_markdown(blocks) %}
-    {% set escape = dbt_impact.markdown_text %}
+    {% set escape = dbt_impact._markdown_text %}
     {% set parts = [] %}
     {% for block in blocks %}
         {% if block['title'] %}
@@ -33,7 +33,7 @@
 
 
 {# Text that Markdown shows as written. An underscore inside a word needs no escape. #}
-{% macro markdown_text(text) %}
+{% macro _markdown_text(text) %}
     {% set re = modules.re %}
     {% set text = dbt_impact.one_line(text) | trim %}
     {% set text = re.sub('[\\\\`*\\[\\]|~#$]|(?<![^\\W_])_|_(?![^\\W_])|^[-+](?= |-)', '\\\\\\g<0>', text) %}

@@ -16,8 +16,8 @@
         'copy': '-->', 'transform': '==>', 'inspect': '--o', 'read': '-->', 'blocked': '-.-x', 'unknown': '-.-o',
     } %}
 
-    {% set folded = dbt_impact.folded_picture(picture) %}
-    {% set trust = dbt_impact.trust_blocks(answer, 'mermaid') %}
+    {% set folded = dbt_impact._folded_picture(picture) %}
+    {% set trust = dbt_impact.coverage_and_gap_blocks(answer, 'mermaid') %}
     {% set warnings = picture['blocks'] | selectattr('is_warning') | map(attribute='text') | list %}
     {% set caption = [picture['blocks'][0]['text']] + warnings[:3] + [
         warnings[3:] | length ~ ' more warnings are in format: text.' if warnings[3:],
@@ -29,7 +29,7 @@
     {% set lines = [
         "%%{init: {'flowchart': {'wrappingWidth': 800}}}%%",
         'flowchart TB',
-        '    caption["' ~ dbt_impact.mermaid_label(caption, 600) ~ '"]',
+        '    caption["' ~ dbt_impact._mermaid_label(caption, 600) ~ '"]',
     ] + (['    subgraph lineage[" "]', '    direction LR'] if folded['boxes'] else []) %}
 
     {% set classes = {'caption': ['caption']} %}
@@ -50,7 +50,7 @@
         {% set class = 'start' if node['is_start']
             else node['audience'] if node['audience'] in looks else 'unclassified' %}
         {% set opening, closing = looks[class][:2] %}
-        {% do lines.append('    ' ~ box['id'] ~ opening ~ '"' ~ dbt_impact.mermaid_label(label) ~ '"' ~ closing) %}
+        {% do lines.append('    ' ~ box['id'] ~ opening ~ '"' ~ dbt_impact._mermaid_label(label) ~ '"' ~ closing) %}
         {% do classes.setdefault(class, []).append(box['id']) %}
     {% endfor %}
 
@@ -58,7 +58,7 @@
         {% set ends = [link['to'], link['from']] if picture['is_upstream'] else [link['from'], link['to']] %}
         {% do lines.append(
             '    ' ~ ends[0] ~ ' ' ~ arrows.get(link['kinds'][0], '-.->')
-            ~ '|"' ~ dbt_impact.mermaid_label([link['kinds'] | join(', ')]) ~ '"| ' ~ ends[1]
+            ~ '|"' ~ dbt_impact._mermaid_label([link['kinds'] | join(', ')]) ~ '"| ' ~ ends[1]
         ) %}
     {% endfor %}
     {% if folded['boxes'] %}
@@ -77,7 +77,7 @@
     Fit a picture into a diagram that can be read. `boxes` stand for one node each, or for the rest
     of a group, and `links` join boxes. Every node is in exactly one box.
 #}
-{% macro folded_picture(picture) %}
+{% macro _folded_picture(picture) %}
     {% set most_unfolded, most_kept, most_starts, most_urgent = 30, 16, 8, 7 %}
     {% set most_links, most_folds, most_into_a_fold = 60, 8, 2 %}
     {% set nodes, ranked = picture['nodes'], picture['ranked'] | rejectattr('is_start') | list %}
@@ -128,7 +128,7 @@
     line breaks and its own code marks after it has decoded, so a zero-width space parts those.
     Each line is cut to `length`, since Mermaid refuses a diagram of over 50,000 characters.
 #}
-{% macro mermaid_label(lines, length=200) %}
+{% macro _mermaid_label(lines, length=200) %}
     {% set ascii = ' !"#$%&\'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ'
         ~ '[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~' %}
     {% set special = [

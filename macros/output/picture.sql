@@ -10,14 +10,14 @@
     {% set warnings = {'warnings': answer['warnings']} %}
     {% if answer['operation'] == 'impact_alerts' %}
         {{ return(dict(
-            dbt_impact.graph_of_alerts(answer['groups']),
+            dbt_impact._graph_of_alerts(answer['groups']),
             heading='Alerts',
             blocks=dbt_impact.blocks_to_show([blocks[0], warnings]),
             fields={'audience': 'Audience', 'message': 'Alert', 'raised': 'Raised', 'owner': 'Owner'},
         )) }}
 
     {% elif answer['operation'] == 'impact_trace' %}
-        {% set drawn = dbt_impact.graph_of_hits(answer, answer['upstream']) %}
+        {% set drawn = dbt_impact._graph_of_hits(answer, answer['upstream']) %}
         {% for suspect in answer['suspects'] %}
             {% for node in drawn['nodes'] | selectattr('asset_id', 'eq', suspect['asset_id']) %}
                 {% do node.update(flag='suspect', message=suspect['findings'] | map(attribute='text') | join('; ')) %}
@@ -47,7 +47,7 @@
         'audience': 'Audience', 'decision': 'On incident', 'effects': 'Effect', 'hops': 'Hops', 'owner': 'Owner',
     } %}
     {{ return(dict(
-        dbt_impact.graph_of_hits(answer, answer['affected']),
+        dbt_impact._graph_of_hits(answer, answer['affected']),
         heading='Incident' if is_incident else 'Blast radius',
         blocks=dbt_impact.blocks_to_show(blocks),
         fields=dict(fields, ran='On bad data') if answer['since'] else fields,
@@ -55,7 +55,7 @@
 {% endmacro %}
 
 
-{% macro picture_node(index, asset, keys) %}
+{% macro _picture_node(index, asset, keys) %}
     {{ return(dict({
         'index': index, 'asset_id': asset['asset_id'], 'name': dbt_impact.one_line(asset['name']),
         'is_start': false, 'hops': 0, 'path': [index], 'group': asset.get('audience') or 'other',
@@ -65,12 +65,12 @@
 {% endmacro %}
 
 
-{% macro graph_of_hits(answer, hits) %}
+{% macro _graph_of_hits(answer, hits) %}
     {% set nodes = {} %}
     {% set starts = answer['mappings'] if answer['term']
         else [{'asset_id': answer['asset_id'], 'name': answer['table'], 'column': answer['column']}] %}
     {% for start in starts %}
-        {% set node = nodes.setdefault(start['asset_id'], dbt_impact.picture_node(nodes | length, start, {
+        {% set node = nodes.setdefault(start['asset_id'], dbt_impact._picture_node(nodes | length, start, {
             'is_start': true, 'group': 'asked about',
             'flag': 'dropped' if answer['column_state'] == 'dropped' and not answer['term'] else none,
         })) %}
@@ -80,7 +80,7 @@
     {% for hit in hits %}
         {# Of a term's tables, one may be hit by another. It stays a start, and is listed too. #}
         {% set start = nodes.get(hit['asset_id']) %}
-        {% set node = dbt_impact.hit_node(start['index'] if start else nodes | length, hit, answer) %}
+        {% set node = dbt_impact._hit_node(start['index'] if start else nodes | length, hit, answer) %}
         {% if start %}
             {% set columns = (start['columns'] + node['columns']) | unique(case_sensitive=true) | list %}
             {% do node.update(is_start=true, columns=columns) %}
@@ -120,7 +120,7 @@
 {% endmacro %}
 
 
-{% macro hit_node(index, hit, answer) %}
+{% macro _hit_node(index, hit, answer) %}
     {# A bare link to a neighbour says nothing where a column edge to it is known. #}
     {% set detailed = hit['via'] | selectattr('kind') | map(attribute='asset_id') | list %}
     {% set via, is_downstream = {}, answer['direction'] == 'downstream' %}
@@ -146,12 +146,12 @@
             next_run=dbt_impact.local_time(hit['next_run_at']) if hit['next_run_at'] else none,
         ) %}
     {% endif %}
-    {{ return(dbt_impact.picture_node(index, hit, keys)) }}
+    {{ return(dbt_impact._picture_node(index, hit, keys)) }}
 {% endmacro %}
 
 
 {# A symptom with two roots is one node with two edges. #}
-{% macro graph_of_alerts(groups) %}
+{% macro _graph_of_alerts(groups) %}
     {% set nodes, edges = {}, {} %}
     {% for group in groups %}
         {% set indexes = [] %}
@@ -161,7 +161,7 @@
             {% set raised = dbt_impact.local_time(alert['raised_at']) if alert['raised_at'] else none %}
             {% set node = nodes.setdefault(
                 (alert['asset_id'] or alert['name'], alert['alert_type']),
-                dbt_impact.picture_node(nodes | length, alert, dict(place, message=alert['message'], raised=raised)),
+                dbt_impact._picture_node(nodes | length, alert, dict(place, message=alert['message'], raised=raised)),
             ) %}
             {% do indexes.append(node['index']) %}
             {% do edges.update({(indexes[0], node['index']): ['waiting']}) if not loop.first %}
@@ -180,7 +180,7 @@
 
 {# An edge lists its kinds in the order of the effects, and is drawn as the first. #}
 {% macro picture_edges(kinds_by_pair) %}
-    {% set order = dbt_impact.effect_names() | list + ['indirect', 'waiting'] %}
+    {% set order = dbt_impact.effect_advice() | list + ['indirect', 'waiting'] %}
     {% set edges = [] %}
     {% for pair, kinds in kinds_by_pair.items() %}
         {% do edges.append({'from': pair[0], 'to': pair[1], 'kinds': order | select('in', kinds) | list or kinds}) %}

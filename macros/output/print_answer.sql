@@ -18,7 +18,7 @@
     {% set formats = documents + (pictures if operation in drawn else []) %}
     {% set format = dbt_impact.choice_argument('format', format, formats) or 'text' %}
 
-    {% set answer = dbt_impact.whole_answer(operation, find, arguments) %}
+    {% set answer = dbt_impact._answer_from_one_refresh(operation, find, arguments) %}
     {% if format == 'json' %}
         {% do print(tojson(answer)) %}
     {% elif format in pictures %}
@@ -38,7 +38,7 @@
     What `find` returns, with the keys that every answer has. Finding takes several statements, so it
     starts again if a refresh is published among them.
 #}
-{% macro whole_answer(operation, find, arguments) %}
+{% macro _answer_from_one_refresh(operation, find, arguments) %}
     {% for attempt in range(3) %}
         {% set registry = dbt_impact.open_registry() %}
         {% set own = find(registry, **arguments) %}

@@ -2,19 +2,19 @@
 {% macro render_text(blocks) %}
     {% set parts = [] %}
     {% for block in blocks %}
-        {% set lines = dbt_impact.wrapped_lines(block['title'], 100) if block['title'] else [] %}
+        {% set lines = dbt_impact._wrapped_lines(block['title'], 100) if block['title'] else [] %}
         {% if 'rows' in block %}
-            {% do lines.extend(dbt_impact.text_table(block['header'], block['rows'], 100)) %}
+            {% do lines.extend(dbt_impact._text_table(block['header'], block['rows'], 100)) %}
         {% elif 'code' in block %}
             {% do lines.extend(block['code']) %}
         {% elif 'list' in block %}
             {% for entry in block['list'] %}
-                {% for line in dbt_impact.wrapped_lines(entry, 96) %}
+                {% for line in dbt_impact._wrapped_lines(entry, 96) %}
                     {% do lines.append(('  - ' if loop.first else '    ') ~ line) %}
                 {% endfor %}
             {% endfor %}
         {% else %}
-            {% do lines.extend(dbt_impact.wrapped_lines(block['text'], 100)) %}
+            {% do lines.extend(dbt_impact._wrapped_lines(block['text'], 100)) %}
         {% endif %}
         {% do parts.append(lines | join('\n')) %}
     {% endfor %}
@@ -23,7 +23,7 @@
 
 
 {# Columns on a terminal, where emoji and East Asian characters take two. #}
-{% macro text_width(text) %}
+{% macro _text_width(text) %}
     {{ return(text | length + modules.re.findall(
         '[\u1100-\u115f\u2600-\u27bf\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60\U0001f000-\U0001faff]', text
     ) | length) }}
@@ -34,9 +34,9 @@
     A name that is longer than the line stays whole, so that it can be copied, unless it must fit a
     cell. East Asian text has no spaces, and breaks anywhere.
 #}
-{% macro wrapped_lines(text, width, must_fit=false) %}
+{% macro _wrapped_lines(text, width, must_fit=false) %}
     {% set text = dbt_impact.one_line(text) %}
-    {% set extra = dbt_impact.text_width(text) - text | length %}
+    {% set extra = dbt_impact._text_width(text) - text | length %}
     {% if text | length + extra <= width %}
         {{ return([text]) }}
     {% endif %}
@@ -49,13 +49,13 @@
     The widest columns give way until the table fits, and their cells wrap. Those that can do so between
     words go first. A first cell that is too long takes a line of its own instead.
 #}
-{% macro text_table(header, rows, limit) %}
+{% macro _text_table(header, rows, limit) %}
     {% set grid = [header | map('upper') | list] + rows %}
     {% set columns = [] %}
     {% for index in range(header | length) %}
         {% set sizes = [] %}
         {% for row in grid %}
-            {% do sizes.append(dbt_impact.text_width(dbt_impact.one_line(row[index]))) %}
+            {% do sizes.append(dbt_impact._text_width(dbt_impact.one_line(row[index]))) %}
         {% endfor %}
         {% set words = ((grid[:1] if loop.first else grid) | map(attribute=index) | join(' ')).split() %}
         {% do columns.append({
@@ -77,17 +77,17 @@
     {% for row in grid %}
         {% set cells = [] %}
         {% for cell in row %}
-            {% do cells.append(dbt_impact.wrapped_lines(cell, widths[loop.index0], must_fit=true)) %}
+            {% do cells.append(dbt_impact._wrapped_lines(cell, widths[loop.index0], must_fit=true)) %}
         {% endfor %}
         {% if cells[0] | length > 1 %}
-            {% do lines.extend(dbt_impact.wrapped_lines(row[0], limit)) %}
+            {% do lines.extend(dbt_impact._wrapped_lines(row[0], limit)) %}
             {% set cells = [['']] + cells[1:] %}
         {% endif %}
         {% for depth in range(cells | map('length') | max) %}
             {% set padded = [] %}
             {% for cell in cells %}
                 {% set text = cell[depth] | default('') %}
-                {% do padded.append(text ~ ' ' * (widths[loop.index0] - dbt_impact.text_width(text))) %}
+                {% do padded.append(text ~ ' ' * (widths[loop.index0] - dbt_impact._text_width(text))) %}
             {% endfor %}
             {% do lines.append((padded | join('  ')).rstrip()) %}
         {% endfor %}

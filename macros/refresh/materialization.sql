@@ -18,7 +18,7 @@
     {% set existing = load_cached_relation(this) %}
     {% set relations = [target_relation] %}
     {# After an upgrade, `--empty` keeps the older release's tables, from which a new one cannot be built. #}
-    {% set refresh = dbt_impact.is_rehearsal() and not existing and dbt_impact.existing_table('impact_refresh') %}
+    {% set refresh = dbt_impact.is_empty_or_sample() and not existing and dbt_impact.existing_table('impact_refresh') %}
     {% if dbt_impact.is_passed_over() or (refresh and dbt_impact.last_refresh_id(refresh)) %}
         {{ return({'relations': dbt_impact.pass_over(existing)}) }}
     {% endif %}
@@ -36,12 +36,12 @@
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
 
-    {% if existing and (dbt_impact.is_rehearsal() or (strategy != 'view' and dbt_impact.follows_kept_refresh())) %}
+    {% if existing and (dbt_impact.is_empty_or_sample() or (strategy != 'view' and dbt_impact.follows_kept_refresh())) %}
         {% call statement('main') %}select 1 as kept{% endcall %}
     {% elif strategy == 'view' %}
         {% call statement('main') %}{{ dbt_impact.view_statement(target_relation, sql, existing) }}{% endcall %}
     {% else %}
-        {% set fresh = dbt_impact.build_beside(target_relation, sql, meta) %}
+        {% set fresh = dbt_impact._build_beside(target_relation, sql, meta) %}
         {% if strategy == 'publish' %}
             {% do relations.extend(dbt_impact.publish_refresh(target_relation, fresh)) %}
             {% do adapter.drop_relation(fresh) %}
@@ -69,7 +69,7 @@
 
 
 {# Build the model under a temporary name, so that a failure leaves the last good table. #}
-{% macro build_beside(target_relation, sql, meta) %}
+{% macro _build_beside(target_relation, sql, meta) %}
     {#
         A temporary table that is still there may be one that another refresh is loading. It is dropped and the
         other name is used, so that refresh fails and cannot publish a table that has only some of its rows.
@@ -93,7 +93,7 @@
     {% do dbt_impact.create_table(fresh, query['sql'], 'main') %}
     {% do dbt_impact.drop_scratch(query) %}
 
-    {% if dbt_impact.is_rehearsal() %}
+    {% if dbt_impact.is_empty_or_sample() %}
         {% do dbt_impact.delete_rows(fresh, '1 = 1') %}
     {% elif meta.get('impact_rows') %}
         {% do dbt_impact.insert_rows(fresh, dbt_impact[meta['impact_rows']](), stamp, are_plain=meta['impact_build'] == 'work') %}

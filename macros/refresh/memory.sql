@@ -57,7 +57,7 @@
     {% set former = dbt_impact.existing_table(name) %}
     {% set unbuilt = model['depends_on']['nodes'] | select('in', graph.nodes)
         | reject('in', selected_resources) | list %}
-    {% if former and not unbuilt and not dbt_impact.is_rehearsal() %}
+    {% if former and not unbuilt and not dbt_impact.is_empty_or_sample() %}
         {% do dbt_impact.delete_rows(former, '1 = 1') %}
     {% endif %}
 {% endmacro %}

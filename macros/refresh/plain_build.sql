@@ -34,7 +34,7 @@
             if name != 'impact_history_input' or dbt_impact.get_var(name) | lower != 'warehouse' %}
             {% do dbt_impact.input_relation(name) %}
         {% endfor %}
-    {% elif dbt_impact.is_building() and not dbt_impact.is_rehearsal()
+    {% elif dbt_impact.is_building() and not dbt_impact.is_empty_or_sample()
         and model['unique_id'] in selected_resources and dbt_impact.is_plain_build() %}
         {% set table = dbt_impact.own_relation('impact_last_build').incorporate(type='table') %}
         {% set existing = load_relation(table) %}
@@ -48,7 +48,7 @@
             'asset_id': 'text', 'digest': 'text', 'is_unsettled': 'boolean', 'invocation_id': 'text', 'is_first': 'boolean',
         })) %}
         {% do adapter.cache_added(table.incorporate(dbt_created=true)) %}
-        {% set rows = dbt_impact.last_build_rows(earlier) %}
+        {% set rows = dbt_impact._last_build_rows(earlier) %}
         {% do dbt_impact.insert_rows(table, rows, {
             'invocation_id': dbt_impact.sql_literal(invocation_id), 'is_first': 'false' if existing else 'true',
         }) %}
@@ -65,7 +65,7 @@
     One that may be built later is unsettled if a digest at or above it is not the `earlier` one, or if its
     table is missing, as a view is on Postgres while its parent is rebuilt.
 #}
-{% macro last_build_rows(earlier) %}
+{% macro _last_build_rows(earlier) %}
     {% set query %}
         select nodes.asset_id, nodes.materialization, nodes.node_fingerprint, nodes.parse_fingerprint, seen.columns_digest
         from {{ dbt_impact.own_relation('stg_impact_nodes') }} as nodes

@@ -22,11 +22,11 @@
             ~ ' from ' ~ work.render() ~ ' as work_table where 1 = 0'
         ) %}
     {% endfor %}
-    {% if dbt_impact.is_rehearsal() %}
+    {% if dbt_impact.is_empty_or_sample() %}
         {{ return(stores | list) }}
     {% endif %}
 
-    {% do dbt_impact.require_whole_refresh() %}
+    {% do dbt_impact._require_whole_refresh() %}
     {% set last_id = dbt_impact.last_refresh_id(refresh) %}
     {% if not dbt_impact.is_plain_build() %}
         {# The record of the last plain build is of no more use: anything may have been built since. #}
@@ -34,7 +34,7 @@
     {% elif not dbt_impact.plain_build_publishes(works, none if missing else last_id) %}
         {{ return(stores | list) }}
     {% endif %}
-    {% do dbt_impact.announce_registry(refresh) if not last_id %}
+    {% do dbt_impact._announce_registry(refresh) if not last_id %}
 
     {# From the clock, so that a failed or a concurrent refresh never shares its id with this one. #}
     {% set clock = (modules.datetime.datetime.now().timestamp() * 1000000) | int %}
@@ -52,7 +52,7 @@
 
 
 {# For the first refresh: where the registry is, and how to move it if it shares a schema with the project. #}
-{% macro announce_registry(refresh) %}
+{% macro _announce_registry(refresh) %}
     {% set place = [refresh.database, refresh.schema] | select | join('.') %}
     {% set neighbours = dbt_impact.project_nodes() | selectattr('resource_type', 'in', ['model', 'seed', 'snapshot'])
         | selectattr('schema', 'eq', model['schema']) | selectattr('database', 'eq', model['database']) | list %}
@@ -74,7 +74,7 @@
 
 
 {# Refuse to publish when a selector rebuilt one work table and left out another that reads it. #}
-{% macro require_whole_refresh() %}
+{% macro _require_whole_refresh() %}
     {% set advice = ', so the last refresh stays in place. Run: ' ~ dbt_impact.refresh_command() %}
     {% set works = [] %}
     {% for node in graph.nodes.values() | selectattr('package_name', 'eq', 'dbt_impact')

@@ -11,7 +11,7 @@
     impact_known_assets as the last refresh left it. `all_rows` adds the assets that have gone, and the rows
     that `dbt clone` copied from another target (`is_ours` is false), whose tables are not this target's.
 #}
-{% macro last_holdings(all_rows=false) -%}
+{% macro last_known_assets(all_rows=false) -%}
     {%- set is_ours = 'coalesce(kept_by = ' ~ dbt_impact.target_key() ~ ', true)' -%}
     select *, {{ is_ours }} as is_ours
     from ({{ dbt_impact.last_built('impact_known_assets', {
@@ -38,7 +38,7 @@
         node['package_name'] == 'dbt_impact' or node['resource_type'] == 'test'
     ) -%}
         {%- do names.append(node['schema'] ~ '.' ~ node['alias']) -%}
-        {%- do names.append(node['schema'] ~ '.impact_last_build__store') if node['name'] == 'impact_refresh' -%}
+        {%- do names.append(node['schema'] ~ '.impact_last_build') if node['name'] == 'impact_refresh' -%}
         {%- if node['config']['meta'].get('impact_store') -%}
             {%- do names.append(node['schema'] ~ '.' ~ node['config']['meta']['impact_store'] ~ '__store') -%}
         {%- endif -%}

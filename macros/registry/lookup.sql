@@ -6,7 +6,7 @@
     {{ return(registry.get('departed', {}).get(name) or dbt_impact.asset_named(assets, name) or dbt_impact.raise_error(
         'no table or asset is named "' ~ name ~ '" in ' ~ registry['name'] ~ '.'
         ~ dbt_impact.did_you_mean(name.split('.')[-1], 'select name from ' ~ assets)
-        ~ dbt_impact.if_it_is_new(registry)
+        ~ dbt_impact.refresh_hint(registry)
     )) }}
 {% endmacro %}
 
@@ -86,7 +86,7 @@
                 {% set examples = columns[:12] | map(attribute='column_name') | join(', ') %}
                 {% do dbt_impact.raise_error(
                     asset['name'] ~ ' has no column "' ~ name ~ '".'
-                    ~ (suggestion or ' Its columns include: ' ~ examples ~ '.') ~ dbt_impact.if_it_is_new(registry)
+                    ~ (suggestion or ' Its columns include: ' ~ examples ~ '.') ~ dbt_impact.refresh_hint(registry)
                 ) %}
             {% endif %}
             {% do subjects.append(dict(
@@ -144,7 +144,7 @@
 {% endmacro %}
 
 
-{% macro if_it_is_new(registry) %}
+{% macro refresh_hint(registry) %}
     {{ return(
         ' If it is newer than the refresh of ' ~ dbt_impact.local_time(dbt_impact.iso_time(registry['refreshed_at']))
         ~ ', run: ' ~ dbt_impact.refresh_command()

@@ -19,7 +19,7 @@
     {% if name not in registry['tables'] %}
         {% set relation = dbt_impact.registry_relation(name) %}
         {% if not load_relation(relation) %}
-            {% do dbt_impact.fail_without_registry(relation ~ ' does not exist') %}
+            {% do dbt_impact._fail_without_registry(relation ~ ' does not exist') %}
         {% endif %}
         {% do registry['tables'].update({name: relation}) %}
     {% endif %}
@@ -27,7 +27,7 @@
 {% endmacro %}
 
 
-{% macro fail_without_registry(cause) %}
+{% macro _fail_without_registry(cause) %}
     {% do dbt_impact.raise_error(
         'there is no registry to answer from: ' ~ cause ~ '. Build it with `' ~ dbt_impact.refresh_command()
         ~ "`, or read production's with --vars '{impact_database: ..., impact_schema: ...}'."
@@ -41,7 +41,7 @@
     {% set relation = dbt_impact.registry_table(registry, 'impact_refresh') %}
     {% set rows = dbt_impact.fetch_rows('select * from ' ~ relation ~ ' order by refresh_id desc limit 1') %}
     {% if not rows %}
-        {% do dbt_impact.fail_without_registry(relation ~ ' records no whole refresh, as after --empty') %}
+        {% do dbt_impact._fail_without_registry(relation ~ ' records no whole refresh, as after --empty') %}
     {% elif rows[0]['format_version'] > 2 %}
         {% do dbt_impact.raise_error(
             'a newer dbt_impact built ' ~ relation ~ '. Upgrade the package in packages.yml and run dbt deps.'

@@ -14,6 +14,6 @@
 
 
 {# `--empty` and `--sample` hide rows from the inputs, so nothing built from them is kept. #}
-{% macro is_rehearsal() %}
+{% macro is_empty_or_sample() %}
     {{ return(true if invocation_args_dict.get('empty') or invocation_args_dict.get('sample') else false) }}
 {% endmacro %}

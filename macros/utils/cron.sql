@@ -23,7 +23,7 @@
         ('month', 1, 12, 'jan feb mar apr may jun jul aug sep oct nov dec'.split()),
         ('weekday', 0, 7, 'sun mon tue wed thu fri sat'.split()),
     ] %}
-        {% set values = dbt_impact.cron_values(fields[loop.index0], lowest, highest, names) %}
+        {% set values = dbt_impact._cron_values(fields[loop.index0], lowest, highest, names) %}
         {% if not values %}
             {{ return({'problem': 'its ' ~ label ~ ' "' ~ fields[loop.index0]
                 ~ '" is not a value, range or step within ' ~ lowest ~ '-' ~ highest}) }}
@@ -43,7 +43,7 @@
 
 
 {# The sorted values of one field. None if any part of it is wrong. #}
-{% macro cron_values(field, lowest, highest, names) %}
+{% macro _cron_values(field, lowest, highest, names) %}
     {% set values = [] %}
     {% for part in field.split(',') %}
         {% set match = modules.re.fullmatch('(?:[*?]|([0-9a-z]+)(?:-([0-9a-z]+))?)(?:/(0*[1-9][0-9]?))?', part) %}

@@ -4,7 +4,7 @@
     {% if as_of is none or not execute %}
         {{ return(dbt_impact.to_utc(run_started_at)) }}
     {% endif %}
-    {{ return(dbt_impact.read_time(as_of, 'impact_as_of')) }}
+    {{ return(dbt_impact._read_time(as_of, 'impact_as_of')) }}
 {% endmacro %}
 
 
@@ -55,7 +55,7 @@
 {% endmacro %}
 
 
-{# An argument that names a moment in the past: what `read_time` takes, or `90m`, `1h 30m`, `2 days ago`. #}
+{# An argument that names a moment in the past: what `_read_time` takes, or `90m`, `1h 30m`, `2 days ago`. #}
 {% macro past_time_argument(name, value, required=false) %}
     {% if value is none or not value | string | trim %}
         {{ return(dbt_impact.text_argument(name, value, required)) }}
@@ -76,7 +76,7 @@
         {{ return(dbt_impact.to_utc(now - modules.datetime.timedelta(minutes=minutes | sum))) }}
     {% endif %}
 
-    {% set moment = dbt_impact.read_time(value, name, ' You can also count back, as in 3h or 2d.') %}
+    {% set moment = dbt_impact._read_time(value, name, ' You can also count back, as in 3h or 2d.') %}
     {% if moment > now %}
         {% do dbt_impact.raise_error(
             name ~ ' is ' ~ dbt_impact.local_time(dbt_impact.iso_time(moment)) ~ ', which is in the future: it is now '
@@ -89,7 +89,7 @@
 
 
 {# A typed date, or date and time, in UTC. Without an offset it is in `impact_timezone`. #}
-{% macro read_time(value, label, hint='') %}
+{% macro _read_time(value, label, hint='') %}
     {% set parts = modules.re.fullmatch(
         '(.+?)(?:(?:[t, ]+|,? at )([01]?\\d|2[0-3]):([0-5]\\d)(?::([0-5]\\d)(?:[.,]\\d+)?)? *([ap]m)?'
         ~ ' *(z|utc|gmt|(?:utc|gmt)?([+-])([01]?\\d):?([0-5]\\d)?)?)?',

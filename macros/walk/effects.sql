@@ -1,5 +1,5 @@
 {# Each effect in the order that answers list them, with what it asks of the asset's owner. #}
-{% macro effect_names() %}
+{% macro effect_advice() %}
     {{ return({
         'copy': 'It holds a copy. Backfill.',
         'transform': 'It computes from the column. Expect other numbers.',

@@ -8,7 +8,7 @@
     A macro call costs more than anything else in Jinja, so the loop over the hits makes none.
 #}
 {% macro reached_assets(registry, direction, subjects, is_drop=false) %}
-    {% set rows = dbt_impact.fetch_rows(dbt_impact.reach_query(registry, direction, subjects, is_drop)) %}
+    {% set rows = dbt_impact.fetch_rows(dbt_impact._reach_query(registry, direction, subjects, is_drop)) %}
     {% set known = subjects + rows %}
     {% set names = dict(zip(known | map(attribute='asset_id'), known | map(attribute='name'))) %}
 
@@ -75,7 +75,7 @@
 
 
 {# One row for each asset that the walk reached, with its path and last steps packed as in `walk_step`. #}
-{% macro reach_query(registry, direction, subjects, is_drop) %}
+{% macro _reach_query(registry, direction, subjects, is_drop) %}
     {% set fields = [
         'asset_id', 'name', 'resource_type', 'asset_type', 'materialization', 'audience', 'audience_rank',
         'on_incident', 'suggested_on_incident', 'owner', 'owner_email', 'notify', 'schedule', 'url',

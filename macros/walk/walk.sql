@@ -22,7 +22,7 @@
 {% macro walk_ctes(direction, assets, edges, explain=false, with_blocked=true) -%}
     {%- set rules = dbt_impact.upstream_rules(edges) if direction == 'upstream'
         else dbt_impact.downstream_rules(assets, edges, explain) -%}
-    {%- set effects = dbt_impact.effect_names() | list -%}
+    {%- set effects = dbt_impact.effect_advice() | list -%}
     {%- set cell_end = dbt_impact.sql_literal('\x1f') -%}
     {%- set first_path = "case when effect != 'descendant' then asset_id || " ~ cell_end ~ ' || column_name || '
         ~ cell_end ~ ' end' -%}
@@ -58,7 +58,7 @@
     {#- The key that differs most comes first, since Postgres sorts all states in each round. #}
     {{ dbt_impact.search_ctes(
         'starts',
-        dbt_impact.walk_step('frontier', 'steps', rules, explain),
+        dbt_impact._walk_step('frontier', 'steps', rules, explain),
         ['asset_id', 'effect', 'column_name', 'origin_asset_id', 'origin_column'],
         origin=none if explain else 'origin_asset_id',
     ) }},
@@ -75,7 +75,7 @@
     arrivals as (
         select *
         from (
-            {{ dbt_impact.walk_step('walk', 'near_steps', rules, explain) if explain else 'select * from walk' }}
+            {{ dbt_impact._walk_step('walk', 'near_steps', rules, explain) if explain else 'select * from walk' }}
         ) as reached
         where asset_id != origin_asset_id
     ),
@@ -114,7 +114,7 @@
     The states one step on from those in `states`. A path is text, since it has to cross from SQL to Jinja:
     stops are split by \x1e, and the asset, column and derivation of a stop by \x1f. No name holds either.
 #}
-{% macro walk_step(states, steps, rules, explain) -%}
+{% macro _walk_step(states, steps, rules, explain) -%}
     select
         origin_asset_id,
         origin_column,

@@ -2,7 +2,7 @@
 
 {# The columns in those schemas. #}
 {% macro warehouse_columns(schemas) %}
-    {{ return(dbt_impact.select_catalog('warehouse_columns', schemas, {
+    {{ return(dbt_impact._select_catalog('warehouse_columns', schemas, {
         'column_name': 'text', 'data_type': 'text', 'position': 'integer',
     }, 'columns', 'column_name, data_type, ordinal_position as position')) }}
 {% endmacro %}
@@ -10,7 +10,7 @@
 
 {# The tables and views in those schemas. The type is spelled as in `drop <type>`. #}
 {% macro warehouse_relations(schemas) %}
-    {{ return(dbt_impact.select_catalog(
+    {{ return(dbt_impact._select_catalog(
         'warehouse_relations', schemas, {'relation_type': 'text'},
         'tables', "case table_type when 'BASE TABLE' then 'table' else lower(table_type) end as relation_type"
     )) }}
@@ -21,7 +21,7 @@
     (database_name, schema_name, table_name) and the typed `columns`, by the dialect's entry `key`.
     An engine without one reads the `expressions` from that `view` of the standard information schema.
 #}
-{% macro select_catalog(key, schemas, columns, view, expressions) -%}
+{% macro _select_catalog(key, schemas, columns, view, expressions) -%}
     {%- set names = dbt_impact.lowered_list(schemas.values() | sum(start=[])) -%}
     {%- set own = dbt_impact.engine_sql(key, schemas=schemas, extra={'schema_names': names}) if schemas
         else dbt_impact.no_rows(dict(database_name='text', schema_name='text', table_name='text', **columns)) -%}

@@ -15,7 +15,7 @@
     {% set keys, starts, advance = found.groups() %}
     {% set before, _, earlier = sql[:found.start()].rpartition('with recursive') %}
     {% set table = dbt_impact.scratch_table(sql) %}
-    {% do dbt_impact.fill_levels(table, 'with ' ~ earlier, starts, advance, keys) %}
+    {% do dbt_impact._fill_levels(table, 'with ' ~ earlier, starts, advance, keys) %}
     {% set walk = 'walk as (select ' ~ keys ~ ', hops, path from ' ~ table ~ ')' %}
     {{ return(dbt_impact.run_searches(before ~ 'with ' ~ earlier ~ walk ~ sql[found.end():], scratch + [table])) }}
 {% endmacro %}
@@ -25,7 +25,7 @@
     Each statement goes several levels on, with duplicates removed at each, and adds the states that
     are new. The search is over when a statement's last level brings none.
 #}
-{% macro fill_levels(table, earlier, starts, advance, keys) %}
+{% macro _fill_levels(table, earlier, starts, advance, keys) %}
     {% set stride = 4 %}
     {% set aliased = modules.re.sub('\\bfrom frontier\\b(?! as )', 'from frontier as frontier', advance) %}
     {% for done in range(0, 100000, stride) %}

@@ -3,7 +3,7 @@
     if the values are only text, whole numbers, booleans and none, which some engines load faster as JSON.
 #}
 {% macro insert_rows(target, rows, extra={}, are_plain=false) %}
-    {% set problem = dbt_impact.write_problem(target) %}
+    {% set problem = dbt_impact._write_problem(target) %}
     {% do dbt_impact.raise_error(problem) if problem %}
     {% for statement in dbt_impact.insert_statements(target, rows, extra, are_plain) %}
         {% do dbt_impact.run_statement(statement) %}
@@ -12,7 +12,7 @@
 
 
 {# Why no row may be added to this relation, or none. #}
-{% macro write_problem(target) %}
+{% macro _write_problem(target) %}
     {% set found = target if target.type else load_relation(target) %}
     {{ return(
         target ~ ' is a view, as dbt clone leaves, so nothing was written through it. Give that target a registry of'
@@ -26,7 +26,7 @@
     Not every engine takes text for a date or a time.
 #}
 {% macro insert_statements(target, rows, extra={}, are_plain=false) %}
-    {% set problem = dbt_impact.write_problem(target) if rows else none %}
+    {% set problem = dbt_impact._write_problem(target) if rows else none %}
     {% do log('dbt_impact: ' ~ problem, info=true) if problem %}
     {% if problem or not rows %}
         {{ return([]) }}

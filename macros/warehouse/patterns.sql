@@ -2,21 +2,21 @@
 
 {# Whether `pattern` is found anywhere in the text. #}
 {% macro regex_finds(text, pattern) %}
-    {% set regex = dbt_impact.engine_pattern(pattern) %}
+    {% set regex = dbt_impact._engine_pattern(pattern) %}
     {{ return(dbt_impact.engine_sql('regex_finds', text=text, pattern=regex['literal'], extra=regex)) }}
 {% endmacro %}
 
 
 {# What the first group of `pattern` captures, or null. BigQuery refuses a second capturing group. #}
 {% macro regex_group(text, pattern) %}
-    {% set regex = dbt_impact.engine_pattern(pattern) %}
+    {% set regex = dbt_impact._engine_pattern(pattern) %}
     {{ return(dbt_impact.engine_sql('regex_group', text=text, pattern=regex['literal'], extra=regex)) }}
 {% endmacro %}
 
 
 {# The text with every match replaced. In `replacement`, \1 is the first group. #}
 {% macro replace_matches(text, pattern, replacement) %}
-    {% set regex = dbt_impact.engine_pattern(pattern) %}
+    {% set regex = dbt_impact._engine_pattern(pattern) %}
     {% set replacement = replacement | replace('$', '\\$') if regex['syntax'] == 'java' else replacement %}
     {% set group = ('$' if regex['syntax'] in ('java', 'pcre') else '\\') ~ regex['group'] %}
     {{ return(dbt_impact.engine_sql(
@@ -28,7 +28,7 @@
 
 {# A select of the `kept` columns of a relation, with one row for each match in `text`. #}
 {% macro select_matches(relation, kept, text, pattern, alias) %}
-    {% set regex = dbt_impact.engine_pattern(pattern) %}
+    {% set regex = dbt_impact._engine_pattern(pattern) %}
     {{ return(dbt_impact.engine_sql(
         'select_matches', relation=relation, kept=kept | join(', '), text=text, pattern=regex['literal'], alias=alias,
         extra=regex
@@ -46,7 +46,7 @@
     A pattern in the engine's `syntax`: its `literal`, that `unquoted`, and the number of its first `group`.
     POSIX has no `(?:`, so every group captures: `(?:a|b)(c)` becomes `(a|b)(c)`, and the group is 2.
 #}
-{% macro engine_pattern(pattern) %}
+{% macro _engine_pattern(pattern) %}
     {% set syntax, group = dbt_impact.sql_dialect()['regex_syntax'], 1 %}
     {% if syntax == 'posix' %}
         {% set token = '(\\\\.|\\[\\^?\\]?(?:\\\\.|[^\\]])*\\])|(\\()(\\?:)?' %}
@@ -54,7 +54,7 @@
         {% set group = marks.index('') + 1 if '' in marks else 1 %}
         {% set pattern = modules.re.sub(token, '\\1\\2', pattern) %}
     {% elif syntax == 'java' and ('$' in pattern or '|' in pattern) %}
-        {% set pattern = dbt_impact.java_pattern(pattern) %}
+        {% set pattern = dbt_impact._java_pattern(pattern) %}
     {% endif %}
     {% set literal = dbt_impact.sql_literals([pattern])[0] %}
     {{ return({'syntax': syntax, 'literal': literal, 'unquoted': literal[1:-1], 'group': group}) }}
@@ -65,7 +65,7 @@
     Java recurses for each turn of `(a|b)*`, and would overflow its stack on a long query, so that
     becomes the possessive `(a|b)*+`. Its `$` also matches before a last newline, so that becomes `\z`.
 #}
-{% macro java_pattern(pattern) %}
+{% macro _java_pattern(pattern) %}
     {% set pieces, has_choice = [], [false] %}
     {% for piece in modules.re.split('(\\\\.|\\[(?:\\\\.|[^\\]])*\\]|[)][*+]?[?]?|[(|$])', pattern) if piece %}
         {% do pieces.append('\\z' if piece == '$' else piece) %}

@@ -21,7 +21,7 @@
 {% macro plannable_query(sql) %}
     {% set too_many, place = 40, dbt_impact.sql_dialect()['stages_ctes_in'] %}
     {% set may_stage = place and (sql.count('select') > 10 or '/* once */' in sql) %}
-    {% set ctes = dbt_impact.statement_ctes(sql) if may_stage else [] %}
+    {% set ctes = dbt_impact._statement_ctes(sql) if may_stage else [] %}
     {% for cte in ctes | reverse %}
         {% for read in cte['reads'] if cte['readers'] %}
             {% do ctes[read].update(readers=ctes[read]['readers'] + 1) %}
@@ -35,7 +35,7 @@
             {% do cte.update(selects=cte['selects'] + ctes[read]['selects']) %}
         {% endfor %}
         {% if (cte['readers'] - 1) * cte['selects'] >= too_many and cte['mark'] != 'never stored' %}
-            {% set query = dbt_impact.cte_alone(sql, ctes, cte) %}
+            {% set query = dbt_impact._cte_alone(sql, ctes, cte) %}
             {% if place == 'script' %}
                 {% set table = 'impact_stage_' ~ loop.index %}
                 {% do script.append('create temp table ' ~ table ~ ' as\n' ~ query ~ '\n;\n') %}
@@ -47,7 +47,7 @@
             {% do cte.update(table=table, selects=1, reads=[]) %}
         {% endif %}
     {% endfor %}
-    {% set last = dbt_impact.cte_text(sql, ctes, ctes[-1]) if script or scratch else sql %}
+    {% set last = dbt_impact._cte_text(sql, ctes, ctes[-1]) if script or scratch else sql %}
     {{ return({'sql': script | join ~ last, 'scratch': scratch}) }}
 {% endmacro %}
 
@@ -56,7 +56,7 @@
     A statement's CTEs in the order in which they end, and last the statement itself. Each has its `name` and
     `mark`, the `start` and `end` of its body, its own `selects`, and the `index` of each CTE that it `reads`.
 #}
-{% macro statement_ctes(sql) %}
+{% macro _statement_ctes(sql) %}
     {% set tokens = '(?s)""".*?"""' ~ "|'(?:[^'\\\\]|\\\\.)*'" ~ '|"(?:[^"\\\\]|\\\\.)*"|`[^`]*`|--[^\\n]*|/\\*.*?\\*/'
         ~ '|\\bdistinct\\s+from\\b|\\b(?:from|join)\\s+(?P<read>\\w+)(?![\\w.(])|\\b(?P<select>select|join)\\b'
         ~ '|\\b(?P<cte>\\w+)\\s+as\\s*(?:/\\* (?P<mark>[a-z ]+) \\*/\\s*)?(?P<body>\\()|(?P<open>\\()|(?P<close>\\))' %}
@@ -88,7 +88,7 @@
 
 
 {# A CTE's body, in which each staged CTE reads its table. #}
-{% macro cte_text(sql, ctes, cte) %}
+{% macro _cte_text(sql, ctes, cte) %}
     {% set text = namespace(done='', at=cte['start']) %}
     {% for staged in ctes | selectattr('table') | sort(attribute='start') %}
         {% if text.at <= staged['start'] and staged['end'] <= cte['end'] %}
@@ -101,16 +101,16 @@
 
 
 {# A CTE as a query of its own. The CTEs that it needs are nested around it, since two may share a name. #}
-{% macro cte_alone(sql, ctes, cte) %}
+{% macro _cte_alone(sql, ctes, cte) %}
     {% set needed = cte['reads'] | list %}
-    {% set query = namespace(text=dbt_impact.cte_text(sql, ctes, cte), start=cte['start']) %}
+    {% set query = namespace(text=dbt_impact._cte_text(sql, ctes, cte), start=cte['start']) %}
     {% for other in ctes | reverse if other['end'] < cte['end'] %}
         {% if other['start'] > query.start %}
             {% do needed.extend(other['reads']) %}
         {% elif other['index'] in needed %}
             {% do needed.extend(other['reads']) %}
             {% set query.start = other['start'] %}
-            {% set query.text = 'with ' ~ other['name'] ~ ' as (' ~ dbt_impact.cte_text(sql, ctes, other)
+            {% set query.text = 'with ' ~ other['name'] ~ ' as (' ~ dbt_impact._cte_text(sql, ctes, other)
                 ~ '\n)\nselect * from (' ~ query.text ~ '\n)' %}
         {% endif %}
     {% endfor %}

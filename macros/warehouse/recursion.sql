@@ -18,7 +18,7 @@
         usual == 'recursive' and dbt_impact.is_reading() and not dbt_impact.is_building()
         and dbt_impact.can_only_read(dbt_impact.own_relation('impact_refresh'))
     ) -%}
-    {{ dbt_impact.recursive_search(starts, advance, keys, origin) }}
+    {{ dbt_impact._recursive_search(starts, advance, keys, origin) }}
     {%- else -%}
     {#- A query cannot loop, so this only marks the search's place for `run_searches`. -#}
     /* search by {{ keys | join(', ') }} from {{ starts }} */
@@ -40,7 +40,7 @@
     to tell the new ones (`hops = round_number`) from those reached again. Work grows with states and not with
     paths, and a cycle ends by itself. On DuckDB, an `origin` that has found nothing new is carried no further.
 #}
-{% macro recursive_search(starts, advance, keys, origin) -%}
+{% macro _recursive_search(starts, advance, keys, origin) -%}
     {%- set state = keys | join(', ') -%}
     rounds as (
         select {{ state }}, hops, path, 0 as round_number

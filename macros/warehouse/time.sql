@@ -25,7 +25,7 @@
         {{ return(dbt_impact.as_type(expression, 'timestamp')) }}
     {% endif %}
     {% set text = 'upper(' ~ dbt_impact.trimmed_text(expression) ~ ')' %}
-    {{ return(dbt_impact.engine_sql('typed_log_time', text=text) or dbt_impact.time_in_text(text)) }}
+    {{ return(dbt_impact.engine_sql('typed_log_time', text=text) or dbt_impact._time_in_text(text)) }}
 {% endmacro %}
 
 
@@ -33,7 +33,7 @@
     The pattern knows the calendar, because not every engine has a cast that survives 30 February.
     The text is then put in the one form that they all read.
 #}
-{% macro time_in_text(text) %}
+{% macro _time_in_text(text) %}
     {% set day = '([12][0-9]{3}[-/]((0?[1-9]|1[0-2])[-/](0?[1-9]|1[0-9]|2[0-8])'
         ~ '|(0?[13-9]|1[0-2])[-/](29|30)|(0?[13578]|1[02])[-/]31)'
         ~ '|20([02468][048]|[13579][26])[-/]0?2[-/]29)' %}

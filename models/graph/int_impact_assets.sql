@@ -58,7 +58,7 @@ parses as (
         -- A truncated or badly merged seed must not pass for a model that reads less.
         count(source_asset_id) >= coalesce(max(edge_count), 0) as is_whole,
         max(detail) as detail
-    from {{ dbt_impact.own_ref('stg_impact_parsed') }}
+    from {{ dbt_impact.own_ref('impact_parse_lines') }}
     where source_asset_id is not null or status in ('resolved', 'unresolved')
     group by target_asset_id
 ),

@@ -27,7 +27,7 @@ sightings as (
         source_asset_id as asset_id,
         source_column as column_name,
         'parse' as found_in
-    from {{ dbt_impact.own_ref('stg_impact_parsed') }}
+    from {{ dbt_impact.own_ref('impact_parse_lines') }}
 
     union all
 
@@ -35,9 +35,9 @@ sightings as (
         target_asset_id as asset_id,
         target_column as column_name,
         case when status = 'missing_column' then 'sql' else 'parse' end as found_in
-    from {{ dbt_impact.own_ref('stg_impact_parsed') }}
+    from {{ dbt_impact.own_ref('impact_parse_lines') }}
 
-    {% for edges in ['int_impact_assertions', 'int_impact_emitted_edges'] -%}
+    {% for edges in ['int_impact_written_edges', 'int_impact_emitted_edges'] -%}
         {% for side in ['source', 'target'] -%}
             union all
             select

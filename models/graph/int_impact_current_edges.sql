@@ -1,6 +1,7 @@
 -- The edges that today's project, inputs and logs show. A `ref` only says that a model reads some
 -- column of its parent, which is the edge `*` to `*`. Evidence that lists all the columns that are
 -- read, such as a parse, narrows the pair: `narrowed_by` is set, and the walk skips that edge.
+-- `is_doubt` marks an `unknown` edge from one column, which that evidence says nothing about.
 
 with declared as (
     select distinct
@@ -23,7 +24,7 @@ parsed as (
         parsed.kind,
         parsed.clause,
         targets.parse_state
-    from {{ dbt_impact.own_ref('stg_impact_parsed') }} as parsed
+    from {{ dbt_impact.own_ref('impact_parse_lines') }} as parsed
     inner join {{ dbt_impact.own_ref('int_impact_assets') }} as targets
         on parsed.target_asset_id = targets.asset_id
     where parsed.source_asset_id is not null
@@ -45,7 +46,7 @@ shared_tables as (
 ),
 
 written as (
-    select * from {{ dbt_impact.own_ref('int_impact_assertions') }}
+    select * from {{ dbt_impact.own_ref('int_impact_written_edges') }}
 ),
 
 flawed_lists as (

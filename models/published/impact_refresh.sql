@@ -9,7 +9,7 @@
 
 with parse as (
     select max(parsed_on) as parsed_on
-    from {{ dbt_impact.own_ref('stg_impact_parsed') }}
+    from {{ dbt_impact.own_ref('impact_parse_lines') }}
 ),
 
 project as (

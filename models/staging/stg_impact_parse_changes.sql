@@ -1,3 +1,4 @@
+-- The lines of a new parse that differ from the stored ones.
 {{ config(meta={'impact_rows': 'parse_change_rows'}) }}
 {%- set columns = [
     'source_asset_id', 'source_column', 'target_asset_id', 'target_column', 'kind', 'clause',

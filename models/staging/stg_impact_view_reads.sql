@@ -9,7 +9,7 @@ known_columns as (
 ),
 
 {{ dbt_impact.view_reads(
-    dbt_impact.stated_assets(), 'known_tables', 'known_columns', dbt_impact.project_schemas()
+    dbt_impact.project_and_input_assets(), 'known_tables', 'known_columns', dbt_impact.project_schemas()
 ) }}
 
 select

@@ -15,7 +15,7 @@ with seen_now as (
 ),
 
 seen_before as (
-    {{ dbt_impact.last_holdings(all_rows=true) }}
+    {{ dbt_impact.last_known_assets(all_rows=true) }}
 ),
 
 remembered as (

@@ -8,7 +8,7 @@
         {% set clear = asset['findings'] | selectattr('is_clear') | list %}
         {% set own, unjudged = [], {} %}
         {% for finding in clear %}
-            {% set search = dbt_impact.search_parents(traced, asset['asset_id'], finding) %}
+            {% set search = dbt_impact._search_parents(traced, asset['asset_id'], finding) %}
             {% do own.append(finding) if not search['is_explained'] %}
             {% do unjudged.update(search['unjudged']) %}
         {% endfor %}
@@ -26,7 +26,7 @@
         {% do suspects.append({
             'asset_id': asset['asset_id'], 'name': asset['name'], 'owner': asset['owner'], 'hops': asset['hops'],
             'findings': reported | map(attribute='report') | list,
-            'inspects': dbt_impact.inspected_columns(traced, asset['asset_id']),
+            'inspects': dbt_impact._inspected_columns(traced, asset['asset_id']),
             'unjudged_parents': unjudged.values() | list,
         }) if reported %}
     {% endfor %}
@@ -39,7 +39,7 @@
     table, or that could not be counted or compared; the last kind are returned as `unjudged`. A finding
     about a column is followed along the edges into that column.
 #}
-{% macro search_parents(traced, asset_id, finding) %}
+{% macro _search_parents(traced, asset_id, finding) %}
     {% set queue, unjudged = [(asset_id, finding['column'])], {} %}
     {# The queue grows as it is read. #}
     {% for child_id, column in queue %}
@@ -51,7 +51,7 @@
                 or (column and (column == '*' or edge['target_column'] in (column, '*')))
             ) %}
             {% set source_column = edge['source_column'] if matters else none %}
-            {% set causes = dbt_impact.possible_causes(parent['findings'], finding, edge['kind'], source_column) %}
+            {% set causes = dbt_impact._possible_causes(parent['findings'], finding, edge['kind'], source_column) %}
             {% if causes | selectattr('is_clear') | list %}
                 {{ return({'is_explained': true, 'unjudged': {}}) }}
             {% endif %}
@@ -70,7 +70,7 @@
 
 
 {# Those of a parent's findings that could cause its child's, along an edge of `kind` from `source_column`. #}
-{% macro possible_causes(parent_findings, finding, kind, source_column) %}
+{% macro _possible_causes(parent_findings, finding, kind, source_column) %}
     {% set causes = [] %}
     {% for cause in parent_findings %}
         {% set has_changed = cause['basis'] in ('median', 'registry') %}
@@ -86,7 +86,7 @@
 
 
 {# The columns by which an asset chooses rows, with those of the ephemeral models and jobs that feed it. #}
-{% macro inspected_columns(traced, asset_id) %}
+{% macro _inspected_columns(traced, asset_id) %}
     {% set queue, found = [asset_id], [] %}
     {% for child_id in queue %}
         {% for edge in traced[child_id]['edges'] %}

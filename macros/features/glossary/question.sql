@@ -28,7 +28,7 @@
         'the glossary of ' ~ registry['name'] ~ ' has no term "' ~ term ~ '".'
         ~ (dbt_impact.did_you_mean(term, 'select term as name from ' ~ glossary)
             or " Terms come from impact_glossary_input and from a column's meta.term; impact_glossary lists them.")
-        ~ dbt_impact.if_it_is_new(registry)
+        ~ dbt_impact.refresh_hint(registry)
     ) if not rows %}
 
     {% set subjects, mappings, missing = [], [], [] %}

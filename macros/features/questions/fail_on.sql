@@ -12,7 +12,7 @@
     {% set lowest = dbt_impact.choice_argument('fail_on', fail_on, audiences) %}
     {% set passing = audiences[audiences.index(lowest) + 1:] | reject('eq', 'unclassified') | list %}
 
-    {% set uncleared = dbt_impact.uncleared_assets(registry, subjects, found['hit'] + found['hidden'], gaps) %}
+    {% set uncleared = dbt_impact._uncleared_assets(registry, subjects, found['hit'] + found['hidden'], gaps) %}
     {% set failing = {} %}
     {% for asset in found['hit'] + uncleared if asset['audience'] not in passing %}
         {% do failing.setdefault((asset['asset_id'], asset['name']), {
@@ -31,7 +31,7 @@
       not_refreshed  it is, or comes after, a node that reads an affected asset and has changed since the refresh
       not_resolved   it is, or comes after, a registration whose names the refresh could not resolve
 #}
-{% macro uncleared_assets(registry, subjects, hits, gaps) %}
+{% macro _uncleared_assets(registry, subjects, hits, gaps) %}
     {% set changed = dbt_impact.changed_nodes(registry) %}
     {% set nodes = dbt_impact.project_nodes() %}
     {% set nodes = dict(zip(nodes | map(attribute='unique_id'), nodes)) %}

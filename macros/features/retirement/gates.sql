@@ -63,16 +63,16 @@
     {% endfor %}
 
     {{ return({
-        'unused': dbt_impact.unused_blockers(facts) | select | list,
+        'unused': dbt_impact._unused_blockers(facts) | select | list,
         'announced': announced | select | list,
-        'tombstoned': dbt_impact.tombstone_blockers(facts) | select | list,
+        'tombstoned': dbt_impact._tombstone_blockers(facts) | select | list,
         'observed': observed | select | list,
         'dropped': dropped | select | list,
     }) }}
 {% endmacro %}
 
 
-{% macro unused_blockers(facts) %}
+{% macro _unused_blockers(facts) %}
     {% set entry, tombstoned_on = facts['entry'], facts['fields']['tombstoned_on'] %}
     {% set is_unread = entry['usage_state'] == 'unread' %}
     {% set own_reads = facts['live_reads'] | selectattr('is_own') | map(attribute='last_on') | list %}
@@ -98,7 +98,7 @@
 {% endmacro %}
 
 
-{% macro tombstone_blockers(facts) %}
+{% macro _tombstone_blockers(facts) %}
     {% set entry, table, tombstone = facts['entry'], facts['table'], facts['tombstone'] %}
     {% set day, drop_after = facts['fields']['tombstoned_on'], facts['fields']['drop_after'] %}
     {% set is_drop_due = day and drop_after and drop_after < facts['today'] %}

@@ -82,7 +82,7 @@
         ) }}) as reads
         left join {{ catalog }} as entries on reads.asset_id = entries.asset_id
         where reads.asset_id is not null
-            or reads.started_at >= {{ dbt_impact.timestamp_literal(dbt_impact.blind_since()) }}
+            or reads.started_at >= {{ dbt_impact.timestamp_literal(dbt_impact.opaque_queries_since()) }}
         group by entries.asset_id, entries.name, reads.user_name
         order by last_on desc, entries.name nulls last, reads.user_name
     {% endset %}

@@ -9,7 +9,7 @@
 #}
 {% macro check_asset(asset, bad_since, now) %}
     {% set parents, writers = asset['parents'], asset['writers'] %}
-    {% set input = dbt_impact.earliest_bad_times(parents, bad_since) %}
+    {% set input = dbt_impact._earliest_bad_times(parents, bad_since) %}
     {# The only parent that dbt declares for a source is another node on the same table. #}
     {% set twin = asset['resource_type'] == 'source' and parents | selectattr('derivation', 'eq', 'declared') | first %}
 
@@ -18,18 +18,18 @@
     {% if not input %}
         {# Its parents are good, so only a read that the registry does not know of can be bad. #}
         {% set new_reads = asset['runs'] | selectattr('is_new') | rejectattr('is_shared') | list %}
-        {% do reasons.extend(dbt_impact.runs_on_bad_input(new_reads, parents, input, bad_since, now)) if new_reads %}
+        {% do reasons.extend(dbt_impact._runs_on_bad_input(new_reads, parents, input, bad_since, now)) if new_reads %}
     {% elif asset['materialization'] in ('view', 'ephemeral')
         or asset['asset_type'] in ('view', 'sql function', 'semantic_model', 'metric') %}
         {% do inherited.append(({'cause': 'view', 'evidence': 'view'}, input)) %}
     {% elif twin %}
         {% do inherited.append(({'cause': 'same_table', 'evidence': 'lineage', 'name': twin['name']}, input)) %}
     {% elif writers != parents or asset['materialization'] %}
-        {% do reasons.extend(dbt_impact.runs_on_bad_input(asset['runs'], parents, input, bad_since, now)) %}
-        {% do reasons.extend(dbt_impact.unrecorded_runs(asset, input, now)) %}
+        {% do reasons.extend(dbt_impact._runs_on_bad_input(asset['runs'], parents, input, bad_since, now)) %}
+        {% do reasons.extend(dbt_impact._unrecorded_runs(asset, input, now)) %}
     {% endif %}
     {% if writers %}
-        {% set times = dbt_impact.earliest_bad_times(writers, bad_since) %}
+        {% set times = dbt_impact._earliest_bad_times(writers, bad_since) %}
         {% do inherited.append(({'cause': 'written', 'evidence': 'lineage'}, times)) %}
     {% endif %}
     {% for reason, times in inherited %}
@@ -59,7 +59,7 @@
 
 
 {# The times from which any of these assets is bad. #}
-{% macro earliest_bad_times(assets, bad_since) %}
+{% macro _earliest_bad_times(assets, bad_since) %}
     {% set earliest = {} %}
     {% for asset in assets %}
         {% for certainty, time in bad_since[asset['asset_id']].items() %}
@@ -74,7 +74,7 @@
     Of the runs that had not ended when what they read may have gone bad, the first of each certainty.
     `caveat` says why a run only may have used bad data.
 #}
-{% macro runs_on_bad_input(runs, parents, input, bad_since, now) %}
+{% macro _runs_on_bad_input(runs, parents, input, bad_since, now) %}
     {% set parent_ids = parents | map(attribute='asset_id') | list %}
     {% set first = {} %}
     {% for run in runs %}
@@ -105,8 +105,8 @@
 
 
 {# Outside its recorded periods an asset may have run, and if it was due then, it likely did. #}
-{% macro unrecorded_runs(asset, input, now) %}
-    {% set unrecorded_at = dbt_impact.first_unrecorded(asset['periods'], input['maybe'], now) %}
+{% macro _unrecorded_runs(asset, input, now) %}
+    {% set unrecorded_at = dbt_impact._first_unrecorded(asset['periods'], input['maybe'], now) %}
     {% if not unrecorded_at %}
         {{ return([]) }}
     {% endif %}
@@ -118,7 +118,7 @@
     {% set search = namespace(start=input['likely'] if reason['has_schedule'] else none) %}
     {% for attempt in range(asset['periods'] | length + 1) if search.start %}
         {% set due = dbt_impact.cron_due(asset['cron'], search.start) %}
-        {% set search.start = dbt_impact.first_unrecorded(asset['periods'], due, now) if due and due <= now else none %}
+        {% set search.start = dbt_impact._first_unrecorded(asset['periods'], due, now) if due and due <= now else none %}
         {% if due and search.start == due %}
             {{ return([dict(reason, cause='due', evidence='schedule', certainty='likely', ran_at=due), reason]) }}
         {% endif %}
@@ -128,7 +128,7 @@
 
 
 {# The first time from `start` on that none of the periods covers, or none if they reach to now. #}
-{% macro first_unrecorded(periods, start, now) %}
+{% macro _first_unrecorded(periods, start, now) %}
     {% set reached = namespace(time=start, is_covered=false) %}
     {% for period in periods | sort(attribute='from') if period['from'] <= reached.time <= period['until'] %}
         {% set reached.time = period['until'] %}

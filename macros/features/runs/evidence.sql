@@ -20,7 +20,7 @@
     {% endfor %}
 
     {% set built = assets.values() | selectattr('resource_type', 'in', ['model', 'snapshot', 'seed']) | list %}
-    {% do dbt_impact.add_hook_periods(registry, built, since) if built %}
+    {% do dbt_impact._add_hook_periods(registry, built, since) if built %}
 
     {# Events cover an asset from its first run to the last event that a refresh has read from any job. One dated
        after that refresh only shows a wrong clock. A malformed event may be any job's run, so then none counts. #}
@@ -80,7 +80,7 @@
     command that is still running or was killed, so the period begins after the last command that lacked a hook.
     A command that began over a day before `since` and never ended is taken to be dead.
 #}
-{% macro add_hook_periods(registry, assets, since) %}
+{% macro _add_hook_periods(registry, assets, since) %}
     {% set query %}
         with commands as (
             select

@@ -22,9 +22,9 @@
     {% elif cause == 'written' %}
         {% set text = 'It is written by ' ~ asset['writers'] | join(', ', 'name') ~ '.' %}
     {% elif cause == 'due' %}
-        {% set text = 'An estimate: it was due then. ' ~ dbt_impact.unrecorded_text(asset) %}
+        {% set text = 'An estimate: it was due then. ' ~ dbt_impact._unrecorded_text(asset) %}
     {% elif cause == 'unrecorded' %}
-        {% set text = dbt_impact.unrecorded_text(asset)
+        {% set text = dbt_impact._unrecorded_text(asset)
             ~ (' Its schedule suggests no run.' if reason['has_schedule'] else '') %}
     {% elif cause == 'mention' %}
         {% set text = 'It only names the column.' %}
@@ -48,7 +48,7 @@
 
 
 {# Why a run could have gone unseen: where the asset's recorded periods stop, or why it has none. #}
-{% macro unrecorded_text(asset) %}
+{% macro _unrecorded_text(asset) %}
     {% set time, sentences = asset['reason']['unrecorded_at'], [] %}
     {% for evidence, periods in asset['periods'] | groupby('evidence') %}
         {% set before = periods | selectattr('from', 'le', time) | max(attribute='until') | default(none) %}

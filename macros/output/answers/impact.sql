@@ -12,7 +12,7 @@
 
     {% set present = hits | map(attribute='effects') | sum(start=[]) %}
     {% set advice = [] %}
-    {% for effect, text in dbt_impact.effect_names().items() if effect in present %}
+    {% for effect, text in dbt_impact.effect_advice().items() if effect in present %}
         {% do advice.append(effect ~ ': ' ~ text) %}
     {% endfor %}
 
@@ -37,12 +37,12 @@
     ] + (dbt_impact.what_ran_blocks(answer, format) if answer['since'] else []) + [
         {'title': 'What each effect asks of its owner', 'list': advice},
         {'text': 'Data tests that touch it: ' ~ (tests or 'none') ~ '.'},
-    ] + dbt_impact.rebuild_blocks(answer, format) + dbt_impact.trust_blocks(answer, format)) }}
+    ] + dbt_impact._rebuild_blocks(answer, format) + dbt_impact.coverage_and_gap_blocks(answer, format)) }}
 {% endmacro %}
 
 
 {# The command that rebuilds the affected models, and what to do about those that it leaves with bad rows. #}
-{% macro rebuild_blocks(answer, format) %}
+{% macro _rebuild_blocks(answer, format) %}
     {% set selector = answer['rebuild_selector'] %}
     {% if not selector %}
         {{ return([{'text': 'No dbt model needs a rebuild.'}]) }}

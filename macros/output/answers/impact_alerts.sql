@@ -15,5 +15,5 @@
         {% endfor %}
         {% do blocks.append({'title': title, 'list': symptoms} if symptoms else {'text': title}) %}
     {% endfor %}
-    {{ return(blocks + dbt_impact.trust_blocks(answer, format)) }}
+    {{ return(blocks + dbt_impact.coverage_and_gap_blocks(answer, format)) }}
 {% endmacro %}

@@ -13,5 +13,5 @@
         },
         {'warnings': answer['warnings']},
         {'header': ['Measure', 'Region', 'Granularity', 'Covered', 'Share'], 'rows': rows},
-    ] + dbt_impact.trust_blocks(answer, format)[1:]) }}
+    ] + dbt_impact.coverage_and_gap_blocks(answer, format)[1:]) }}
 {% endmacro %}

@@ -8,7 +8,7 @@
         [{'list' if format == 'markdown' else 'code': answer['note'].split('\n')}, {'warnings': answer['warnings']}]
         + dbt_impact.what_ran_blocks(answer, format)
         + [next_step]
-        + dbt_impact.trust_blocks(answer, format)
+        + dbt_impact.coverage_and_gap_blocks(answer, format)
     ) }}
 {% endmacro %}
 

@@ -30,5 +30,5 @@
         {'title': 'To undo the tombstone, run', 'code': [sql['undo']]} if 'undo' in sql,
         {'text': 'To recover it: ' ~ answer['recovery']} if 'drop' in sql,
         {'title': 'To drop it, run', 'code': [sql['drop']]} if 'drop' in sql,
-    ] + dbt_impact.trust_blocks(dict(answer, gaps=other_gaps), format)) }}
+    ] + dbt_impact.coverage_and_gap_blocks(dict(answer, gaps=other_gaps), format)) }}
 {% endmacro %}

@@ -72,5 +72,5 @@
             'code': seed['rows'] if seed['input'] else [seed['header']] + seed['rows'],
         }) %}
     {% endfor %}
-    {{ return(blocks + dbt_impact.trust_blocks(answer, format)) }}
+    {{ return(blocks + dbt_impact.coverage_and_gap_blocks(answer, format)) }}
 {% endmacro %}

@@ -22,18 +22,18 @@
         },
         {'text': dbt_impact.summary_text(answer)},
         {'warnings': answer['warnings']},
-    ] + (dbt_impact.check_blocks(answer, format) if is_checked else []) + [
+    ] + (dbt_impact._check_blocks(answer, format) if is_checked else []) + [
         {'header': ['Asset', 'Type', 'Effect', 'Hops', 'Columns', 'Owner'], 'rows': rows, 'of_assets': true},
         {'title': 'More pipeline models', 'list': folded['folds']},
         {'text': 'To look for the cause, add check: true. It would scan '
             ~ dbt_impact.count_text(answer['relations_to_scan'], 'relation') ~ ', for counts only.'
         } if not is_checked and answer['relations_to_scan'],
-    ] + dbt_impact.trust_blocks(answer, format)) }}
+    ] + dbt_impact.coverage_and_gap_blocks(answer, format)) }}
 {% endmacro %}
 
 
 {# Each suspect, then the counts. With over 15 relations, text lists only those that have something to report. #}
-{% macro check_blocks(answer, format) %}
+{% macro _check_blocks(answer, format) %}
     {% set blocks = [] %}
     {% for suspect in answer['suspects'] %}
         {% set lines = [] %}

@@ -22,7 +22,7 @@
 
 
 {# How every answer ends, in four blocks: coverage, gaps that could hide an asset, other gaps, and the registry. #}
-{% macro trust_blocks(answer, format) %}
+{% macro coverage_and_gap_blocks(answer, format) %}
     {% set fractions, phrases = [], [] %}
     {% for measure, words in [
         ('models_resolved', 'models resolved to columns'),

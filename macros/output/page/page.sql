@@ -5,7 +5,7 @@
 {% macro render_html(picture, answer) -%}
 {%- set one_line = dbt_impact.one_line -%}
 {%- set headline = one_line(picture['blocks'][0]['headline']) | e -%}
-{%- set trust = dbt_impact.trust_blocks(answer, 'html') -%}
+{%- set trust = dbt_impact.coverage_and_gap_blocks(answer, 'html') -%}
 {%- set unaffected = answer.get('unaffected', []) | map(attribute='name') | list -%}
 
 {#- The paragraphs under the headline stay there, and other blocks go last. The page has its own table of assets. -#}
@@ -34,7 +34,7 @@
   <p class="eyebrow">{{ picture['heading'] }}</p>
   <button id="theme" type="button" hidden></button>
   <h1>{{ headline }}</h1>
-  {{ dbt_impact.html_blocks(summary) }}
+  {{ dbt_impact._html_blocks(summary) }}
 </header>
 <main>
 <section id="trust" class="card" aria-label="Coverage and gaps">
@@ -51,7 +51,7 @@
   {%- for block in trust if block.get('list') %}
   <details{{ ' open' if block['could_hide'] }}>
     <summary>{{ block['title'] }} ({{ block['list'] | length }})</summary>
-    <div class="gaps" tabindex="0">{{ dbt_impact.html_blocks([{'list': block['list']}]) }}</div>
+    <div class="gaps" tabindex="0">{{ dbt_impact._html_blocks([{'list': block['list']}]) }}</div>
   </details>
   {%- endfor %}
 </section>
@@ -87,18 +87,18 @@
 </section>
   {%- endif %}
   {%- if rest %}
-  <section id="rest" class="card" aria-label="More">{{ dbt_impact.html_blocks(rest) }}</section>
+  <section id="rest" class="card" aria-label="More">{{ dbt_impact._html_blocks(rest) }}</section>
   {%- endif %}
 </div>
 </main>
-<footer>{{ dbt_impact.html_blocks(trust[-1:]) }}</footer>
+<footer>{{ dbt_impact._html_blocks(trust[-1:]) }}</footer>
 <script id="data" type="application/json">{{ tojson({
     'nodes': picture['nodes'],
     'edges': picture['edges'],
     'isUpstream': picture['is_upstream'],
     'startLabel': picture['start_label'],
     'hopLabel': picture['hop_label'],
-    'advice': {} if picture['is_upstream'] else dbt_impact.effect_names(),
+    'advice': {} if picture['is_upstream'] else dbt_impact.effect_advice(),
     'unaffected': unaffected,
     'beyond': answer.get('beyond_max_hops', 0),
 }) | replace('<', '\\u003c') }}</script>
@@ -109,7 +109,7 @@
 
 
 {# Blocks as a fragment of HTML. #}
-{% macro html_blocks(blocks) -%}
+{% macro _html_blocks(blocks) -%}
 {%- set one_line = dbt_impact.one_line -%}
 {%- for block in blocks -%}
     {%- if block['title'] %}<h2>{{ one_line(block['title']) | e }}</h2>{% endif -%}

@@ -32,10 +32,10 @@
         {%- elif how == 'query' -%}
             {%- set cell = 'nullif(' ~ dbt_impact.as_type(adapter.quote(column.name)) ~ ", '')" -%}
         {%- elif how == 'date' -%}
-            {%- set cell = dbt_impact.date_cell(input, name, cell) -%}
+            {%- set cell = dbt_impact._date_cell(input, name, cell) -%}
         {%- elif how == 'time' -%}
             {%- set cell = adapter.quote(column.name) if column.dtype.lower().startswith(('timestamp', 'date'))
-                else dbt_impact.time_cell(input, name, cell, problems) if input['is_checked'] else cell -%}
+                else dbt_impact._time_cell(input, name, cell, problems) if input['is_checked'] else cell -%}
             {%- do times.update({name: dbt_impact.log_time('cells.' ~ name, column.dtype)}) -%}
         {%- endif -%}
         {%- do cells.append(cell ~ ' as ' ~ name) -%}
@@ -55,7 +55,7 @@
 
 
 {# SQL for a cell as a date. No engine refuses an ambiguous 01/02/2026, so each distinct spelling is read here. #}
-{% macro date_cell(input, name, cell) %}
+{% macro _date_cell(input, name, cell) %}
     {% set day = 'coalesce(' ~ dbt_impact.regex_group(cell, '^([0-9]{4}-[0-9]{2}-[0-9]{2})') ~ ', ' ~ cell ~ ')' %}
     {% set query = 'select distinct ' ~ day ~ ' as spelling from ' ~ input['rows'] ~ ' order by 1' %}
     {% set respelled = [] %}
@@ -77,7 +77,7 @@
     SQL for a cell as the text that `log_time` reads: "20 Mar 2026 7:15 PM" becomes "2026-03-20 19:15". One program
     writes the whole column, so a 25/03/2026 in it settles what its 01/02/2026 means.
 #}
-{% macro time_cell(input, name, cell, problems) %}
+{% macro _time_cell(input, name, cell, problems) %}
     {% set finds, part = dbt_impact.regex_finds, dbt_impact.regex_group %}
     {% set text = 'upper(' ~ cell ~ ')' %}
     {% set day = 'coalesce(' ~ part(text, '^([^:]*[^0-9:])[0-9]{1,2}:[0-9]{2}') ~ ', ' ~ text ~ ')' %}

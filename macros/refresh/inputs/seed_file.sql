@@ -56,10 +56,10 @@
         or (wanted[key] not in ('number', 'date') and not dbt_impact.is_text_type(column.dtype)) %}
         {% do at_risk.append(key) %}
     {% endfor %}
-    {% set cells = dbt_impact.seed_cells(input['label'], header) if header and (has_other_columns or at_risk) else {} %}
+    {% set cells = dbt_impact._seed_cells(input['label'], header) if header and (has_other_columns or at_risk) else {} %}
     {% set changed = [] %}
     {% for key in at_risk if not has_other_columns
-        and not dbt_impact.is_loaded_as_written(cells.get(key), input['rows'], loaded[key], wanted[key]) %}
+        and not dbt_impact._is_loaded_as_written(cells.get(key), input['rows'], loaded[key], wanted[key]) %}
         {% do changed.append(key) %}
     {% endfor %}
     {% if not (has_other_columns or changed) %}
@@ -106,7 +106,7 @@
 
 
 {# The cells below a seed's `header`, as a list of texts for each of its keys. #}
-{% macro seed_cells(label, header) %}
+{% macro _seed_cells(label, header) %}
     {# agate's error for a row that is wider than its table names no file, so there are spare columns to catch it. #}
     {% set width, spare = header['keys'] | length, 0 if header['is_as_configured'] else 30 %}
     {% set table = header['read'](
@@ -125,7 +125,7 @@
 
 
 {# Whether a column of `table` says what the file's `cells` do. Without the file, only a timestamp is distrusted. #}
-{% macro is_loaded_as_written(cells, table, column, how) %}
+{% macro _is_loaded_as_written(cells, table, column, how) %}
     {% set re = modules.re %}
     {% if cells is none %}
         {{ return(how != 'time' or not column.dtype.lower().startswith(('timestamp', 'datetime'))) }}

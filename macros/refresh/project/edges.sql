@@ -19,7 +19,7 @@
         {% endfor %}
         {# All three keys of meta that hold edges end in "columns", and most nodes have none of them. #}
         {% if 'columns' in [node['source_meta'], node['meta'], node['config']['meta'], node['columns']] | string %}
-            {% do rows.extend(dbt_impact.meta_edges(node, parents)) %}
+            {% do rows.extend(dbt_impact._meta_edges(node, parents)) %}
         {% endif %}
     {% endfor %}
     {{ return(rows) }}
@@ -31,7 +31,7 @@
     and `source_columns: [{model, column}]` on its columns. An entry that cannot be read keeps its text for a source.
     That names no asset, so it becomes a gap and the node's lists narrow nothing.
 #}
-{% macro meta_edges(node, parents) %}
+{% macro _meta_edges(node, parents) %}
     {% set text, meta = dbt_impact.meta_text, dbt_impact.read_meta(node) %}
     {% set lists, referenced = meta['all']['columns'], meta['all']['referenced_columns'] %}
     {% set listed = {

@@ -25,7 +25,7 @@
         path, ['line'], text, header=false, encoding='utf-8-sig', delimiter='\uffff', quoting=3
     ).columns[0].values() | select | list %}
     {% set file_digest, stored = local_md5(lines | join('\n')), {} %}
-    {% set table = dbt_impact.last_built('stg_impact_parsed', {'target_asset_id': 'text', 'digest': 'text'}) %}
+    {% set table = dbt_impact.last_built('impact_parse_lines', {'target_asset_id': 'text', 'digest': 'text'}) %}
     {% for row in dbt_impact.fetch_rows('select distinct target_asset_id, digest from (' ~ table ~ ') as kept') %}
         {% do stored.update({row['target_asset_id']: row['digest']}) %}
     {% endfor %}

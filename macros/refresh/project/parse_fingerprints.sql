@@ -6,7 +6,7 @@
 {% macro parse_fingerprints(nodes) %}
     {% set models = nodes | selectattr('resource_type', 'in', ['model', 'snapshot']) | list %}
     {% set has_seed = dbt_impact.is_set('impact_parsed_input') %}
-    {% set stored = dbt_impact.existing_table('stg_impact_parsed') %}
+    {% set stored = dbt_impact.existing_table('impact_parse_lines') %}
     {# Without a parse nothing is compared with them, except that a plain build tells by them what it may change. #}
     {% if not (has_seed or env_var('DBT_IMPACT_PARSE_FILE', '') or dbt_impact.is_plain_build()
         or (stored and dbt_impact.fetch_rows('select 1 as one from ' ~ stored ~ ' limit 1'))) %}
@@ -15,7 +15,7 @@
     {% endif %}
 
     {% set index = dbt_impact.uses_index() %}
-    {% set hooks = dbt_impact.project_hooks(index, nodes) %}
+    {% set hooks = dbt_impact._project_hooks(index, nodes) %}
     {% set v1_keys = [
         'unique_key', 'incremental_strategy', 'incremental_predicates', 'merge_update_columns',
         'merge_exclude_columns', 'strategy', 'updated_at', 'check_cols', 'sql_header',
@@ -122,7 +122,7 @@
     write `into` a table of each name, as a hook may fill another model than its own. `facts` has what each pair uses.
     `all` has each node's pre-hooks and post-hooks, and `guards` those that only call impact_guard.
 #}
-{% macro project_hooks(index, nodes) %}
+{% macro _project_hooks(index, nodes) %}
     {% set re = modules.re %}
     {# The parser reads only the macros that a hook names, so a computed name leads nowhere here. #}
     {% set index = dict(index, any_macro=[], steps={}, facts={}) %}

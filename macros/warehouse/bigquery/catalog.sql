@@ -1,7 +1,7 @@
 {# Each union starts with a select of no rows, which names the columns even if no dataset can be read. #}
 {% macro bigquery_columns(schemas) -%}
     {{ dbt_impact.warehouse_columns({}) }}
-    {% for dataset in dbt_impact.bigquery_datasets(schemas) -%}
+    {% for dataset in dbt_impact._bigquery_datasets(schemas) -%}
     union all
     select table_catalog, table_schema, table_name, column_name, data_type, ordinal_position
     from {{ dataset }}.INFORMATION_SCHEMA.COLUMNS
@@ -12,7 +12,7 @@
 
 {% macro bigquery_relations(schemas) -%}
     {{ dbt_impact.warehouse_relations({}) }}
-    {% for dataset in dbt_impact.bigquery_datasets(schemas) -%}
+    {% for dataset in dbt_impact._bigquery_datasets(schemas) -%}
     union all
     select
         table_catalog,
@@ -34,7 +34,7 @@
     {%- for project in ([target.database] + schemas | list) | select if dbt_impact.is_reading() -%}
         {%- do regions.update({dbt_impact.bigquery_region(project): project}) -%}
     {%- endfor -%}
-    {%- set listed = dbt_impact.bigquery_readable(regions | list, ['TABLES', 'ROUTINES']) -%}
+    {%- set listed = dbt_impact._bigquery_readable(regions | list, ['TABLES', 'ROUTINES']) -%}
     with listed_objects as (
         {{ dbt_impact.no_rows({
             'object_type': 'text', 'database_name': 'text', 'schema_name': 'text', 'object_name': 'text',
@@ -86,7 +86,7 @@
     The datasets that `schemas` names, as BigQuery spells them. One that is missing,
     forbidden or in another location would fail the whole query, so it is left out.
 #}
-{% macro bigquery_datasets(schemas) %}
+{% macro _bigquery_datasets(schemas) %}
     {% set datasets = [] %}
     {% for database, names in schemas.items() if dbt_impact.is_reading() %}
         {% set project, names = database or target.database, names | map('lower') | list %}
@@ -101,12 +101,12 @@
             {% do datasets.append('`' ~ project ~ '`.`' ~ name ~ '`') %}
         {% endfor %}
     {% endfor %}
-    {{ return(dbt_impact.bigquery_readable(datasets | unique(case_sensitive=true) | list, ['TABLES'])) }}
+    {{ return(dbt_impact._bigquery_readable(datasets | unique(case_sensitive=true) | list, ['TABLES'])) }}
 {% endmacro %}
 
 
 {# The datasets or regions whose `views` of the information schema can be read. #}
-{% macro bigquery_readable(scopes, views) %}
+{% macro _bigquery_readable(scopes, views) %}
     {% set queries, readable = [], [] %}
     {% for scope in scopes %}
         {% set from_scope = '(select count(*) from ' ~ scope ~ '.INFORMATION_SCHEMA.' %}

@@ -6,13 +6,13 @@
     {% set room = dbt_impact.sql_dialect()['load_limits']['characters'] // (queries | map('length') | max + 500) %}
     {% set outcomes = [] %}
     {% for batch in queries | batch([room or 1, 100] | min) %}
-        {% set together = dbt_impact.bigquery_trapped([
+        {% set together = dbt_impact._bigquery_trapped([
             'select to_json_string([(' ~ batch | join('), (') ~ ')])'
         ])[0]['result'] if batch | length > 1 else none %}
         {% for result in fromjson(together or '[]') %}
             {% do outcomes.append({'result': result, 'problem': none}) %}
         {% else %}
-            {% do outcomes.extend(dbt_impact.bigquery_trapped(batch)) %}
+            {% do outcomes.extend(dbt_impact._bigquery_trapped(batch)) %}
         {% endfor %}
     {% endfor %}
     {{ return(outcomes) }}
@@ -23,7 +23,7 @@
     One script traps the error of each query. The message of a data error would quote a value, so
     only those about names, grants and limits are kept.
 #}
-{% macro bigquery_trapped(queries) %}
+{% macro _bigquery_trapped(queries) %}
     {% set harmless = '(?:Access Denied|Not found|Unrecognized name|Cannot query over|Query exceeded limit)'
         ~ '[^\\n]{0,300}' %}
     {% set home = none if target.location else dbt_impact.bigquery_home() %}

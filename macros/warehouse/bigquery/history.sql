@@ -11,7 +11,7 @@
     {% endfor %}
     {% set projects = ([target.database, target.execution_project] + given) | select | unique | sort %}
     {% set name = 'BigQuery JOBS of ' ~ projects | join(', ') %}
-    {% set found = dbt_impact.bigquery_job_views(projects) %}
+    {% set found = dbt_impact._bigquery_job_views(projects) %}
     {% set fix = 'Grant roles/bigquery.resourceViewer on that project to ' ~ found['login'] ~ '.' %}
     {% if not found['views'] %}
         {{ return(dbt_impact.unreadable_log(name, found['problems'] | join('; '), fix)) }}
@@ -28,10 +28,10 @@
     {% endfor %}
     {{ return({
         'name': name,
-        'rows': dbt_impact.bigquery_job_rows(
+        'rows': dbt_impact._bigquery_job_rows(
             found['views'], since, dbt_impact.days_before(since, 1).strftime(jobs_since)
         ),
-        'reads': dbt_impact.bigquery_job_reads(found['views'], since.strftime(jobs_since)),
+        'reads': dbt_impact._bigquery_job_reads(found['views'], since.strftime(jobs_since)),
         'has_columns': false,
         'retention_days': 180,
         'delay_minutes': 5,
@@ -52,7 +52,7 @@
     The `views` that can be read, each with its arrays of relations, the `problems` of the others, and
     dbt's `login`. Logical and materialized views are listed in newer columns, which a view may lack.
 #}
-{% macro bigquery_job_views(projects) %}
+{% macro _bigquery_job_views(projects) %}
     {% set fields = 'select as struct project_id, dataset_id, table_id from ' %}
     {% set arrays = [
         'array(' ~ fields ~ 'unnest(referenced_tables))',
@@ -92,7 +92,7 @@
     sure to have dbt's comment and the client's labels, so its statements take them from there.
     A script runs for at most a day, so the filter `is_sought` starts a day before `since`.
 #}
-{% macro bigquery_job_rows(views, since, is_sought) -%}
+{% macro _bigquery_job_rows(views, since, is_sought) -%}
     {%- set script = 'over (partition by project_id, coalesce(parent_job_id, job_id))' -%}
     select
         datetime(creation_time, 'UTC') as started_at,
@@ -144,7 +144,7 @@
     A read of `events_*` is one of each table whose name starts so, and a read of such a table is one
     of the source `events_*`.
 #}
-{% macro bigquery_job_reads(views, is_sought) -%}
+{% macro _bigquery_job_reads(views, is_sought) -%}
     select query_id, database_name, schema_name, table_name, cast(null as string) as column_name
     from (
         select listed.* except (table_name), coalesce(shards.table_name, listed.table_name) as shard

@@ -22,7 +22,7 @@
     {% for query, plan in zip(queries, dbt_impact.fetch_rows(query)) %}
         {% set problem = plan['problem'].split('\n')[0]
             if plan['error_type'] not in (none, 'not implemented', 'serialization')
-            else 'a value in it causes an error' if plan['reads_view'] and dbt_impact.duckdb_query_fails(query)
+            else 'a value in it causes an error' if plan['reads_view'] and dbt_impact._duckdb_query_fails(query)
             else none %}
         {% do outcomes.append({'result': none, 'problem': problem}) %}
         {% do sound.extend([] if problem else [query]) %}
@@ -43,7 +43,7 @@
     is turned off, or it would skip the view; `json_execute_serialized_sql` plans on a connection of its
     own. An error rolls back the open transaction, so that is committed first.
 #}
-{% macro duckdb_query_fails(query) %}
+{% macro _duckdb_query_fails(query) %}
     {% do dbt_impact.run_statement(
         'create or replace temporary view impact_trial as select * from json_execute_serialized_sql(json_serialize_sql('
         ~ dbt_impact.sql_literal(query) ~ '))'

@@ -19,7 +19,7 @@
                 and (setting in ('0', 'all') or source in ('user', 'database user', 'client', 'session'))
         {% endset %}
         {{ return({
-            'name': name, 'rows': dbt_impact.csvlog_rows(csvlog),
+            'name': name, 'rows': dbt_impact._csvlog_rows(csvlog),
             'partial': [] if dbt_impact.fetch_rows(logs_all) else [
                 'The server logs only some statements to ' ~ name ~ '. Set log_min_duration_statement = 0.'
             ],
@@ -74,7 +74,7 @@
     and execute, only the last counts. `log_statement` logs it before it runs, and again if it fails.
     An empty row stands for one that was cut off, and so comes out as malformed.
 #}
-{% macro csvlog_rows(csvlog) -%}
+{% macro _csvlog_rows(csvlog) -%}
     {%- set prefix = '^(?:duration: [0-9.]+ ms +)?(?:statement|execute (?!fetch from )[^:]*): ' -%}
     select
         -- The log gives its zone as an abbreviation, and Postgres takes India's IST for Israel's.

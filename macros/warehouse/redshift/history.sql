@@ -10,10 +10,10 @@
         'select user_id from sys_query_history where start_time >= ' ~ dbt_impact.timestamp_literal(since)
         ~ ' and user_id > 1 and user_id != current_user_id limit 1'
     ) %}
-    {% set reads = dbt_impact.redshift_reads(since, retention_days) %}
+    {% set reads = dbt_impact._redshift_reads(since, retention_days) %}
     {{ return({
         'name': 'SYS_QUERY_HISTORY',
-        'rows': dbt_impact.redshift_statements(since, reads),
+        'rows': dbt_impact._redshift_statements(since, reads),
         'reads': reads,
         'has_columns': false,
         'retention_days': retention_days,
@@ -40,7 +40,7 @@
     The log covers every database, and a development one has the same table names. So a statement sent
     to another database counts only if it names one of the project's, or scanned a table there.
 #}
-{% macro redshift_statements(since, reads) -%}
+{% macro _redshift_statements(since, reads) -%}
     {%- set literal, as_type = dbt_impact.sql_literal, dbt_impact.as_type -%}
     {%- set databases = (dbt_impact.project_schemas() | list + [target.database])
         | select | map('lower') | unique | list -%}
@@ -108,7 +108,7 @@
     The tables that each statement scanned and did not write. A cache hit scans nothing, and takes the
     scans of its first run. A step can name a table as dbt first built it, or a materialized view's store.
 #}
-{% macro redshift_reads(since, retention_days) -%}
+{% macro _redshift_reads(since, retention_days) -%}
     {%- set as_type, replace = dbt_impact.as_type, dbt_impact.replace_matches -%}
     {%- set table = dbt_impact.regex_group('scans.table_path', '^[^.]*[.][^.]*[.](.+)$') -%}
     select

@@ -3,7 +3,7 @@
     forbidden would fail it, and a large one refuses a filter that is not on exact names, so both
     are looked up first. With `everywhere`, it covers every schema of those databases.
 #}
-{% macro snowflake_catalog(view, columns, schemas, everywhere=false) %}
+{% macro _snowflake_catalog(view, columns, schemas, everywhere=false) %}
     {% set own = api.Relation.create(database=target.database).include(schema=false, identifier=false) %}
     {% set found, lookups = {}, [] %}
     {% for database, names in schemas.items() if dbt_impact.is_reading() %}
@@ -11,7 +11,7 @@
         {% set usable = [own.render()] if name | upper == target.database | trim('"') | upper else [] %}
         {# Another database's name may be stored in upper case, or as it was given. #}
         {% for spelling in [name | upper, name] | unique(case_sensitive=true) %}
-            {% if not usable and dbt_impact.snowflake_shows(spelling, 'information_schema', 'schemata') %}
+            {% if not usable and dbt_impact._snowflake_shows(spelling, 'information_schema', 'schemata') %}
                 {% do usable.append(dbt_impact.quoted_name(spelling)) %}
             {% endif %}
         {% endfor %}
@@ -44,7 +44,7 @@
 
 
 {# dbt gives no columns, rather than an error, for a view that is absent or forbidden. #}
-{% macro snowflake_shows(database, schema, view) %}
+{% macro _snowflake_shows(database, schema, view) %}
     {{ return(adapter.get_columns_in_relation(api.Relation.create(
         database, schema, view, quote_policy={'database': true, 'schema': false, 'identifier': false}
     )) | length > 0) }}
@@ -52,7 +52,7 @@
 
 
 {% macro snowflake_columns(schemas) %}
-    {{ return(dbt_impact.snowflake_catalog(
+    {{ return(dbt_impact._snowflake_catalog(
         'columns',
         'table_catalog as database_name, table_schema as schema_name, table_name, column_name, data_type,'
         ~ ' ordinal_position as position',
@@ -73,7 +73,7 @@
             else 'table'
         end as relation_type
     {%- endset %}
-    {{ return(dbt_impact.snowflake_catalog('tables', columns, schemas)) }}
+    {{ return(dbt_impact._snowflake_catalog('tables', columns, schemas)) }}
 {% endmacro %}
 
 
@@ -82,19 +82,19 @@
     with dynamic tables and SQL functions, but is up to three hours late and needs a grant.
 #}
 {% macro snowflake_definitions(schemas) -%}
-    {%- set views = dbt_impact.snowflake_catalog(
+    {%- set views = dbt_impact._snowflake_catalog(
         'views',
         "'view' as object_type, table_catalog as database_name, table_schema as schema_name,"
         ~ ' table_name as object_name, view_definition as definition',
         schemas, everywhere=true
     ) -%}
-    {%- set functions = dbt_impact.snowflake_catalog(
+    {%- set functions = dbt_impact._snowflake_catalog(
         'functions',
         'function_catalog, function_schema, function_name, function_definition, function_language',
         schemas, everywhere=true
     ) -%}
     {#- A procedure in another language builds its SQL as it runs, so it counts as unreadable. -#}
-    {%- set procedures = dbt_impact.snowflake_catalog(
+    {%- set procedures = dbt_impact._snowflake_catalog(
         'procedures',
         "'sql function', procedure_catalog, procedure_schema, procedure_name,"
         ~ " case when procedure_language = 'SQL' then procedure_definition end",
@@ -114,7 +114,7 @@
     from listed_objects
 
     {%- if schemas and dbt_impact.is_reading()
-        and dbt_impact.snowflake_shows('SNOWFLAKE', 'account_usage', 'object_dependencies') %}
+        and dbt_impact._snowflake_shows('SNOWFLAKE', 'account_usage', 'object_dependencies') %}
 
     union all
 

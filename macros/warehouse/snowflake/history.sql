@@ -27,7 +27,7 @@
     {% set has_accesses = accesses['result'] == '1' %}
     {% set log = {
         'name': name,
-        'rows': dbt_impact.snowflake_statements(starts, login['result'], has_accesses, not sessions['problem']),
+        'rows': dbt_impact._snowflake_statements(starts, login['result'], has_accesses, not sessions['problem']),
         'login': login['result'],
         'retention_days': 365,
         'delay_minutes': 180 if has_accesses else 45,
@@ -38,9 +38,9 @@
     } %}
     {% if has_accesses %}
         {% do log.update(
-            reads=dbt_impact.snowflake_reads(starts, not dependencies['problem']),
+            reads=dbt_impact._snowflake_reads(starts, not dependencies['problem']),
             has_columns=true,
-            lineage=dbt_impact.snowflake_lineage(starts),
+            lineage=dbt_impact._snowflake_lineage(starts),
         ) %}
         {% if dependencies['problem'] %}
             {% do log['blind_spots'].append(
@@ -65,7 +65,7 @@
     go. Text near that size in bytes is taken for cut. Then the table that dbt's login writes names
     the node.
 #}
-{% macro snowflake_statements(starts, login, has_accesses, has_sessions) -%}
+{% macro _snowflake_statements(starts, login, has_accesses, has_sessions) -%}
     {%- set is_cut = 'octet_length(queries.query_text) >= 99000' -%}
     {%- set head = 'lower(substr(queries.query_text, 1, 20000))' -%}
     {%- set writes = '^\\s*(?:create\\s[a-z\\s]*(?:table|view)|insert\\s+into|merge\\s+into)\\s+(?:[^\\s.]+[.])*"?' -%}
@@ -158,11 +158,11 @@
     A result from the cache may have no record, and a fresh query has none yet, so either takes
     that of a run of the same text.
 #}
-{% macro snowflake_reads(starts, has_dependencies) -%}
+{% macro _snowflake_reads(starts, has_dependencies) -%}
     {%- set text = dbt_impact.json_text -%}
     select
         coalesce(runs.query_id, recorded.query_id) as query_id,
-        {{ dbt_impact.snowflake_name_parts(
+        {{ dbt_impact._snowflake_name_parts(
             'coalesce(inner_views.inner_name, recorded.object_name)' if has_dependencies else 'recorded.object_name',
             "case when inner_views.inner_name is null then recorded.column_name else '*' end"
                 if has_dependencies else 'recorded.column_name',
@@ -178,10 +178,10 @@
                 else {{ text('fields.item', 'columnName') }}
             end as column_name
         from snowflake.account_usage.access_history as accesses
-        {{ dbt_impact.snowflake_join_items(
+        {{ dbt_impact._snowflake_join_items(
             'objects', 'accesses.direct_objects_accessed', 'accesses.base_objects_accessed'
         ) }}
-        {{ dbt_impact.snowflake_join_items('fields', "get_path(objects.item, 'columns')", is_outer=true) }}
+        {{ dbt_impact._snowflake_join_items('fields', "get_path(objects.item, 'columns')", is_outer=true) }}
         where accesses.query_start_time >= {{ starts[1] }}
             and upper({{ text('objects.item', 'objectDomain') }}) not in ('STAGE', 'TRUNCATED')
             -- A merge or an update lists its own target.
@@ -210,7 +210,7 @@
             and lower(queries.execution_status) = 'success'
     ) as runs on recorded.query_id = runs.record_id
     {%- if has_dependencies %}
-    left join ({{ dbt_impact.snowflake_inner_views() }}) as inner_views
+    left join ({{ dbt_impact._snowflake_inner_views() }}) as inner_views
         on replace(recorded.object_name, '"', '') = inner_views.outer_name
     {%- endif %}
     where coalesce(runs.start_time, recorded.query_start_time) >= {{ starts[0] }}
@@ -221,7 +221,7 @@
     ACCESS_HISTORY leaves out the views between the one that was named and its tables. This gives
     each view with those up to four levels under it, and once with a null, which stands for itself.
 #}
-{% macro snowflake_inner_views() -%}
+{% macro _snowflake_inner_views() -%}
     {%- set links -%}
         select
             referencing_database || '.' || referencing_schema || '.' || referencing_object_name as outer_name,
@@ -250,12 +250,12 @@
     The columns that each write named as its sources, and those of the tables under them. dbt merges
     from a temporary view, for which only the latter tell anything.
 #}
-{% macro snowflake_lineage(starts) -%}
+{% macro _snowflake_lineage(starts) -%}
     {%- set text = dbt_impact.json_text -%}
     select
         started_at,
         {%- for side in ['source_', 'target_'] %}
-        {{ dbt_impact.snowflake_name_parts(
+        {{ dbt_impact._snowflake_name_parts(
             side ~ 'name', side ~ 'field', [side ~ 'database', side ~ 'schema', side ~ 'table', side ~ 'column']
         ) }}{{ ',' if loop.first }}
         {%- endfor %}
@@ -267,9 +267,9 @@
             {{ text('targets.item', 'objectName') }} as target_name,
             {{ text('fields.item', 'columnName') }} as target_field
         from snowflake.account_usage.access_history as accesses
-        {{ dbt_impact.snowflake_join_items('targets', 'accesses.objects_modified') }}
-        {{ dbt_impact.snowflake_join_items('fields', "get_path(targets.item, 'columns')") }}
-        {{ dbt_impact.snowflake_join_items(
+        {{ dbt_impact._snowflake_join_items('targets', 'accesses.objects_modified') }}
+        {{ dbt_impact._snowflake_join_items('fields', "get_path(targets.item, 'columns')") }}
+        {{ dbt_impact._snowflake_join_items(
             'sources',
             "as_array(get_path(fields.item, 'directSources'))", "as_array(get_path(fields.item, 'baseSources'))"
         ) }}
@@ -280,7 +280,7 @@
 
 
 {# A recorded table and column as four columns without quotes, named by `aliases`. A quoted part may hold dots. #}
-{% macro snowflake_name_parts(table, column, aliases) -%}
+{% macro _snowflake_name_parts(table, column, aliases) -%}
     {%- set part = '("([^"]|"")*"|[^."]+)' -%}
     {%- set pattern = "'^" ~ part ~ '[.]' ~ part ~ "[.](.+)$'" -%}
     {%- for alias in aliases %}
@@ -295,7 +295,7 @@
     A join of the items of one or two arrays, as `<alias>.item`. `flatten` takes no `on`, so `outer` is what keeps
     a row that has no items. Its other columns are renamed, since a query may have a `path` or an `index` of its own.
 #}
-{% macro snowflake_join_items(alias, array, other_array=none, is_outer=false) -%}
+{% macro _snowflake_join_items(alias, array, other_array=none, is_outer=false) -%}
     cross join table(flatten(input => {% if other_array -%}
         array_cat(coalesce({{ array }}, array_construct()), coalesce({{ other_array }}, array_construct()))
     {%- else %}{{ array }}{% endif %}{{ ', outer => true' if is_outer }})) as {{ alias }} (

@@ -3,7 +3,7 @@
     one that is missing or forbidden. It holds names in lower case, and refuses a scan that is not
     filtered on the bare columns. A Hive metastore has none: see metastore.sql.
 #}
-{% macro unity_condition(schemas) %}
+{% macro _unity_condition(schemas) %}
     {% set conditions = [] %}
     {% for database, names in schemas.items() if not dbt_impact.is_metastore(database) %}
         {% do conditions.append(
@@ -16,7 +16,7 @@
 
 
 {% macro spark_columns(schemas) -%}
-    {%- set in_unity = dbt_impact.unity_condition(schemas) -%}
+    {%- set in_unity = dbt_impact._unity_condition(schemas) -%}
     select database_name, schema_name, table_name, listed.column_name, listed.data_type, listed.position
     from ({{ dbt_impact.metastore_relations(schemas, with_columns=true) }}) as relations
     lateral view inline(columns) listed
@@ -36,7 +36,7 @@
 
 
 {% macro spark_relations(schemas) -%}
-    {%- set in_unity = dbt_impact.unity_condition(schemas) -%}
+    {%- set in_unity = dbt_impact._unity_condition(schemas) -%}
     select database_name, schema_name, table_name, relation_type
     from ({{ dbt_impact.metastore_relations(schemas) }}) as relations
     {% if in_unity -%}
@@ -64,7 +64,7 @@
     {%- endfor -%}
     select 'view' as object_type, database_name, schema_name, table_name as object_name, definition
     from ({{ dbt_impact.metastore_relations(in_metastore, with_definitions=true) }}) as relations
-    {% if dbt_impact.unity_condition(schemas) -%}
+    {% if dbt_impact._unity_condition(schemas) -%}
     union all
     select 'view', table_catalog, table_schema, table_name, replace(view_definition, 'source: ', 'select * from ')
     from system.information_schema.views

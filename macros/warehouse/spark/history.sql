@@ -53,8 +53,8 @@
         'retention_days': 365,
         'delay_minutes': delay_minutes,
         'login': login,
-        'rows': dbt_impact.databricks_statements(times, is_read),
-        'reads': dbt_impact.databricks_reads(times, is_read),
+        'rows': dbt_impact._databricks_statements(times, is_read),
+        'reads': dbt_impact._databricks_reads(times, is_read),
         'lineage': lineage,
         'blind_spots': [
             'Databricks shows no read by storage path, by Delta Sharing or from another region, and on'
@@ -67,7 +67,7 @@
 
 
 {# Text that is redacted or encrypted has no space. The length at which text is cut is not published. #}
-{% macro databricks_statements(times, is_read) -%}
+{% macro _databricks_statements(times, is_read) -%}
     {#- A service principal is named by its application id. A job may run under a person's name. -#}
     {%- set principal = '^[0-9a-f]{8}-[-0-9a-f]{27}$' -%}
     {%- set has_text = 'coalesce(' ~ dbt_impact.regex_finds('statement_text', '\\s') ~ ', false)' -%}
@@ -121,7 +121,7 @@
 
 
 {# Each read counts for its own statement, and for those that took its result from the cache. #}
-{% macro databricks_reads(times, is_read) -%}
+{% macro _databricks_reads(times, is_read) -%}
     select
         explode(array_union(array(recorded.read_by), coalesce(cache_hits.statement_ids, array()))) as query_id,
         recorded.source_table_catalog as database_name,

@@ -25,7 +25,7 @@
                     'relation_type': 'view' if is_view else 'table',
                 } %}
                 {% if with_columns %}
-                    {% do relation.update(columns=dbt_impact.metastore_columns(relation, information)) %}
+                    {% do relation.update(columns=dbt_impact._metastore_columns(relation, information)) %}
                 {% elif with_definitions and is_view %}
                     {% do relation.update(definition=modules.re.split(
                         '\\nView (?:Original Text|Schema Mode|Catalog and Namespace|Query Output Columns): ',
@@ -45,7 +45,7 @@
 
 
 {# Outside Databricks, a metastore does not hold a Delta table's columns, and the table is asked. #}
-{% macro metastore_columns(relation, information) %}
+{% macro _metastore_columns(relation, information) %}
     {% set found = modules.re.findall(
         '(?m)^ \\|-- (.+): (\\S.*) \\(nullable = \\w+\\)$', information.rpartition('\nSchema: root')[2]
     ) %}

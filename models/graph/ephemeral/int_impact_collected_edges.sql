@@ -157,7 +157,7 @@ parsed_copies as (
         target_asset_id,
         target_column,
         kind
-    from {{ dbt_impact.own_ref('stg_impact_parsed') }}
+    from {{ dbt_impact.own_ref('impact_parse_lines') }}
     where kind = 'copy'
 ),
 

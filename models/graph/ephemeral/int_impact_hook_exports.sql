@@ -1,5 +1,5 @@
 -- Each asset that the project's hooks export.
-{% set parsed = dbt_impact.own_ref('stg_impact_parsed') %}
+{% set parsed = dbt_impact.own_ref('impact_parse_lines') %}
 
 -- A procedure that a hook calls counts too, as it may write anywhere. Its detail is
 -- database.schema.name, with * for a part that the call leaves out.

@@ -1,6 +1,6 @@
 -- Faults in the edges that people wrote, and edges that nobody wrote.
 {% set gap = dbt_impact.gap_columns %}
-{% set stated_edges = dbt_impact.own_ref('int_impact_assertions') %}
+{% set stated_edges = dbt_impact.own_ref('int_impact_written_edges') %}
 {% set assets = dbt_impact.own_ref('int_impact_assets') %}
 {% set columns = dbt_impact.own_ref('int_impact_columns') %}
 {% set edges = dbt_impact.own_ref('int_impact_edges') %}

@@ -3,7 +3,7 @@
 {% set say = dbt_impact.sql_sentence %}
 {% set assets = dbt_impact.own_ref('int_impact_assets') %}
 {% set edges = dbt_impact.own_ref('int_impact_edges') %}
-{% set parsed = dbt_impact.own_ref('stg_impact_parsed') %}
+{% set parsed = dbt_impact.own_ref('impact_parse_lines') %}
 
 with whole_parse as (
     select

@@ -129,7 +129,7 @@ copiers as (
         -- A bare LIMIT or a sample changes the rows through no column.
         and assets.asset_id not in (
             select parsed.target_asset_id
-            from {{ dbt_impact.own_ref('stg_impact_parsed') }} as parsed
+            from {{ dbt_impact.own_ref('impact_parse_lines') }} as parsed
             where parsed.clause = 'rows' and parsed.target_asset_id is not null
         )
     group by edges.target_asset_id

@@ -4,7 +4,7 @@
 
 {% set key = dbt_impact.relation_key %}
 {% set assets = dbt_impact.own_ref('impact_assets') %}
-{% set last_known = dbt_impact.last_holdings(all_rows=true) %}
+{% set last_known = dbt_impact.last_known_assets(all_rows=true) %}
 {% set table_types = dbt_impact.literal_list([
     'registered', 'table', 'view', 'materialized view', 'dynamic table', 'sql function',
     'model', 'seed', 'snapshot', 'source',

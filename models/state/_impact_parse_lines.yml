@@ -1,7 +1,7 @@
 version: 2
 
 models:
-  - name: stg_impact_parsed
+  - name: impact_parse_lines
     description: >
       One row for each line of the last column parse that the registry was given. The lines are those of the seed
       that `dbt-impact parse` writes. They share a table so that a parse is replaced in one step, and a model's

@@ -1,3 +1,4 @@
+-- The last parse: the stored lines, with those of the assets that a new parse changed replaced.
 {%- set changes = dbt_impact.own_ref('stg_impact_parse_changes') %}
 {%- set columns = [
     'source_asset_id', 'source_spelling', 'target_asset_id', 'target_spelling', 'kind', 'clause',
@@ -5,7 +6,7 @@
 ] %}
 
 with stored as (
-    {{ dbt_impact.last_built('stg_impact_parsed', dict(zip(columns, ['text'] * 10))) }}
+    {{ dbt_impact.last_built('impact_parse_lines', dict(zip(columns, ['text'] * 10))) }}
 ),
 
 parse as (
