@@ -48,11 +48,9 @@ models:
 seeds:
   dbt_impact:
     +schema: impact
-    # A drop would take users' views with it on Postgres.
-    +full_refresh: false
-    # The spaces keep configs directly under a user's `seeds:` from winning, as for `materialized` above.
-    "delimiter ": "{{ ',' if dbt_version.startswith('1.') else {} }}"
-    "enabled ": "{{ (true if dbt_version.startswith('1.') else {}) | as_native }}"
+    # On dbt 1.x the package reads its seed's file, and needs no table: see macros/registry/gap_types.sql.
+    # The space keeps a config directly under a user's `seeds:` from winning, as for `materialized` above.
+    "enabled ": "{{ (false if dbt_version.startswith('1.') else {}) | as_native }}"
 
 data_tests:
   dbt_impact:

@@ -46,10 +46,13 @@ def test_an_upward_or_sideways_call_is_found(caller, callee):
     assert layers.upward_calls(macros) == [(macros["low"], macros["high"])]
 
 
-def test_only_the_materialization_and_the_dialect_call_a_macro_by_a_computed_name():
-    found = {macro.path.name for macro in MACROS.values() if "dbt_impact[" in macro.text}
+def test_only_the_materialization_calls_a_macro_by_a_computed_name():
+    """The search for upward calls could not see such a call."""
+    computed = re.compile(r"dbt_impact\[\w")
 
-    assert found <= {"materialization.sql", "dialect.sql"}
+    assert [name for name, macro in MACROS.items() if computed.search(macro.text)] == [
+        "_build_table"
+    ]
 
 
 def test_a_macro_starts_with_an_underscore_if_only_its_own_file_calls_it():

@@ -83,5 +83,5 @@ def test_the_first_refresh_says_how_to_get_a_schema_of_its_own(new_project, caus
     else:
         project.write({"macros/schema.sql": macro % fix})
     project.dbt("run", "-s", "impact_run_log")
-    assert kinds(project).keys() - {"impact_gap_types"} == {"impact_run_log"}
+    assert kinds(project).keys() == {"impact_run_log"}
     assert kinds(project)["impact_run_log"] == "BASE TABLE"

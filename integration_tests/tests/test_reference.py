@@ -35,7 +35,7 @@ OPERATIONS = set(re.findall(r"print_answer\(\s*'(\w+)'", CODE))
 HOOKS = set(
     re.findall(r'(?:hook|on-run-\w+): "\{\{ dbt_impact\.(\w+)\(', "".join(read("docs/**/*.md")))
 )
-NODES = {path.stem for pattern in ("models/**/*.sql", "seeds/*.csv") for path in PACKAGE.glob(pattern)}
+NODES = {path.stem for path in PACKAGE.glob("models/**/*.sql")}
 LISTED, PRIVATE = read("docs/tables.md")[0].split("## Private tables")
 PUBLIC = NODES & set(re.findall(r"`(\w+)`", LISTED))
 
@@ -55,7 +55,9 @@ def test_a_public_macro_and_its_arguments(name):
 
 
 def test_every_model_and_seed_is_described():
-    assert NODES - set(described(TABLES.values())) == set()
+    assert set(described(TABLES.values())) == NODES | {"impact_gap_types"}
+    # Under a project-wide contract, dbt refuses a model whose YAML lists no column.
+    assert [name for name, table in TABLES.items() if not described(table.get("columns", []))] == []
 
 
 def test_every_table_but_the_work_tables_is_said_to_be_public_or_private():

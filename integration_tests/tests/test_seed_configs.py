@@ -33,6 +33,6 @@ def test_a_project_wide_delimiter_and_quoting(new_project):
     assert project.rows("impact_client_markers", where="client = 'Hex'") == [
         ("Hex", "bi", "comment", "hex query metadata:")
     ]
-    assert project.rows("impact_gap_types", "severity, hides", "gap_type = 'no_history'") == [
+    assert project.rows("impact_gaps", "severity, hides", "gap_type = 'no_history'") == [
         ("warning", "readers")
     ]

@@ -57,7 +57,7 @@
 {# The rows of `relation`. Those about a job or a dataset get its new id in `ids`, and `texts` cleaned. #}
 {% macro _rows_without_credentials(relation, ids, texts, unique_by, events) -%}
     {%- set clean = dbt_impact.without_credentials -%}
-    {%- set columns = adapter.get_columns_in_relation(relation) | map(attribute='name') | map('lower') | list -%}
+    {%- set columns = dbt_impact.column_names(relation) -%}
     {%- set is_event_id = "(old_rows.{0} like 'job.%' or old_rows.{0} like 'dataset.%')" -%}
     with spellings as (
         select old_id, {{ clean('namespace') }} as namespace, {{ clean('name', is_name=true) }} as name

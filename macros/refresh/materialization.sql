@@ -17,9 +17,7 @@
     {% set target_relation = this.incorporate(type='view' if strategy == 'view' else 'table') %}
     {% set existing = load_cached_relation(this) %}
     {% set relations = [target_relation] %}
-    {# After an upgrade, `--empty` keeps the older release's tables, from which a new one cannot be built. #}
-    {% set refresh = dbt_impact.is_empty_or_sample() and not existing and dbt_impact.existing_table('impact_refresh') %}
-    {% if dbt_impact.is_passed_over() or (refresh and dbt_impact.last_refresh_id(refresh)) %}
+    {% if dbt_impact.is_passed_over() %}
         {{ return({'relations': dbt_impact.pass_over(existing)}) }}
     {% endif %}
 
@@ -36,12 +34,18 @@
     {{ run_hooks(pre_hooks, inside_transaction=false) }}
     {{ run_hooks(pre_hooks, inside_transaction=true) }}
 
-    {% if existing and (dbt_impact.is_empty_or_sample() or (strategy != 'view' and dbt_impact.follows_kept_refresh())) %}
+    {% set is_kept = existing
+        and (dbt_impact.is_empty_or_sample() or (strategy != 'view' and dbt_impact.follows_kept_refresh())) %}
+    {% if is_kept %}
         {% call statement('main') %}select 1 as kept{% endcall %}
     {% elif strategy == 'view' %}
         {% call statement('main') %}{{ dbt_impact.view_statement(target_relation, sql, existing) }}{% endcall %}
+    {% elif strategy in ('work', 'table') and dbt_impact.sql_dialect()['replaces_in_transaction']
+        and not (strategy == 'table' and meta.get('impact_rows')) %}
+        {% do dbt_impact._build_table(target_relation, sql, meta, replace=true) %}
     {% else %}
-        {% set fresh = dbt_impact._build_beside(target_relation, sql, meta) %}
+        {% set fresh = dbt_impact._temporary_name(target_relation) %}
+        {% do dbt_impact._build_table(fresh, sql, meta) %}
         {% if strategy == 'publish' %}
             {% do relations.extend(dbt_impact.publish_refresh(target_relation, fresh)) %}
             {% do adapter.drop_relation(fresh) %}
@@ -54,8 +58,8 @@
             {% do dbt_impact.replace_rows(target_relation, fresh) %}
             {% do adapter.drop_relation(fresh) %}
         {% endif %}
-        {% do dbt_impact.empty_former_table(meta['impact_replaces']) if meta.get('impact_replaces') %}
     {% endif %}
+    {% do dbt_impact.empty_former_table(meta['impact_replaces']) if meta.get('impact_replaces') and not is_kept %}
 
     {{ run_hooks(post_hooks, inside_transaction=true) }}
     {% do apply_grants(target_relation, config.get('grants'), should_revoke=existing is not none) %}
@@ -68,35 +72,39 @@
 {% endmaterialization %}
 
 
-{# Build the model under a temporary name, so that a failure leaves the last good table. #}
-{% macro _build_beside(target_relation, sql, meta) %}
-    {#
-        A temporary table that is still there may be one that another refresh is loading. It is dropped and the
-        other name is used, so that refresh fails and cannot publish a table that has only some of its rows.
-    #}
+{#
+    Where to build a model first, so that a failure leaves the last good table. A temporary table that is still
+    there may be one that another refresh is loading. It is dropped and the other name is used, so that refresh
+    fails and cannot publish a table that has only some of its rows.
+#}
+{% macro _temporary_name(relation) %}
     {% set names, free = [], [] %}
     {% for suffix in ['__dbt_tmp', '__dbt_tmp2'] %}
-        {% do names.append(target_relation.incorporate(path={'identifier': target_relation.identifier ~ suffix})) %}
+        {% do names.append(relation.incorporate(path={'identifier': relation.identifier ~ suffix})) %}
         {% set left = load_cached_relation(names[-1]) %}
         {% do adapter.drop_relation(left) if left else free.append(names[-1]) %}
     {% endfor %}
-    {% set fresh = free[0] if free else names[-1] %}
+    {{ return(free[0] if free else names[-1]) }}
+{% endmacro %}
 
-    {% set stamp = {'built_at': dbt_impact.timestamp_literal(run_started_at)} if meta['impact_build'] == 'work' else {} %}
-    {% if stamp %}
-        {% set sql %}
-            select model.*, {{ stamp['built_at'] }} as built_at
-            from ({{ '\n' ~ sql ~ '\n' }}) as model
-        {% endset %}
+
+{# Make `table` from the model's SQL and its `impact_rows`. A work table also says when it was built. #}
+{% macro _build_table(table, sql, meta, replace=false) %}
+    {% set is_work = meta['impact_build'] == 'work' %}
+    {% set stamp = {'built_at': dbt_impact.timestamp_literal(run_started_at)} if is_work else {} %}
+    {% set query = dbt_impact.run_searches(
+        'select model.*, ' ~ stamp['built_at'] ~ ' as built_at\nfrom (\n' ~ sql ~ '\n) as model' if is_work else sql
+    ) %}
+    {% if replace %}
+        {% do dbt_impact.run_statement('create or replace table ' ~ table ~ ' as\n' ~ query['sql'], 'main') %}
+    {% else %}
+        {% do dbt_impact.create_table(table, query['sql'], 'main') %}
     {% endif %}
-    {% set query = dbt_impact.run_searches(sql) %}
-    {% do dbt_impact.create_table(fresh, query['sql'], 'main') %}
     {% do dbt_impact.drop_scratch(query) %}
 
     {% if dbt_impact.is_empty_or_sample() %}
-        {% do dbt_impact.delete_rows(fresh, '1 = 1') %}
+        {% do dbt_impact.delete_rows(table, '1 = 1') %}
     {% elif meta.get('impact_rows') %}
-        {% do dbt_impact.insert_rows(fresh, dbt_impact[meta['impact_rows']](), stamp, are_plain=meta['impact_build'] == 'work') %}
+        {% do dbt_impact.insert_rows(table, dbt_impact[meta['impact_rows']](), stamp, are_plain=is_work) %}
     {% endif %}
-    {{ return(fresh) }}
 {% endmacro %}

@@ -37,7 +37,7 @@
 
 
 {% macro columns_or_nulls(relation, columns, renamed={}) %}
-    {% set present = adapter.get_columns_in_relation(relation) | map(attribute='name') | map('lower') | list %}
+    {% set present = dbt_impact.column_names(relation) %}
     {% set expressions = [] %}
     {% for name, type in columns.items() %}
         {# Names that came from Postgres's catalog keep its C collation, which a walk cannot mix with another. #}

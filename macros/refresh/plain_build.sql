@@ -126,8 +126,8 @@
     {# After an upgrade, today's views may name a column that the last refresh lacks. #}
     {% set added = [] %}
     {% for store, work in (works.items() if last_id else []) %}
-        {% set present = adapter.get_columns_in_relation(store) | map(attribute='name') | map('lower') | list %}
-        {% do added.extend(adapter.get_columns_in_relation(work) | map(attribute='name') | map('lower') | reject('in', present)) %}
+        {% set present = dbt_impact.column_names(store) %}
+        {% do added.extend(dbt_impact.column_names(work) | reject('in', present)) %}
     {% endfor %}
 
     {# Under 24 hours, so that a nightly job which starts early still counts. #}

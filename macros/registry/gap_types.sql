@@ -1,9 +1,9 @@
 {#
     The rows of the seed impact_gap_types, by gap type.
 
-    They come from the seed's file, because its table is missing or out of date after a `dbt run`, which
-    loads no seeds. dbt 1.x holds results in agate tables, whose `from_csv` can read any file. Where a
-    release of dbt offers no such thing, the table is read.
+    They come from the seed's file. Its table would be missing or out of date after a `dbt run`, which loads
+    no seeds, and dbt refuses to load one over the view that `dbt clone` leaves. dbt 1.x holds results in agate
+    tables, whose `from_csv` can read any file. dbt 2 has no such thing, so there the seed is loaded.
 #}
 {% macro gap_types() %}
     {% set types = {} %}

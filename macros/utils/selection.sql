@@ -3,9 +3,13 @@
 {#
     Whether the package's models are left as they are. `state:modified+` picks them up in each pull
     request that edits an input, and a deferred part of them would mix this target's rows with another's.
+    `--empty` keeps every table as it is, so after an upgrade a new model could not be built on the old ones.
 #}
 {% macro is_passed_over() %}
     {% set arguments = invocation_args_dict %}
+    {% if execute and dbt_impact.is_empty_or_sample() and dbt_impact._lacks_a_table() %}
+        {{ return(true) }}
+    {% endif %}
     {% set by_state = execute and dbt_impact.selects_by_state() %}
     {% if not (by_state or (execute and (arguments.get('defer') or (arguments.get('selector') and arguments.get('state'))))) %}
         {{ return(false) }}
@@ -22,6 +26,17 @@
     {% endfor %}
     {# A pull request that adds or upgrades the package needs it for its own models that read it. #}
     {{ return(by_state and selected | length > 0 and not dbt_impact.has_selected_reader(selected)) }}
+{% endmacro %}
+
+
+{# Whether this target has a registry, but not every table that today's refresh would publish it from. #}
+{% macro _lacks_a_table() %}
+    {% set refresh = ['model.dbt_impact.impact_refresh'] if dbt_impact.existing_table('impact_refresh') else [] %}
+    {% for id in dbt_impact.with_ancestors(refresh)
+        if id.startswith('model.dbt_impact.') and graph.nodes[id]['config']['materialized'] != 'ephemeral' %}
+        {{ return(true) if not load_relation(dbt_impact.node_relation(graph.nodes[id])) }}
+    {% endfor %}
+    {{ return(false) }}
 {% endmacro %}
 
 

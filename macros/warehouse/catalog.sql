@@ -58,6 +58,16 @@
 {%- endmacro %}
 
 
+{#
+    The names of an existing table's columns, in lower case. The adapter's method builds a whole Jinja context to
+    call a macro, so where that is all it does, the macro is called here.
+#}
+{% macro column_names(relation) %}
+    {% set find = get_columns_in_relation if target.type in ('duckdb', 'postgres') else adapter.get_columns_in_relation %}
+    {{ return(find(relation) | map(attribute='name') | map('lower') | list) }}
+{% endmacro %}
+
+
 {# Whether a relation outside the package's schema exists. #}
 {% macro relation_exists(relation) %}
     {% set how = dbt_impact.sql_dialect()['relation_exists'] %}

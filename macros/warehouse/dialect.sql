@@ -29,6 +29,7 @@
         'stages_ctes_in': none,
         'walk_strategy': 'levels',
         'can_change_rows': true,
+        'replaces_in_transaction': false,
         'traps_data_errors': false,
         'bills_for_scans': false,
         'utc_clock': "(current_timestamp at time zone 'UTC')",

@@ -59,7 +59,7 @@
         {{ return('the database is read-only') }}
     {% endif %}
 
-    {% set present = adapter.get_columns_in_relation(relation) | map(attribute='name') | map('lower') | list %}
+    {% set present = dbt_impact.column_names(relation) %}
     {% set missing = columns | reject('in', present) | list %}
     {% if missing %}
         {{ return('it has no column ' ~ missing | join(' or ')) }}

@@ -103,16 +103,13 @@
     are created first, and none is ever removed. `extra` maps more columns to SQL expressions.
 #}
 {% macro append_rows(target, source, extra={}) %}
-    {% set present = adapter.get_columns_in_relation(target) | map(attribute='name') | map('lower') | list %}
-    {% set names = [] %}
-    {% for column in adapter.get_columns_in_relation(source) %}
-        {% do names.append(column.name) %}
-        {% if column.name | lower not in present %}
-            {% do dbt_impact.run_engine_step('before_add_column', case=column.dtype, target=target) %}
-            {% do dbt_impact.run_engine_step(
-                'add_column', target=target, column=column, extra={'name': column.name, 'type': column.data_type}
-            ) %}
-        {% endif %}
+    {% set names = dbt_impact.column_names(source) %}
+    {% set added = set(names).difference(dbt_impact.column_names(target)) %}
+    {% for column in (adapter.get_columns_in_relation(source) if added else []) if column.name | lower in added %}
+        {% do dbt_impact.run_engine_step('before_add_column', case=column.dtype, target=target) %}
+        {% do dbt_impact.run_engine_step(
+            'add_column', target=target, column=column, extra={'name': column.name, 'type': column.data_type}
+        ) %}
     {% endfor %}
     {% do dbt_impact.run_statement(
         'insert into ' ~ target ~ ' (' ~ (names + extra | list) | join(', ') ~ ')'

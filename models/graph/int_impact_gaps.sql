@@ -1,11 +1,11 @@
 -- Everything that the registry knows it does not know: each family of gaps, with its type's policy.
--- depends_on: {{ dbt_impact.own_ref('impact_gap_types') }}
 {{ config(meta={'impact_store': 'impact_gaps'}) }}
 
+{% do ref('dbt_impact', 'impact_gap_types') if not dbt_version.startswith('1.') %}
 {% set policies = [] %}
 {% for row in dbt_impact.gap_types().values() %}
     {% do policies.append([
-        row.gap_type, row.severity, row.scope, row.hides, row.found_by, row.weakens,
+        row.gap_type, row.severity, row.scope, row.hides, row.found_by, row.weakens, row.remedy,
     ]) %}
 {% endfor %}
 
@@ -30,7 +30,7 @@ with found as (
 gap_types as (
     {{ dbt_impact.select_rows({
         'gap_type': 'text', 'severity': 'text', 'scope': 'text',
-        'hides': 'text', 'found_by': 'text', 'weakens': 'text',
+        'hides': 'text', 'found_by': 'text', 'weakens': 'text', 'remedy': 'text',
     }, policies) }}
 )
 
@@ -45,6 +45,7 @@ select distinct
     coalesce(gap_types.scope, 'estate') as scope,
     coalesce(gap_types.hides, 'lineage') as hides,
     coalesce(gap_types.found_by, 'A check that impact_gap_types does not list') as found_by,
-    coalesce(gap_types.weakens, 'Any answer') as weakens
+    coalesce(gap_types.weakens, 'Any answer') as weakens,
+    gap_types.remedy
 from found
 left join gap_types on found.gap_type = gap_types.gap_type

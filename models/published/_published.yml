@@ -119,6 +119,7 @@ models:
       - {name: hides, description: "nothing, readers or lineage. The last two make an answer incomplete."}
       - {name: found_by, description: How it was found.}
       - {name: weakens, description: Which answers it weakens.}
+      - {name: remedy, description: What closes a gap of this type.}
 
   - name: impact_coverage
     description: One row for each measure and region of the estate.

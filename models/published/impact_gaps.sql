@@ -8,5 +8,6 @@ select
     scope,
     hides,
     found_by,
-    weakens
+    weakens,
+    remedy
 {{ dbt_impact.from_published('impact_gaps') }}

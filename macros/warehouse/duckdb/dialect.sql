@@ -33,12 +33,14 @@
     {%- endset %}
     {#
         utc_clock, zoned_log_time  `at time zone` would need the ICU extension.
+        replaces_in_transaction    `create or replace table` is undone by a failure, so it needs no temporary table.
         replace_rows               A rename copies no rows. It is in the transaction, and views find a table by name.
     #}
     {{ return({
         'engine': 'duckdb',
         'walk_strategy': 'recursive',
         'scanned_once': 'materialized',
+        'replaces_in_transaction': true,
         'traps_data_errors': true,
         'sql_type': {'number': 'numeric(28, 6)'},
         'json_rows': '(select unnest(from_json({rows}, {text_fields}), recursive := true))',

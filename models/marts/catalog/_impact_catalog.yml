@@ -3,12 +3,21 @@ version: 2
 models:
   - name: int_impact_asset_tables
     description: One row for each asset and each orphan table, with what the warehouse shows of its table now.
+    columns:
+      - {name: asset_id, description: The asset.}
+      - {name: warehouse_state, description: Whether its table was found.}
 
   - name: int_impact_catalog_links
     description: One row for each way in which something depends on a row of the catalog.
+    columns:
+      - {name: source_asset_id, description: The asset that is read.}
+      - {name: target_asset_id, description: The asset that reads it.}
 
   - name: int_impact_own_usage
     description: One row for each row of the catalog, judged by its own reads or views.
+    columns:
+      - {name: asset_id, description: The asset.}
+      - {name: own_state, description: Its usage state by its own reads or views.}
 
   - name: impact_catalog
     description: One row for each asset, and for each table in the project's schemas that is no asset.

@@ -17,6 +17,10 @@ models:
       - {name: side, description: "`input` or `output`."}
   - name: impact_event_fields
     description: One row for each column that a run's schema facet lists for one of its datasets.
+    columns:
+      - {name: dataset_key, description: The dataset.}
+      - {name: column_name, description: Its column.}
+
   - name: impact_event_lineage
     description: One row for each way in which a run used a source column for a column of an output.
     columns:
@@ -24,5 +28,12 @@ models:
       - {name: is_vague, description: The facet names no source or no transformation here.}
   - name: impact_dataset_aliases
     description: One row for each table name that a symlinks facet gave to a dataset.
+    columns:
+      - {name: dataset_key, description: The dataset.}
+      - {name: source_key, description: The id that its other name gives.}
+
   - name: impact_first_writes
     description: One row for each column that a run has written to a dataset, with the first time.
+    columns:
+      - {name: dataset_key, description: The dataset.}
+      - {name: column_name, description: Its column.}

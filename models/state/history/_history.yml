@@ -26,40 +26,67 @@ models:
     description: >
       One row for each column, login and role with reads, and another for failed attempts, with the
       first and last time. The column `*` stands for all of a table's columns.
+    columns:
+      - {name: asset_id, description: The table.}
+      - {name: column_name, description: Its column.}
+      - {name: user_name, description: The login.}
 
   - name: impact_opaque_queries
     description: >
       One row for each day and login with queries that do not show all that they read: their text is
       cut off or redacted, or names a table only at run time.
+    columns:
+      - {name: activity_date, description: The day.}
+      - {name: user_name, description: The login.}
 
   - name: impact_first_mentions
     description: One row for each table, with the first statement that named it, builds and writes included.
+    columns:
+      - {name: asset_id, description: The table.}
+      - {name: first_at, description: When it was first named.}
 
   - name: impact_build_reads
     description: >
       One row for each model (target_asset_id) and table that its builds read (asset_id), with the
       first and last time. A build also counts as reading its own table.
+    columns:
+      - {name: asset_id, description: The table that was read.}
+      - {name: target_asset_id, description: The model.}
 
   - name: impact_recorded_lineage
     description: One row for each link from one column to another that the warehouse itself recorded.
+    columns:
+      - {name: asset_id, description: The table that was read.}
+      - {name: target_asset_id, description: The table that was written.}
 
   - name: impact_log_days
     description: >
       One row for each day on which the log has any statement. `queries` counts them, and `signature`
       tells a refresh that the day has not changed.
+    columns:
+      - {name: activity_date, description: The day.}
 
   - name: impact_log_holes
     description: One row for each stretch of time that a warehouse's own log lost before a refresh read it.
+    columns:
+      - {name: first_at, description: When the hole starts.}
+      - {name: last_at, description: When it ends.}
 
   - name: impact_searched_tables
     description: >
       One row for each asset and full table name that a warehouse's own log has been searched for, with
       the time up to which it has.
+    columns:
+      - {name: asset_id, description: The asset.}
+      - {name: table_path, description: The name that was searched for.}
 
   - name: impact_log_progress
     description: >
       One row, which says from when and up to when a warehouse's own log has been read. `signature`
       says what was looked for. No row for any other log.
+    columns:
+      - {name: first_at, description: Where reading started.}
+      - {name: last_at, description: How far it has come.}
 
   - name: impact_view_bases
     description: >
