@@ -20,6 +20,8 @@ from harness.warehouses import Rows, Warehouse
 PACKAGE = Path(__file__).resolve().parents[2]
 EXAMPLES = PACKAGE / "integration_tests"
 REFRESH = ("build", "-s", "+package:dbt_impact")
+# A third of a refresh, which `impact`, the sweep and the incident operations do not read.
+EXTRAS = [f"tag:impact_{name}" for name in ("alerts", "catalog", "lineage", "retirement")]
 LEFT_BEHIND = ("target", "logs", "dbt_packages", "package-lock.yml", "*.duckdb*", ".user.yml")
 
 speedups.apply()
@@ -38,6 +40,7 @@ class Project:
     def __init__(self, root: Path, warehouse: Warehouse, example: str | None = None) -> None:
         self.root = root
         self.warehouse = warehouse
+        self.selection = REFRESH
         if example:
             ignore = shutil.ignore_patterns(*LEFT_BEHIND)
             shutil.copytree(EXAMPLES / example, root, ignore=ignore, dirs_exist_ok=True)
@@ -108,7 +111,12 @@ class Project:
         return outcome
 
     def refresh(self, *arguments: str, succeeds: bool | None = True) -> Outcome:
-        return self.dbt(*REFRESH, *arguments, succeeds=succeeds)
+        return self.dbt(*self.selection, *arguments, succeeds=succeeds)
+
+    def without_extras(self) -> Project:
+        """Have refreshes leave out the data tests, and the marts that no answer is made from."""
+        self.selection = (*REFRESH, "--exclude", *EXTRAS, "resource_type:test")
+        return self
 
     def build(self, *arguments: str) -> Outcome:
         """Build the project's own nodes, then the registry, which so sees their columns."""

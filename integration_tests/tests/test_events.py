@@ -166,7 +166,7 @@ def malformed():
 
 
 def shop(new_project):
-    project = new_project().write(FILES)
+    project = new_project().without_extras().write(FILES)
     inputs = {"events": "raw.events", "assets": "assets", "edges": "edges"}
     project.configure(vars={f"impact_{name}_input": value for name, value in inputs.items()})
     project.configure(vars={"impact_as_of": "2026-03-20"})
@@ -442,7 +442,11 @@ def test_a_file_loads_and_namespaces_decide_what_is_the_warehouse(new_project):
 
 
 def test_dbt_s_own_events_leave_a_parsed_model_alone(new_project):
-    clinic = new_project("clinic").write({"models/sources.yml": FILES["models/sources.yml"]})
+    clinic = (
+        new_project("clinic")
+        .without_extras()
+        .write({"models/sources.yml": FILES["models/sources.yml"]})
+    )
     clinic.configure(vars={"impact_events_input": "raw.events"})
     parent, model = (WAREHOUSE, "main.stg_encounter"), (WAREHOUSE, "main.int_visit_completed")
     output = written(model, {"ward": [uses(parent, "ward")]})

@@ -41,7 +41,7 @@ def failing(project):
 
 @pytest.fixture(scope="module")
 def built(new_project):
-    project = new_project().write(FILES)
+    project = new_project().without_extras().write(FILES)
     project.dbt("run", "-s", "package:shop")
     project.parse()
     project.configure(vars={"impact_assets_input": "assets", "impact_edges_input": "edges"})

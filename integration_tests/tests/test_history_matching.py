@@ -47,7 +47,7 @@ CLIENTS = {
 
 @pytest.fixture(scope="module")
 def shop(new_project):
-    project = use_history(new_project(), NOW)
+    project = use_history(new_project().without_extras(), NOW)
     project.write(
         {
             "models/orders.sql": """

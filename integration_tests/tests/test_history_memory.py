@@ -87,7 +87,7 @@ def snapshot(project):
 
 @pytest.fixture(scope="module")
 def log(new_project):
-    project = use_history(new_project(), "2026-03-03 12:00")
+    project = use_history(new_project().without_extras(), "2026-03-03 12:00")
     project.configure(vars={"impact_assets_input": "assets", "impact_edges_input": "edges"})
     project.write(
         {

@@ -30,7 +30,7 @@ PARTIAL = {
 
 @pytest.fixture(scope="module")
 def shop(new_project):
-    project = use_history(new_project(), "2026-03-22 07:40")
+    project = use_history(new_project().without_extras(), "2026-03-22 07:40")
     project.write({"models/loans.sql": "select 1 as fee, 2 as days, 'a' as branch"})
     queries = (WHOLE | PARTIAL).items()
     load_history(project, [Query("2026-03-22 04:00", user, text) for user, (text, _) in queries])

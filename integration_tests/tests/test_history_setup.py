@@ -7,7 +7,7 @@ from harness.history import use_history
 
 @pytest.fixture(scope="module")
 def shop(new_project):
-    project = new_project().write({"models/orders.sql": "select 1 as id"})
+    project = new_project().without_extras().write({"models/orders.sql": "select 1 as id"})
     project.configure(vars={"impact_inventories": {"bi": "2026-03-02"}}).build()
     return project
 

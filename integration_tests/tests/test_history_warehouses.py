@@ -23,7 +23,7 @@ def readers(answer):
 
 @pytest.mark.only_on("duckdb")
 def test_duckdb_tells_readers_apart_by_marker_and_shape(new_project):
-    project = new_project().write(MODELS)
+    project = new_project().without_extras().write(MODELS)
     path = project.root / "queries.csv"
     enable = f"call enable_logging('QueryLog', storage = 'file', storage_path = '{path}')"
     project.configure(vars={"impact_history_input": "warehouse", "impact_query_log": str(path)})

@@ -36,34 +36,38 @@ EDGES = """
 
 @pytest.fixture(scope="module")
 def shop(new_project):
-    project = new_project().write(
-        {
-            "models/rates.sql": "select {{ env_var('RATE', '1') }} as rate",
-            "models/stock.sql": "select 1 as items",
-            "models/payouts.sql": "select rate from {{ ref('rates') }}",
-            "models/payout_totals.sql": "select sum(rate) as rate from {{ ref('payouts') }}",
-            "models/rate_report.sql": "select rate from {{ ref('rates') }}",
-            "dbt_packages/vendor/dbt_project.yml": {"name": "vendor"},
-            "dbt_packages/vendor/models/hidden.sql": "select 1 as rate",
-            "seeds/assets.csv": ASSETS,
-            "seeds/edges.csv": EDGES,
-            "dbt_project.yml": {
-                "name": "shop",
-                "profile": "shop",
-                "on-run-start": "{{ dbt_impact.record_start() }}",
-                "on-run-end": "{{ dbt_impact.record_runs(results) }}",
-                # For every package, the package's own models included.
-                "models": {
-                    "+pre-hook": "{{ dbt_impact.impact_guard() }}",
-                    "shop": {"+materialized": "table"},
+    project = (
+        new_project()
+        .without_extras()
+        .write(
+            {
+                "models/rates.sql": "select {{ env_var('RATE', '1') }} as rate",
+                "models/stock.sql": "select 1 as items",
+                "models/payouts.sql": "select rate from {{ ref('rates') }}",
+                "models/payout_totals.sql": "select sum(rate) as rate from {{ ref('payouts') }}",
+                "models/rate_report.sql": "select rate from {{ ref('rates') }}",
+                "dbt_packages/vendor/dbt_project.yml": {"name": "vendor"},
+                "dbt_packages/vendor/models/hidden.sql": "select 1 as rate",
+                "seeds/assets.csv": ASSETS,
+                "seeds/edges.csv": EDGES,
+                "dbt_project.yml": {
+                    "name": "shop",
+                    "profile": "shop",
+                    "on-run-start": "{{ dbt_impact.record_start() }}",
+                    "on-run-end": "{{ dbt_impact.record_runs(results) }}",
+                    # For every package, the package's own models included.
+                    "models": {
+                        "+pre-hook": "{{ dbt_impact.impact_guard() }}",
+                        "shop": {"+materialized": "table"},
+                    },
+                    "vars": {
+                        "impact_assets_input": "assets",
+                        "impact_edges_input": "edges",
+                        "impact_hide_packages": ["vendor"],
+                    },
                 },
-                "vars": {
-                    "impact_assets_input": "assets",
-                    "impact_edges_input": "edges",
-                    "impact_hide_packages": ["vendor"],
-                },
-            },
-        }
+            }
+        )
     )
     project.dbt("compile", "--warn-error")
     project.build("--warn-error")
@@ -230,7 +234,7 @@ def test_resolving_lifts_the_hold(shop):
 
 
 def test_a_laptop_opens_it_again_in_productions_registry(shop, new_project):
-    laptop = new_project()
+    laptop = new_project().without_extras()
     output = {**shop.warehouse.output(), "schema": "laptop"}
     laptop.write({"profiles.yml": {"shop": {"target": "dev", "outputs": {"dev": output}}}})
     laptop.configure(vars={"impact_schema": "main_impact"})

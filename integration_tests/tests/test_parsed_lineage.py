@@ -62,7 +62,11 @@ def on_day(project, day, *flags):
 @pytest.fixture(scope="module")
 def project(new_project):
     """The tests below are one story, in order."""
-    project = new_project().write({f"models/{name}.sql": sql for name, sql in MODELS.items()})
+    project = (
+        new_project()
+        .without_extras()
+        .write({f"models/{name}.sql": sql for name, sql in MODELS.items()})
+    )
     project.write(
         {"models/bank.yml": {"sources": [{"name": "bank", "tables": [{"name": "loans"}]}]}}
     )
@@ -202,12 +206,16 @@ def test_memory_never_widens_the_answer_for_a_column_that_is_back(project):
 
 @pytest.mark.only_on("postgres")
 def test_columns_that_differ_by_case_stay_apart(new_project):
-    project = new_project().write(
-        {
-            "models/tariffs.sql": 'select 1 as "Fee", 2 as fee',
-            "models/upper_fee.sql": """select "Fee" as a from {{ ref('tariffs') }}""",
-            "models/lower_fee.sql": "select fee as b from {{ ref('tariffs') }}",
-        }
+    project = (
+        new_project()
+        .without_extras()
+        .write(
+            {
+                "models/tariffs.sql": 'select 1 as "Fee", 2 as fee',
+                "models/upper_fee.sql": """select "Fee" as a from {{ ref('tariffs') }}""",
+                "models/lower_fee.sql": "select fee as b from {{ ref('tariffs') }}",
+            }
+        )
     )
     project.dbt("run", "-s", "package:shop")
     project.parse()
@@ -220,7 +228,7 @@ def test_columns_that_differ_by_case_stay_apart(new_project):
 
 @pytest.mark.only_on("duckdb")
 def test_the_clinic_shows_the_kinds(new_project):
-    clinic = new_project("clinic")
+    clinic = new_project("clinic").without_extras()
     clinic.build()
 
     answer = clinic.ask("impact", table="stg_measurement", column="value_quantity")

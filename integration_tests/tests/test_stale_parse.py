@@ -140,7 +140,7 @@ def environment():
 @pytest.fixture(scope="module")
 def project(new_project, environment):
     """The tests below are one story, in order."""
-    project = new_project().write(files("days"))
+    project = new_project().without_extras().write(files("days"))
     project.write({f"models/{name}.sql": sql for name, sql in (CHANGING | STEADY).items()})
     project.write(
         {
@@ -276,7 +276,7 @@ def test_the_answer_says_at_once_that_the_parse_is_stale_and_why(project):
 def test_the_first_releases_own_seed_still_narrows_bellwether(new_project):
     show = ["git", "show", f"{FIRST_RELEASE}:integration_tests/bellwether/{SEED}"]
     first = subprocess.run(show, cwd=PACKAGE, capture_output=True, check=True).stdout
-    bellwether = new_project("bellwether").write({SEED: first})
+    bellwether = new_project("bellwether").without_extras().write({SEED: first})
     bellwether.refresh()
 
     # The first has a var, and the second calls dbt.date_trunc.

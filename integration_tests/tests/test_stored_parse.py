@@ -41,7 +41,7 @@ def loaded(project):
 @pytest.fixture(scope="module")
 def project(new_project):
     """The tests below are one story, in order."""
-    project = new_project().write(FILES)
+    project = new_project().without_extras().write(FILES)
     project.sql("create schema bank; create table bank.loans (fee int, days int)")
     parse(project, HANDED_OVER)
     refresh(project, handed_over=HANDED_OVER)
@@ -73,7 +73,9 @@ def test_a_new_parse_loads_only_the_assets_that_differ(project):
         "source.shop.bank.loans",
     }
     assert states(project) == {"fees": "resolved", "spare": "resolved"}
-    assert project.rows("impact_parse_lines", "target_asset_id, source_column", "kind = 'copy'") == [
+    assert project.rows(
+        "impact_parse_lines", "target_asset_id, source_column", "kind = 'copy'"
+    ) == [
         ("model.shop.fees", "fee"),
         ("model.shop.spare", "fee"),
     ]

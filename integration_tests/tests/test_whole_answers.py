@@ -108,7 +108,12 @@ FILES = {
 
 @pytest.fixture(scope="module")
 def project(new_project):
-    project = new_project().write(FILES).configure(models={"shop": {"+materialized": "table"}})
+    project = (
+        new_project()
+        .without_extras()
+        .write(FILES)
+        .configure(models={"shop": {"+materialized": "table"}})
+    )
     project.sql("create schema bank; create table bank.rates as select 1 as band, -1 as rate")
     project.dbt("build", "-s", "package:shop")
     project.parse()
