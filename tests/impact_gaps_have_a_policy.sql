@@ -1,1 +1,2 @@
-{{ dbt_impact.registry_errors('gap_type not in ' ~ dbt_impact.literal_list(dbt_impact.gap_types())) }}
+{% set known_types = dbt_impact.literal_list(dbt_impact.gap_types()) %}
+{{ dbt_impact.registry_errors('gap_type not in ' ~ known_types) }}

@@ -83,7 +83,8 @@ def project(new_project):
         {
             "models/raw.yml": {"sources": [source], "models": [meta]},
             "models/fees.sql": "select fee from {{ source('raw', 'loans') }}",
-            "models/opaque.sql": "{{ config(materialized='table', post_hook='update {{ this }} set fee = 0') }}"
+            "models/opaque.sql": "{{ config(materialized='table',"
+            " post_hook='update {{ this }} set fee = 0') }}"
             " select fee from {{ source('raw', 'loans') }}",
             "seeds/assets.csv": "name,owner\n,Ada Quill",
             "seeds/terms.csv": "term,table_name,column_name\nFee,fees,fee",

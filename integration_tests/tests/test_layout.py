@@ -30,6 +30,13 @@ def test_every_folder_has_a_layer():
     assert {macro.folder for macro in MACROS.values()} == set(layers.DEPTH)
 
 
+def test_the_architecture_page_lists_the_layers_in_order():
+    section = (PACKAGE / "docs/architecture.md").read_text("utf-8").split("## Macros")[1]
+    cells = re.findall(r"(?m)^\| (`.*?) \|", section.split("\n## ")[0])
+
+    assert [re.findall(r"`(.*?)`", cell) for cell in cells] == layers.LAYERS
+
+
 def test_calls_go_only_downward():
     assert [(caller.name, callee.name) for caller, callee in layers.upward_calls(MACROS)] == []
 

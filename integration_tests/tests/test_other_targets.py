@@ -107,7 +107,8 @@ def test_a_view_that_raises_an_error_is_a_gap(project):
 
     assert [asset_id for asset_id, _ in gaps] == ["model.shop.bad_filter", "model.shop.bad_value"]
     assert "east" not in str(gaps)
-    assert project.rows("impact_daily_counts", "column_name, null_count", "asset_id like '%.sound'") == [
+    is_sound = "asset_id like '%.sound'"
+    assert project.rows("impact_daily_counts", "column_name, null_count", is_sound) == [
         ("*", None), ("fee", 1),
     ]  # fmt: skip
 

@@ -141,7 +141,8 @@ def test_a_drop_shows_after_days_of_bad_counts(shop):
         select asset_id, column_name, measured_on - 2, row_count, null_count, is_unusual, problem
         from main_impact.impact_daily_counts where measured_on = '2026-03-10';
         -- As for a view, whose nulls a refresh on DuckDB does not count.
-        delete from main_impact.impact_daily_counts where asset_id like '%.clean' and column_name != '*'
+        delete from main_impact.impact_daily_counts
+        where asset_id like '%.clean' and column_name != '*'
     """)
 
     answer = shop.ask("impact_trace", **REVENUE)

@@ -18,12 +18,15 @@ parse as (
             select changed.target_asset_id from {{ changes }} as changed
             where changed.target_asset_id is not null
         )
-        and (select count(*) from {{ changes }} as whole where whole.digest = 'whole table') = 0
+        and (
+            select count(*) from {{ changes }} as whole
+            where whole.digest = 'whole table'
+        ) = 0
     union all
     select
         {% for side in ['source', 'target'] -%}
             nullif({{ side }}_asset_id, '') as {{ side }}_asset_id,
-            -- The parser quotes the names that dbt's seed loader would change, such as null and 007.
+            -- The parser quotes names that dbt's seed loader would change, such as null and 007.
             case
                 when {{ side }}_column like '"%"'
                     then substring({{ side }}_column, 2, length({{ side }}_column) - 2)
@@ -42,15 +45,23 @@ parse as (
 
 -- Python and each engine lower-case some letters differently, so names are folded here, as the
 -- warehouse's own are. Columns of one asset that only case tells apart keep their case.
+spellings as (
+    select
+        source_asset_id as asset_id,
+        source_spelling as spelling
+    from parse
+    union distinct
+    select
+        target_asset_id as asset_id,
+        target_spelling as spelling
+    from parse
+),
+
 case_twins as (
     select
         asset_id,
         lower(spelling) as folded_name
-    from (
-        select source_asset_id as asset_id, source_spelling as spelling from parse
-        union distinct
-        select target_asset_id as asset_id, target_spelling as spelling from parse
-    ) as spellings
+    from spellings
     group by asset_id, lower(spelling)
     having count(*) > 1
 )

@@ -5,42 +5,46 @@
 {% set source = dbt_impact.history_source() %}
 {% set confirmed_on = dbt_impact.inventory_dates().get('history') %}
 
-with unreadable_views as (
+with
+{% if has_log %}
+    lost_stretches as (
+        select * from {{ dbt_impact.history_table('impact_log_holes') }} as log_holes
+    ),
+
+    remembered_log as (
+        {{ dbt_impact.log_coverage() }}
+    ),
+
+    scanned_log as (
+        select
+            {{ dbt_impact.as_type(dbt_impact.sql_literal(source['name'] if source else '')) }}
+                as log_name,
+            max(case when grain = 'log' then last_at end) as last_at,
+            count(case when grain = 'log' then 1 end) as logged_days,
+            max(case when grain = 'malformed' then queries end) as malformed_rows
+        from {{ scanned }}
+    ),
+{% endif %}
+
+unreadable_views as (
     select distinct
-        coalesce(database_name || '.', '') || schema_name || '.' || table_name as view_path
+        coalesce(database_name || '.', '') || schema_name as schema_path,
+        table_name
     from {{ dbt_impact.own_ref('impact_view_bases') }}
     where
         base_id is null
         {% if confirmed_on %}
             and cast(hidden_since as date) > date '{{ confirmed_on }}'
         {% endif %}
-){% if has_log %},
-
-lost_stretches as (
-    select * from {{ dbt_impact.history_table('impact_log_holes') }} as log_holes
-),
-
-remembered_log as (
-    {{ dbt_impact.log_coverage() }}
-),
-
-scanned_log as (
-    select
-        {{ dbt_impact.as_type(dbt_impact.sql_literal(source['name'] if source else '')) }} as log_name,
-        max(case when grain = 'log' then last_at end) as last_at,
-        count(case when grain = 'log' then 1 end) as logged_days,
-        max(case when grain = 'malformed' then queries end) as malformed_rows
-    from {{ scanned }}
 )
-{% endif %}
 
 select
     {{ dbt_impact.gap_columns(
         'view_unreadable',
-        "The definitions of {count(*)} view(s) or function(s), such as {min(view_path)}, do not show
-        what they read: dbt's role may not read them, or they name a table only at run time. Grant
-        that access, or register what they read and then set impact_inventories.history to the
-        date."
+        "The definitions of {count(*)} view(s) or function(s), such as
+        {min(schema_path || '.' || table_name)}, do not show what they read: dbt's role may not read
+        them, or they name a table only at run time. Grant that access, or register what they read
+        and then set impact_inventories.history to the date."
     ) }}
 from unreadable_views
 having count(*) > 0
