@@ -82,9 +82,9 @@ def test_an_upgrade_takes_them_out_of_the_stored_events(new_project):
     install_queries(project, queries)
     install(project, unpack(FIRST_RELEASE, project.root / "first_release"))
     project.dbt("build", "-s", "+stg_impact_events")
-    assert "hunter2" in str(run_queries(project, "former"))
+    assert "hunter2" in str(run_queries(install(project, PACKAGE), "former"))
 
-    install(project, PACKAGE).dbt("run", "-s", "+impact_events")
+    project.dbt("run", "-s", "+impact_events")
 
     assert run_queries(project, "former")["former"] == []
     assert run_queries(project, "inputs")["inputs"] == [

@@ -89,7 +89,7 @@ UNSEARCHED = """
             client as table_name
         from {{ ref('markers') }}
     {% endset %}
-    {{ d.unsearched_tables(tables, d.as_of()) }}
+    {{ d._unsearched_tables(tables, d.as_of()) }}
 """
 MARKERS = """
     {{ config(materialized='table') }}

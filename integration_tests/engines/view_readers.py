@@ -21,5 +21,5 @@ def readers_query(schemas: str) -> str:
 
         select distinct view_type, schema_name || '.' || table_name as reader, base_id
         from view_reads
-        where coalesce(base_id, '') not like 'view.%'
+        where base_id not like 'view.%' or (base_id is null and is_hidden)
     """.replace("SCHEMAS", schemas)

@@ -1,7 +1,8 @@
 {#
     A select of `rows`, each a list in the order of `columns`, which maps names to types. Redshift takes
     many rows slowly, so they go as JSON, in literals of the largest size. Their table lasts as long as
-    the connection, which dbt keeps from compiling a model to building it.
+    the connection, which dbt keeps from compiling a model to building it. So an ephemeral model must not
+    read the catalog: it is compiled on a connection of its own.
 #}
 {% macro select_packed(rows, columns) -%}
     {%- set lines, packs = [], [] -%}
