@@ -41,7 +41,9 @@ def loaded(project):
 @pytest.fixture(scope="module")
 def project(new_project):
     """The tests below are one story, in order."""
-    project = new_project().without_extras().write(FILES)
+    project = new_project().write(FILES)
+    # As a project-wide hook does, this gives each of the package's models a parent.
+    project.configure(models={"dbt_impact": {"+pre-hook": f"select count(*) from {LOANS}"}})
     project.sql("create schema bank; create table bank.loans (fee int, days int)")
     parse(project, HANDED_OVER)
     refresh(project, handed_over=HANDED_OVER)

@@ -63,6 +63,15 @@ MOVED = {
     "impact_daily_counts": ("impact_figures", "true", "*"),
     "impact_known_assets": ("int_impact_holdings", "true", "asset_id, node_id, first_seen_at"),
 }
+# What the first release would store if it ran again after the upgrade.
+AFTER_A_ROLLBACK = [
+    "impact_history (grain, activity_date, asset_id, user_name, role_name, is_failed, queries)"
+    " values ('table', date '2026-03-22', 'model.bellwether.gone', 'late_reader', '', false, 1)",
+    "stg_impact_events (fact, emitter_key, run_id, event_hash, event_type, event_at, name)"
+    " values ('event', 'job.x/late', 'r', 'h', 'START', timestamp '2026-03-22 01:00:00', 'late')",
+    "impact_figures (asset_id, column_name, measured_on, row_count)"
+    " values ('model.bellwether.gone', '*', date '2026-03-22', 7)",
+]
 REGION = {"table": "orders_daily", "column": "ship_region"}
 SINCE = "2026-03-23 02:00"
 QUESTIONS = {
@@ -184,6 +193,8 @@ def upgraded(project, unrefreshed):
     """`--empty` makes the new tables without rows. The last refresh has only them to go by."""
     project.refresh("--empty")
     project.refresh()
+    for statement in AFTER_A_ROLLBACK:
+        project.sql(f"insert into main_impact.{statement}")
     project.refresh()
     return project
 
@@ -210,6 +221,12 @@ def test_all_rows_of_a_former_table_are_looked_for_and_none_stays_behind(before,
 
     assert moved == before["counts"]
     assert [row for former in moved for row in upgraded.rows(former)] == []
+
+
+def test_rows_that_the_first_release_stores_after_a_rollback_move_too(upgraded):
+    assert upgraded.rows("impact_table_reads", "queries", "user_name = 'late_reader'") == [(1,)]
+    assert upgraded.rows("impact_events", "run_id", "emitter_key = 'job.x/late'") == [("r",)]
+    assert upgraded.rows("impact_daily_counts", "row_count", "asset_id like '%.gone'") == [(7,)]
 
 
 def test_the_first_release_refuses_the_upgraded_registry(upgraded, first):

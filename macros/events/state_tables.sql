@@ -28,6 +28,7 @@
         'table': 'stg_impact_events',
         'where': 'fact in (' ~ facts ~ ')',
         'renamed': {'side': 'fact', 'lineage_state': 'standing'},
+        'always': stored,
     } %}
     {{ return('(' ~ (
         dbt_impact.last_built(name, columns, formerly, path) if stored

@@ -31,13 +31,15 @@
     One of those tables, as a subquery that needs an alias. Stored rows count with or without
     impact_history_input, and also before an upgrade's first refresh. An operation passes its
     `registry`. A model that the table depends on asks for the rows from `before_refresh`.
+    `with_repeats` takes the first release's rows even where the table may have them already.
 #}
-{% macro history_table(name, registry=none, before_refresh=false) %}
+{% macro history_table(name, registry=none, before_refresh=false, with_repeats=false) %}
     {% set state = dbt_impact.history_state(name) %}
     {% set formerly = {
         'table': 'impact_history',
         'where': "grain = '" ~ state['grain'] ~ "'",
         'renamed': {'table_path': 'column_name'},
+        'always': with_repeats,
     } %}
     {% set rows = (
         dbt_impact.last_built(name, state['columns'], formerly, dbt_impact.registry_path() if registry else none)
@@ -73,7 +75,7 @@
         {%- endfor %}
     from (
         select {{ columns }}, false as is_new
-        from {{ stored or dbt_impact.history_table(name, before_refresh=true) ~ ' as stored_rows' }}
+        from {{ stored or dbt_impact.history_table(name, before_refresh=true, with_repeats=true) ~ ' as stored_rows' }}
         union all
         select {{ columns }}, true as is_new
         from {{ scanned or dbt_impact.own_ref('stg_impact_history') ~ " where grain = '" ~ state['grain'] ~ "'" }}

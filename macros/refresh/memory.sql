@@ -4,6 +4,7 @@
 
     `formerly` says where the first release kept them: its `table`, and if need be a `where` and
     `renamed` columns, from new name to old. Those rows count until the table has some of its own.
+    A model that removes repeats says `always`, and so also gets what that release wrote after a rollback.
 #}
 {% macro last_built(name, columns, formerly=none, path=none) -%}
     {%- set relation = dbt_impact.existing_table(name, path) -%}
@@ -16,7 +17,8 @@
     {%- if former -%}
         select {{ dbt_impact.columns_or_nulls(former, columns, formerly.get('renamed', {})) }}
         from {{ former }}
-        where {{ formerly.get('where', '1 = 1') }}{{ ' and (select count(*) from ' ~ relation ~ ') = 0' if relation }}
+        where {{ formerly.get('where', '1 = 1') }}
+            {{ 'and (select count(*) from ' ~ relation ~ ') = 0' if relation and not formerly.get('always') }}
     {%- elif not relation -%}
         {{ dbt_impact.no_rows(columns) }}
     {%- endif -%}

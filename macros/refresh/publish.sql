@@ -5,7 +5,8 @@
 #}
 {% macro publish_refresh(refresh, fresh) %}
     {% set stores, works = {}, {} %}
-    {% for node_id in model['depends_on']['nodes'] if graph.nodes[node_id]['config']['meta'].get('impact_store') %}
+    {% for node_id in model['depends_on']['nodes'] | select('in', graph.nodes)
+        if graph.nodes[node_id]['config']['meta'].get('impact_store') %}
         {% set name = graph.nodes[node_id]['config']['meta']['impact_store'] %}
         {% set store = dbt_impact.store_beside(refresh, name) %}
         {% do stores.update({store: name}) %}

@@ -6,10 +6,7 @@
 ] %}
 {%- set types = dict(zip(columns, ['text'] * 9)) %}
 
--- dbt loads each seed that a refresh refers to, changed or not. So the build reads the parser's own
--- seed from its file. dbt 2 cannot do that, and an input of another name need not be a seed.
-{% set input = dbt_impact.get_var('impact_parsed_input') %}
-{% if input is none or (input == 'impact_parsed_lineage' and dbt_version.startswith('1.')) %}
+{% if not dbt_impact.is_parse_a_table() %}
     {{ dbt_impact.no_rows(dict(types, digest='text')) }}
 {% else %}
     select

@@ -1,11 +1,17 @@
 {# The stored counts that are recent enough to keep and to compare with. An operation passes its `path`. #}
 {% macro recent_counts(path=none) -%}
-    select *
-    from ({{ dbt_impact.last_built('impact_daily_counts', {
-        'asset_id': 'text', 'column_name': 'text', 'measured_on': 'date', 'row_count': 'bigint',
-        'null_count': 'bigint', 'is_unusual': 'boolean', 'problem': 'text',
-    }, formerly={'table': 'impact_figures'}, path=path) }}) as stored_counts
-    where problem is null and measured_on >= {{ dbt_impact.day_before_today(35) }}
+    select asset_id, column_name, measured_on, row_count, null_count, is_unusual, problem
+    from (
+        select
+            stored_counts.*,
+            row_number() over (partition by asset_id, column_name, measured_on order by row_count) as copy_number
+        from ({{ dbt_impact.last_built('impact_daily_counts', {
+            'asset_id': 'text', 'column_name': 'text', 'measured_on': 'date', 'row_count': 'bigint',
+            'null_count': 'bigint', 'is_unusual': 'boolean', 'problem': 'text',
+        }, formerly={'table': 'impact_figures', 'always': true}, path=path) }}) as stored_counts
+        where problem is null and measured_on >= {{ dbt_impact.day_before_today(35) }}
+    ) as numbered_counts
+    where copy_number = 1
 {%- endmacro %}
 
 

@@ -1,12 +1,21 @@
 {#
+    dbt loads each seed that a refresh refers to, changed or not. So the build reads the parser's own seed from
+    its file. dbt 2 cannot do that, and an input of another name need not be a seed, so those are read as tables.
+#}
+{% macro is_parse_a_table() %}
+    {% set name = dbt_impact.get_var('impact_parsed_input') %}
+    {{ return(name is not none and not (name == 'impact_parsed_lineage' and dbt_version.startswith('1.'))) }}
+{% endmacro %}
+
+
+{#
     The rows of stg_impact_parse_changes, from the parse's file: the seed if impact_parsed_input is set, and otherwise
     the file that `dbt-impact refresh` hands over. An environment variable names that one, since a changed var would
     make dbt parse the whole project again.
 #}
 {% macro parse_change_rows() %}
     {% set name, path = dbt_impact.get_var('impact_parsed_input'), env_var('DBT_IMPACT_PARSE_FILE', '') %}
-    {# A model with a parent has read the input's table. #}
-    {% if model['depends_on']['nodes'] or not (name or path) %}
+    {% if dbt_impact.is_parse_a_table() or not (name or path) %}
         {{ return([]) }}
     {% elif name %}
         {% set seed = graph.nodes.get('seed.' ~ project_name ~ '.' ~ name) or dbt_impact.raise_error(

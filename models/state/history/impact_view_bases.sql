@@ -1,5 +1,4 @@
 -- What lies under each view, at any depth, and what lay under the views that have gone.
-{{ config(meta={'impact_replaces': 'stg_impact_views'}) }}
 
 {% set view_reads = dbt_impact.own_ref('stg_impact_view_reads') %}
 {% set nodes = dbt_impact.own_ref('stg_impact_nodes') %}
@@ -53,15 +52,7 @@ last_refresh as (
         'view_id': 'text', 'view_type': 'text', 'database_name': 'text', 'schema_name': 'text',
         'table_name': 'text', 'is_managed': 'boolean', 'base_id': 'text',
         'hidden_since': 'timestamp',
-    }, {'table': 'stg_impact_views'}) }}
-),
-
--- In the first release, the rows above had only what a view reads directly.
-last_bases as (
-    select distinct
-        view_id,
-        base_id
-    from ({{ dbt_impact.last_view_bases() }}) as all_columns
+    }) }}
 ),
 
 -- Postgres drops a view with the table that dbt replaces, which breaks the models that read it.
@@ -72,10 +63,9 @@ dropped_views as (
         last_refresh.database_name,
         last_refresh.schema_name,
         last_refresh.table_name,
-        coalesce(last_bases.base_id, last_refresh.base_id) as base_id,
+        last_refresh.base_id,
         coalesce(last_refresh.hidden_since, {{ dbt_impact.now_literal() }}) as hidden_since
     from last_refresh
-    left join last_bases on last_refresh.view_id = last_bases.view_id
     left join views
         on
             last_refresh.schema_name = views.schema_name
