@@ -142,7 +142,13 @@ def _asking(operation: str, **arguments: Any) -> Callable[[Project], Any]:
 
 
 def _refused(operation: str, pattern: str, **arguments: Any) -> Callable[[Project], Any]:
-    return lambda project: re.findall(pattern, project.error(operation, **arguments))[0]
+    def refusal(project: Project) -> str:
+        log = project.error(operation, **arguments)
+        found = re.search(pattern, log)
+        assert found, log
+        return found[0]
+
+    return refusal
 
 
 STEPS: dict[str, Callable[[Project], Any]] = {
