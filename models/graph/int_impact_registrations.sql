@@ -5,35 +5,36 @@
 {% set checked_fields = ['asset_type', 'audience', 'on_incident', 'tier', 'view_count'] %}
 {% set has_input = dbt_impact.is_set('impact_assets_input') %}
 
-with {% if has_input -%}
-nameable as (
-    select
-        asset_id,
-        name,
-        resource_type,
-        bare_name,
-        package_name,
-        database_name,
-        schema_name,
-        table_name
-    from {{ dbt_impact.own_ref('stg_impact_nodes') }}
-    union all
-    select
-        asset_id,
-        name,
-        resource_type,
-        null as bare_name,
-        null as package_name,
-        null as database_name,
-        null as schema_name,
-        null as table_name
-    from {{ dbt_impact.own_ref('int_impact_emitted_assets') }}
-),
+with
+{% if has_input %}
+    nameable as (
+        select
+            asset_id,
+            name,
+            resource_type,
+            bare_name,
+            package_name,
+            database_name,
+            schema_name,
+            table_name
+        from {{ dbt_impact.own_ref('stg_impact_nodes') }}
+        union all
+        select
+            asset_id,
+            name,
+            resource_type,
+            null as bare_name,
+            null as package_name,
+            null as database_name,
+            null as schema_name,
+            null as table_name
+        from {{ dbt_impact.own_ref('int_impact_emitted_assets') }}
+    ),
 
-known_names as (
-    {{ dbt_impact.resolved_names('nameable') }}
-),
-{% endif -%}
+    known_names as (
+        {{ dbt_impact.resolved_names('nameable') }}
+    ),
+{% endif %}
 
 written as (
     select

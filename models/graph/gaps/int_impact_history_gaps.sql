@@ -3,7 +3,7 @@
 {% set scanned = dbt_impact.own_ref('stg_impact_history') if has_log else none %}
 {% set opaque_queries = dbt_impact.history_table('impact_opaque_queries') if has_log else none %}
 {% set source = dbt_impact.history_source() %}
-{% set confirmed_on = dbt_impact.inventory_dates().get('history') %}
+{% set confirmed_on = dbt_impact.inventory_dates().get('history', '1900-01-01') %}
 
 with
 {% if has_log %}
@@ -15,7 +15,7 @@ with
         {{ dbt_impact.log_coverage() }}
     ),
 
-    scanned_log as (
+    scanned_log as (  -- noqa: ST03
         select
             {{ dbt_impact.as_type(dbt_impact.sql_literal(source['name'] if source else '')) }}
                 as log_name,
@@ -31,11 +31,7 @@ unreadable_views as (
         coalesce(database_name || '.', '') || schema_name as schema_path,
         table_name
     from {{ dbt_impact.own_ref('impact_view_bases') }}
-    where
-        base_id is null
-        {% if confirmed_on %}
-            and cast(hidden_since as date) > date '{{ confirmed_on }}'
-        {% endif %}
+    where base_id is null and cast(hidden_since as date) > date '{{ confirmed_on }}'
 )
 
 select
