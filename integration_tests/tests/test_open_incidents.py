@@ -113,9 +113,8 @@ def test_the_note_says_that_a_deleted_model_is_missing(project):
 
 
 def test_without_alerts_a_refresh_does_not_group_them(project):
-    built = [
-        sql for sql in project.last_refresh.statements if "impact_alert_groups__dbt_tmp" in sql
-    ]
+    creates = re.compile(r"create .*table .*impact_alert_groups")
+    built = list(filter(creates.search, project.last_refresh.statements))
 
     assert built
     assert not [sql for sql in built if "impact_edges" in sql]

@@ -153,20 +153,16 @@ def ask(project, since="06:00"):
 @pytest.fixture(scope="module")
 def morning(new_project):
     tables = [{"name": "events"}, {"name": "queries"}, {"name": "twin", "identifier": "retried"}]
-    project = (
-        new_project()
-        .without_extras()
-        .write(
-            {
-                "models/root.sql": "select 1 as id",
-                "models/sources.yml": {
-                    "sources": [{"name": "raw", "schema": "main", "tables": tables}]
-                },
-                "seeds/assets.csv": ASSETS,
-                "seeds/edges.csv": EDGES,
-                "dbt_packages/vendor/dbt_project.yml": {"name": "vendor"},
-            }
-        )
+    project = new_project().write(
+        {
+            "models/root.sql": "select 1 as id",
+            "models/sources.yml": {
+                "sources": [{"name": "raw", "schema": "main", "tables": tables}]
+            },
+            "seeds/assets.csv": ASSETS,
+            "seeds/edges.csv": EDGES,
+            "dbt_packages/vendor/dbt_project.yml": {"name": "vendor"},
+        }
     )
     for materialized in ("view", "table"):
         config = f"{{{{ config(materialized='{materialized}') }}}}"
