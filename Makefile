@@ -23,9 +23,14 @@ test: $(READY)
 test-engines:
 	$(MAKE) --jobs 2 --output-sync --keep-going test-postgres $(CLOUD_TESTS) test-defaults
 
+# These test Jinja, or what the tests in integration_tests/engines check on Postgres anyway.
+ONLY_ON_DUCKDB := compiled_sql credentials fail_on history_bellwether night_23 pictures scale \
+	stale_parse whole_answers
+
 test-postgres: tour
 	IMPACT_TEST_ENGINE=postgres $(BIN)/pytest -n 2 --dist loadfile \
-		integration_tests/tests integration_tests/engines
+		integration_tests/tests integration_tests/engines \
+		$(ONLY_ON_DUCKDB:%=--ignore integration_tests/tests/test_%.py)
 
 $(CLOUD_TESTS): test-%: tour $(CLOUD_READY)
 	IMPACT_TEST_ENGINE=$* $(CLOUD_VENV)/bin/pytest integration_tests/engines

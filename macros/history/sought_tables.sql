@@ -70,7 +70,7 @@
         {{ dbt_impact.columns_ever_seen() }}
     )
 
-    select distinct asset_id, column_name
+    select distinct listed.asset_id, listed.column_name
     from (
         select asset_id, column_name from in_warehouse
         union all
@@ -82,5 +82,7 @@
         where found_in = 'yaml'
     ) as listed
     -- A list that only people wrote may be partial, so a table counts only if the warehouse showed it.
-    where column_name != '*' and asset_id in (select asset_id from in_warehouse)
+    -- Spark would move an `in (select ...)` into each branch of the union, and then fail to join the result.
+    inner join (select distinct asset_id from in_warehouse) as seen on listed.asset_id = seen.asset_id
+    where listed.column_name != '*'
 {%- endmacro %}
