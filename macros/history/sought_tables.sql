@@ -66,23 +66,22 @@
 
 {# The columns that a refresh looks for. A dropped column is among them, as it may still have readers. #}
 {% macro sought_columns() -%}
-    with in_warehouse as (
-        {{ dbt_impact.columns_ever_seen() }}
-    )
-
-    select distinct listed.asset_id, listed.column_name
+    select asset_id, column_name
     from (
-        select asset_id, column_name from in_warehouse
-        union all
-        select source_asset_id, source_column from {{ dbt_impact.own_ref('impact_parse_lines') }}
-        union all
-        select target_asset_id, target_column from {{ dbt_impact.own_ref('impact_parse_lines') }}
-        union all
-        select asset_id, lower(column_name) from {{ dbt_impact.own_ref('stg_impact_node_columns') }}
-        where found_in = 'yaml'
-    ) as listed
+        -- Spark 4.1 and later can misplan a join or an `in (select ...)` on this union, so a window does that work.
+        select asset_id, column_name, max(max(is_seen)) over (partition by asset_id) as is_table_seen
+        from (
+            select asset_id, column_name, 1 as is_seen from ({{ dbt_impact.columns_ever_seen() }}) as in_warehouse
+            union all
+            select source_asset_id, source_column, 0 from {{ dbt_impact.own_ref('impact_parse_lines') }}
+            union all
+            select target_asset_id, target_column, 0 from {{ dbt_impact.own_ref('impact_parse_lines') }}
+            union all
+            select asset_id, lower(column_name), 0 from {{ dbt_impact.own_ref('stg_impact_node_columns') }}
+            where found_in = 'yaml'
+        ) as listed
+        group by asset_id, column_name
+    ) as each_column
     -- A list that only people wrote may be partial, so a table counts only if the warehouse showed it.
-    -- Spark would move an `in (select ...)` into each branch of the union, and then fail to join the result.
-    inner join (select distinct asset_id from in_warehouse) as seen on listed.asset_id = seen.asset_id
-    where listed.column_name != '*'
+    where column_name != '*' and is_table_seen = 1
 {%- endmacro %}
