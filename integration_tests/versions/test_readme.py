@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 README = (Path(__file__).resolve().parents[2] / "README.md").read_text(encoding="utf-8")
-SEED = "seeds/impact_parsed_lineage.csv"
+PARSE = "target/dbt_impact/parse.csv"
 PROJECT = {
     "dbt_project.yml": "{name: kiosk, profile: kiosk}",
     "profiles.yml": "kiosk: {target: dev, outputs: {dev: {type: duckdb, path: kiosk.duckdb}}}",
@@ -103,14 +103,14 @@ def test_the_note_and_the_page(printed, kiosk):
 
 
 @pytest.mark.usefixtures("printed")
-def test_a_built_wheel_writes_the_same_seed_without_dbt(
+def test_a_built_wheel_gives_the_same_parse_without_dbt(
     run, uv, new_environment, dbt_release, clone, kiosk
 ):
     run(uv, "build", "--wheel", cwd=clone)
     environment = new_environment(*clone.glob("dist/*.whl"))
     run(dbt_release("1.11") / "dbt", "docs", "generate", "--select", "package:kiosk", cwd=kiosk)
 
-    checked = run(environment / "dbt-impact", "parse", "--check", cwd=kiosk)
+    checked = run(environment / "dbt-impact", "parse", "--check", "--output", PARSE, cwd=kiosk)
 
     assert not (environment / "dbt").exists()
-    assert f"{SEED} is up to date" in checked
+    assert f"{PARSE} is up to date" in checked
