@@ -67,7 +67,8 @@ def test_dbt_2_parses_the_package(run, dbt_release, clone):
     """Bellwether sets most vars, and the package alone sets none."""
     dbt = dbt_release("2.0") / "dbt"
     offline = ["--no-version-check", "--no-send-anonymous-usage-stats"]
-    models = {path.stem for path in clone.glob("models/*/*.sql")}
+    files = clone.glob("models/**/*.sql")
+    models = {path.stem for path in files if "enabled=" not in path.read_text(encoding="utf-8")}
 
     run(dbt, "deps", *offline, cwd=clone / BELLWETHER)
     for project, profiles in (
