@@ -34,7 +34,9 @@
     {% set refresh = ['model.dbt_impact.impact_refresh'] if dbt_impact.existing_table('impact_refresh') else [] %}
     {% for id in dbt_impact.with_ancestors(refresh)
         if id.startswith('model.dbt_impact.') and graph.nodes[id]['config']['materialized'] != 'ephemeral' %}
-        {{ return(true) if not load_relation(dbt_impact.node_relation(graph.nodes[id])) }}
+        {% if not load_relation(dbt_impact.node_relation(graph.nodes[id])) %}
+            {{ return(true) }}
+        {% endif %}
     {% endfor %}
     {{ return(false) }}
 {% endmacro %}

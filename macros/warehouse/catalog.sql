@@ -25,7 +25,9 @@
     {%- set names = dbt_impact.lowered_list(schemas.values() | sum(start=[])) -%}
     {%- set own = dbt_impact.engine_sql(key, schemas=schemas, extra={'schema_names': names}) if schemas
         else dbt_impact.no_rows(dict(database_name='text', schema_name='text', table_name='text', **columns)) -%}
-    {{ return(own) if own }}
+    {%- if own -%}
+        {{ return(own) }}
+    {%- endif -%}
     {%- for database, names in schemas.items() %}
     select table_catalog as database_name, table_schema as schema_name, table_name, {{ expressions }}
     {#- Not every engine takes a database's name here, so the target's own goes without. #}
@@ -46,7 +48,9 @@
 #}
 {% macro warehouse_definitions(schemas) -%}
     {%- set own = dbt_impact.engine_sql('warehouse_definitions', schemas=schemas) -%}
-    {{ return(own) if own }}
+    {%- if own -%}
+        {{ return(own) }}
+    {%- endif -%}
     select
         'view' as object_type,
         table_catalog as database_name,

@@ -32,7 +32,9 @@
 
 {# Whether this connection is known to be unable to make a table beside `relation`: the engine's query has a row. #}
 {% macro can_only_read(relation) %}
-    {{ return(false) if not dbt_impact.sql_dialect()['can_only_read'] }}
+    {% if not dbt_impact.sql_dialect()['can_only_read'] %}
+        {{ return(false) }}
+    {% endif %}
     {% set query = dbt_impact.engine_sql('can_only_read', relation=relation, extra={
         'database': dbt_impact.sql_literal(relation.database),
         'schema': dbt_impact.sql_literal(relation.schema),

@@ -58,5 +58,5 @@
 {# Whether an `on-run-start` or `on-run-end` of this project calls the macro. #}
 {% macro has_hook(macro) %}
     {% set hooks = graph.nodes.values() | selectattr('resource_type', 'eq', 'operation') if execute else [] %}
-    {{ return(macro in hooks | join(' ', 'raw_code')) }}
+    {{ return(macro in hooks | map(attribute='raw_code') | join(' ')) }}
 {% endmacro %}
