@@ -15,3 +15,4 @@ seeds:
       - {name: found_by, description: The step that finds it.}
       - {name: weakens, description: What can be trusted less while it is open.}
       - {name: remedy, description: What closes it.}
+      - {name: summary, description: "The gap in a few words, for a short answer."}

@@ -24,6 +24,8 @@ macros:
         name: format
         type: optional[string]
         description: text (the default), json, markdown, mermaid or html.
+      - &to {name: to, type: "optional[string]", description: "An asset, to show the way there or what cleared it."}
+      - &detail {name: detail, type: "optional[string]", description: "For text: short (the default) or full."}
 
   - name: impact_coverage
     description: Gives each coverage measure as a fraction, and lists every gap.
@@ -39,6 +41,8 @@ macros:
       - {name: check, type: "optional[bool]", description: Whether to count the ancestors and name suspects.}
       - {name: max_hops, type: "optional[integer]", description: Show and count nothing further away.}
       - *format_or_picture
+      - *to
+      - *detail
 
   - name: impact_sweep
     description: >

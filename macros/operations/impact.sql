@@ -1,9 +1,10 @@
 {% macro impact(
-    table=none, column=none, term=none, change=none, since=none, max_hops=none, fail_on=none, format=none
+    table=none, column=none, term=none, change=none, since=none, max_hops=none, fail_on=none, format=none, to=none,
+    detail=none
 ) %}
     {% set answer = dbt_impact.print_answer('impact', format, {
         'table': table, 'column': column, 'term': term, 'change': change, 'since': since,
-        'max_hops': max_hops, 'fail_on': fail_on,
+        'max_hops': max_hops, 'fail_on': fail_on, 'to': to, 'detail': detail,
     }, kwargs, find=dbt_impact.impact_answer, layout=dbt_impact.impact_blocks) %}
 
     {% set sentences = [] %}
@@ -26,7 +27,8 @@
 
 {# The answer of `impact`. It leaves out the hits in hidden packages: a caller who needs them passes a list to fill. #}
 {% macro impact_answer(
-    registry, table=none, column=none, term=none, change=none, since=none, max_hops=none, fail_on=none, hidden=none
+    registry, table=none, column=none, term=none, change=none, since=none, max_hops=none, fail_on=none, to=none,
+    hidden=none
 ) %}
     {% set since = dbt_impact.past_time_argument('since', since) %}
     {% set asked = dbt_impact.find_question(registry, table, column, term) %}
@@ -42,6 +44,7 @@
     {% set runs = dbt_impact.add_what_ran(registry, subjects, with_hidden, since, change) if since else {} %}
     {% set cut = dbt_impact.within_hops(hits, max_hops) %}
     {% set gaps = dbt_impact.question_gaps(registry, 'downstream', subjects, with_hidden) %}
+    {% set keys = dbt_impact.keys_relied_on(registry, with_hidden) %}
 
     {#
         An ordinary build leaves the stored rows of an incremental model or a snapshot as they are. `--full-refresh`
@@ -66,18 +69,20 @@
         change=change,
         since=dbt_impact.iso_time(since),
         other_readers=runs.get('other_readers', []),
-        warnings=runs.get('warnings', []),
+        warnings=question['warnings'] + runs.get('warnings', []),
         affected=cut['shown'],
         unaffected=found['spared'],
         counts=dbt_impact.count_hits(cut['shown']),
         blocked_by_drop=found['blocked'],
+        broken=dbt_impact.broken_assets(registry, found),
+        assumed_unique=dbt_impact.declared_keys_among(keys),
         tests=dbt_impact.tests_touching(subjects, hits),
         rebuild_selector=rebuilt | map(attribute='selector') | sort | join(' ') or none,
         keeps_bad_rows=keeps_bad_rows,
         fail_on=fail_on,
-        failing=dbt_impact.failing_assets(registry, subjects, found, gaps, fail_on),
+        failing=dbt_impact.failing_assets(registry, subjects, found, gaps, keys, fail_on),
         complete=not dbt_impact.count_hits(hits)['unknown'],
         gaps=cut['gaps'] + gaps,
-        **cut['keys']
+        **dict(cut['keys'], **dbt_impact.way_to(registry, 'downstream', subjects, found, to))
     )) }}
 {% endmacro %}

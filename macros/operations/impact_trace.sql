@@ -1,11 +1,14 @@
-{% macro impact_trace(table=none, column=none, term=none, check=none, max_hops=none, format=none) %}
+{% macro impact_trace(
+    table=none, column=none, term=none, check=none, max_hops=none, format=none, to=none, detail=none
+) %}
     {% do dbt_impact.print_answer('impact_trace', format, {
-        'table': table, 'column': column, 'term': term, 'check': check, 'max_hops': max_hops,
+        'table': table, 'column': column, 'term': term, 'check': check, 'max_hops': max_hops, 'to': to,
+        'detail': detail,
     }, kwargs, find=dbt_impact._impact_trace_answer, layout=dbt_impact.impact_trace_blocks) %}
 {% endmacro %}
 
 
-{% macro _impact_trace_answer(registry, table=none, column=none, term=none, check=none, max_hops=none) %}
+{% macro _impact_trace_answer(registry, table=none, column=none, term=none, check=none, max_hops=none, to=none) %}
     {% set check = dbt_impact.flag_argument('check', check) %}
     {% set asked = dbt_impact.find_question(registry, table, column, term) %}
     {% set subjects, question = asked['subjects'], asked['keys'] %}
@@ -24,7 +27,9 @@
         {% endif %}
     {% endfor %}
 
+    {% set starts = dbt_impact.with_members(registry, starts) %}
     {% set hits = dbt_impact.reached_assets(registry, 'upstream', starts)['hit'] %}
+    {% set by_effect = none if to is none else dbt_impact.reached_assets(registry, 'upstream', starts, by_effect=true) %}
     {% set cut = dbt_impact.within_hops(hits, max_hops) %}
     {% set found = dbt_impact.check_trace(registry, subjects, hits, cut['shown']) if check
         else {'suspects': [], 'checked': none, 'gaps': []} %}
@@ -39,6 +44,6 @@
         suspects=found['suspects'],
         complete=dbt_impact.count_hits(hits)['unknown'] == 0,
         gaps=found['gaps'] + cut['gaps'] + dbt_impact.question_gaps(registry, 'upstream', subjects, hits),
-        **cut['keys']
+        **dict(cut['keys'], **dbt_impact.way_to(registry, 'upstream', subjects, by_effect, to))
     )) }}
 {% endmacro %}

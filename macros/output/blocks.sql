@@ -8,6 +8,7 @@
       {'title': 'Gaps', 'list': ['...']}                                 `title` is optional, as below
       {'title': 'Hits', 'header': ['Asset'], 'rows': [['orders']]}       with `'of_assets': true`, the page omits it
       {'title': 'Run', 'code': ['dbt build']}                            lines to copy, never wrapped
+      {'lines': ['Tests: 3.'], 'list': ['...']}                          for text alone: no space between them
 
     This leaves out the blocks that are none or have no content, and gives `text` to headlines and warnings.
 #}
@@ -20,7 +21,7 @@
         {% if 'headline' in block %}
             {% set text = [block['headline'], block.get('completeness')] | select | join(' ') %}
             {% do shown.append(dict(block, text=text)) %}
-        {% elif block.get('text') or block.get('list') or block.get('rows') or block.get('code') %}
+        {% elif block.get('text') or block.get('list') or block.get('rows') or block.get('code') or block.get('lines') %}
             {% do shown.append(block) %}
         {% endif %}
     {% endfor %}

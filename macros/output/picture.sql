@@ -55,6 +55,23 @@
 {% endmacro %}
 
 
+{# For the page: give each hit the `steps` of its path, which it shows on a click. #}
+{% macro add_steps(picture, answer) %}
+    {% set hits = answer['affected'] or answer['upstream'] or [] %}
+    {% set paths = hits | map(attribute='path') | list %}
+    {% set ways = dbt_impact.steps_along(dbt_impact.open_registry(), answer['direction'], paths) if hits else [] %}
+    {# Paths share most of their steps, so the page holds each once, and a node has their places in that list. #}
+    {% set places = {} %}
+    {% for node, steps in zip(picture['ranked'], ways) %}
+        {% do node.update(steps=[]) %}
+        {% for step in steps %}
+            {% do node['steps'].append(places.setdefault(step | string, (places | length, step))[0]) %}
+        {% endfor %}
+    {% endfor %}
+    {% do picture.update(steps=places.values() | map('last') | list) %}
+{% endmacro %}
+
+
 {% macro _picture_node(index, asset, keys) %}
     {{ return(dict({
         'index': index, 'asset_id': asset['asset_id'], 'name': dbt_impact.one_line(asset['name']),

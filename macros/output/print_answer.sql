@@ -3,7 +3,8 @@
 
     `others` is the operation's `kwargs`. `find` and `layout` are macros:
       find(registry, **arguments)  returns the operation's own JSON keys, and its `gaps`
-      layout(answer, format)       returns the blocks that a person reads (see blocks.sql)
+      layout(answer, format)       returns the blocks that a person reads (see blocks.sql). With `detail: full`,
+                                   the format that it gets for text is `full`
 #}
 {% macro print_answer(operation, format, arguments, others, find, layout) %}
     {% do dbt_impact.refuse_other_arguments(operation, others, arguments | list) %}
@@ -17,17 +18,19 @@
     {% endif %}
     {% set formats = documents + (pictures if operation in drawn else []) %}
     {% set format = dbt_impact.choice_argument('format', format, formats) or 'text' %}
+    {% set is_full = dbt_impact.choice_argument('detail', arguments.pop('detail', none), ['short', 'full']) == 'full' %}
 
     {% set answer = dbt_impact._answer_from_one_refresh(operation, find, arguments) %}
     {% if format == 'json' %}
         {% do print(tojson(answer)) %}
     {% elif format in pictures %}
         {% set picture = dbt_impact.answer_picture(answer, layout(answer, 'html')) %}
+        {% do dbt_impact.add_steps(picture, answer) if format == 'html' %}
         {% do print(
             dbt_impact.render_html(picture, answer) if format == 'html' else dbt_impact.render_mermaid(picture, answer)
         ) %}
     {% else %}
-        {% set blocks = dbt_impact.blocks_to_show(layout(answer, format)) %}
+        {% set blocks = dbt_impact.blocks_to_show(layout(answer, 'full' if is_full and format == 'text' else format)) %}
         {% do print(dbt_impact.render_text(blocks) if format == 'text' else dbt_impact.render_markdown(blocks)) %}
     {% endif %}
     {{ return(answer) }}
@@ -44,6 +47,10 @@
         {% set own = find(registry, **arguments) %}
         {% set change = dbt_impact.project_change(registry) %}
         {% set gaps = ([dbt_impact.answer_gap('project_changed', change)] if change else []) + own['gaps'] %}
+        {% set gap_types = dbt_impact.gap_types() if gaps else {} %}
+        {% for gap in gaps %}
+            {% do gap.update(remedy=gap_types[gap['gap_type']]['remedy'] if gap['gap_type'] in gap_types else none) %}
+        {% endfor %}
         {% set coverage = dbt_impact.fetch_rows(
             'select measure, region, granularity, covered, total from '
             ~ dbt_impact.registry_table(registry, 'impact_coverage') ~ ' order by granularity, measure, region'

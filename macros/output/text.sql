@@ -3,6 +3,9 @@
     {% set parts = [] %}
     {% for block in blocks %}
         {% set lines = dbt_impact._wrapped_lines(block['title'], 100) if block['title'] else [] %}
+        {% for line in block['lines'] %}
+            {% do lines.extend(dbt_impact._wrapped_lines(line, 100)) %}
+        {% endfor %}
         {% if 'rows' in block %}
             {% do lines.extend(dbt_impact._text_table(block['header'], block['rows'], 100)) %}
         {% elif 'code' in block %}

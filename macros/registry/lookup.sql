@@ -80,7 +80,10 @@
             )) %}
         {% endfor %}
 
-        {% if not matches %}
+        {% set holder = columns | selectattr('column_name', 'eq', unquoted.split('.')[0] | lower) | first %}
+        {% if not matches and holder %}
+            {% do subjects.append(dbt_impact._member_subject(registry, subject, holder, unquoted | lower)) %}
+        {% elif not matches %}
             {% set suggestion = dbt_impact.did_you_mean(name, 'select column_name as name from ' ~ source) %}
             {% if columns | selectattr('last_seen_at') | list %}
                 {% set examples = columns[:12] | map(attribute='column_name') | join(', ') %}
@@ -99,11 +102,68 @@
 {% endmacro %}
 
 
+{#
+    The subject for a member of a struct, such as `address.zip`. One that no SQL names counts as the nearest that holds
+    it.
+#}
+{% macro _member_subject(registry, subject, holder, name) %}
+    {% set nearest = [holder['column_name']] %}
+    {% for member in dbt_impact.members_of(registry, subject) if (name ~ '.').startswith(member ~ '.') %}
+        {% do nearest.append(member) %}
+    {% endfor %}
+    {% set is_there = holder['column_state'] == 'present' and not subject['has_left'] %}
+    {{ return(dict(
+        subject,
+        column=nearest[-1] if is_there else nearest[0],
+        typed_member=name,
+        column_state='dropped' if subject['has_left'] else holder['column_state'],
+        last_seen_at=dbt_impact.iso_time(holder['last_seen_at']),
+        is_parsed=holder['is_parsed'],
+    )) }}
+{% endmacro %}
+
+
+{# The subjects, and their structs' members that hold them or lie within them. A trace starts from all of those. #}
+{% macro with_members(registry, subjects) %}
+    {% set starts = subjects | list %}
+    {% for asset_id, alike in subjects | rejectattr('column', 'eq', '*') | groupby('asset_id', case_sensitive=true) %}
+        {% set members = dbt_impact.members_of(registry, alike[0]) %}
+        {% for subject in alike if members %}
+            {% set own = subject['column'] ~ '.' %}
+            {% for name in members + ([own.split('.')[0]] if 'typed_member' in subject else [])
+                if name != subject['column'] and (own.startswith(name ~ '.') or name.startswith(own)) %}
+                {% do starts.append(dict(subject, column=name)) %}
+            {% endfor %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(starts) }}
+{% endmacro %}
+
+
+{# The members of an asset's structs that are on an edge, such as `address.zip`. #}
+{% macro members_of(registry, subject) %}
+    {% set query %}
+        {% for side in ['source', 'target'] %}
+        {{ 'union distinct' if not loop.first }}
+        select {{ side }}_column as name from {{ dbt_impact.registry_table(registry, 'impact_edges') }}
+        where {{ side }}_asset_id = {{ dbt_impact.sql_literal(subject['asset_id']) }} and {{ side }}_column like '%.%'
+        {% endfor %}
+    {% endset %}
+    {{ return(dbt_impact.fetch_rows(query) | map(attribute='name') | sort) }}
+{% endmacro %}
+
+
 {# The keys of an answer that say what was asked. `column` is text or a list, as it was typed. #}
 {% macro question_keys(asset, subjects, typed_column) %}
     {% set columns = subjects | map(attribute='column') | reject('eq', '*') | unique(case_sensitive=true) | list %}
     {% set states = subjects | map(attribute='column_state') | select | list %}
     {% set dropped = subjects | selectattr('column_state', 'eq', 'dropped') | list %}
+    {% set warnings = [] %}
+    {% for subject in subjects if subject.get('typed_member', subject['column']) != subject['column'] %}
+        {% do warnings.append(
+            'No parsed SQL names ' ~ subject['typed_member'] ~ ', so this answer is for all of ' ~ subject['column'] ~ '.'
+        ) %}
+    {% endfor %}
     {{ return({
         'term': none,
         'table': asset['name'],
@@ -111,6 +171,7 @@
         'asset_state': 'departed' if asset['has_left'] else 'present',
         'asset_last_seen_at': dbt_impact.iso_time(asset['last_seen_at']) if asset['has_left'] else none,
         'column': columns[0] if typed_column is string and columns | length == 1 else columns or none,
+        'warnings': warnings,
         'column_state': ['dropped', 'unverified', 'present'] | select('in', states) | first | default(none),
         'column_last_seen_at': dropped | map(attribute='last_seen_at') | select | max | default(none),
     }) }}

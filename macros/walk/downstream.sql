@@ -1,23 +1,30 @@
 {#
     How an effect travels downstream, as rules for `walk_ctes`. An affected column (`copy`, `transform`) follows
-    column edges. An asset that is affected as a whole (column `*`) follows every table-level link out of it.
+    column edges. An asset that is affected as a whole (column `*`) follows every table-level link out of it. Where
+    the reader only looks values up in it, the edges of kind `rows` lead to the columns that take those values.
 
-    A drop adds two effects that no answer shows. A column `vanishes` through `select *`, and a model
-    `fails` when its SQL names such a column. What comes after a failing model is `blocked`.
+    A lookup relies on a key. No change upstream can break a key that SQL builds, but the table that is asked about
+    may be broken in any way. So an edge of kind `key` is followed from there, and from nowhere else.
+
+    A drop adds three effects that are no `effects` of an answer. A column `vanishes` through `select *`. A model
+    `fails` when its SQL names such a column, and what comes after it is `blocked`. Any other reader `breaks`.
 #}
 {% macro downstream_rules(assets, edges, explain) %}
     {#
-        Three kinds of step: a link, a column edge, and a `mention` of each column that an ephemeral model names.
-        Its SQL is pasted into its readers, so they name the column too.
+        Four kinds of step: a link, a lookup's edge from a whole asset, a column edge, and a `mention` of each column
+        that an ephemeral model names. Its SQL is pasted into its readers, so they name the column too.
     #}
-    {% set is_followed = '(not edges.is_remembered or edges.is_source_dropped)' %}
+    {% set is_followed = 'edges.narrowed_by is null and (not edges.is_remembered or edges.is_source_dropped)' %}
+    {% set is_of_lookup = "edges.kind in ('rows', 'key') and edges.source_column = '*'" %}
     {% set steps %}
         {% for is_link, to_column, kind, condition in [
             ('true', "'*'", 'null', 'edges.is_link'),
-            ('false', 'edges.target_column', 'edges.kind', 'edges.narrowed_by is null and ' ~ is_followed),
+            ('true', 'edges.target_column', 'edges.kind', is_of_lookup),
+            ('false', 'edges.target_column', 'edges.kind', is_followed ~ ' and not (' ~ is_of_lookup ~ ')'),
             ('false', "'*'", "'mention'",
-                "targets.materialization = 'ephemeral' and edges.kind in ('copy', 'transform')"
-                ~ " and coalesce(edges.clause, '') != 'star' and " ~ is_followed),
+                "targets.materialization = 'ephemeral' and edges.kind != 'rows' and edges.target_column != '*'"
+                ~ " and coalesce(edges.clause, '') not in ('star', 'listed', 'whole', 'introspection')"
+                ~ ' and ' ~ is_followed),
         ] %}
         select
             edges.source_asset_id as from_asset_id,
@@ -26,8 +33,9 @@
             {{ to_column }} as to_column,
             {{ dbt_impact.as_type(kind) }} as kind,
             edges.derivation,
-            {{ dbt_impact.null_as() if is_link == 'true' else 'edges.clause' }} as clause,
+            {{ dbt_impact.null_as() if kind == 'null' else 'edges.clause' }} as clause,
             {{ is_link }} as is_link,
+            edges.is_lookup,
             coalesce(sources.materialization = 'ephemeral', false) as is_inlined,
             targets.resource_type in ('model', 'snapshot', 'job') as can_fail,
             coalesce(targets.materialization = 'incremental', false) as is_incremental
@@ -43,18 +51,34 @@
     {% set applies = "steps.is_link = (state.column_name = '*') and steps.from_column in (state.column_name, '*')" %}
 
     {# An incremental model inserts its table's columns by name, so it fails even if it only selects `*`. #}
-    {% set is_star_copy = "steps.kind = 'copy' and steps.clause = 'star' and not steps.is_incremental" %}
+    {% set is_star_copy = "steps.kind in ('copy', 'transform') and steps.clause in ('star', 'listed')"
+        ~ ' and not steps.is_incremental' %}
+    {% set is_looked_up = "steps.kind = 'inspect' and steps.derivation = 'parsed' and steps.to_column != '*'" %}
     {% set effect %}
         case
+            when steps.kind = 'key' then case
+                when state.hops > 0 or state.effect != 'copy' or steps.clause not like '%sql%' then null
+                when steps.is_link then 'inherited'
+                else 'inspect'
+            end
+            when steps.kind = 'rows' then case
+                when state.effect in ('copy', 'transform', 'inspect', 'read', 'inherited')
+                    and steps.is_lookup and steps.to_column != '*' then 'inherited'
+            end
             when state.effect in ('unknown', 'blocked', 'descendant') then state.effect
             when state.effect = 'mention' then case when steps.is_inlined then 'mention' end
             when state.effect = 'fails' then case when steps.is_inlined then 'fails' else 'blocked' end
             when state.effect = 'vanishes' then case
                 when {{ is_star_copy }} then 'vanishes'
-                when steps.can_fail and coalesce(steps.kind, '') != 'unknown' then 'fails'
+                when steps.kind = 'unknown' or steps.clause in ('whole', 'introspection') then null
+                when steps.can_fail then 'fails'
+                else 'breaks'
             end
-            when steps.is_link then 'inherited'
+            when state.effect = 'breaks' then null
+            when steps.is_link then case when not steps.is_lookup then 'inherited' end
+            when steps.kind = 'mention' and steps.clause = 'introspection' then null
             when steps.kind = 'copy' then state.effect
+            when {{ is_looked_up }} then 'transform'
             else steps.kind
         end
     {% endset %}
@@ -62,7 +86,7 @@
     {% set column %}
         case
             when state.effect = 'vanishes' then case when {{ is_star_copy }} then steps.to_column else '*' end
-            when steps.kind in ('copy', 'transform') then steps.to_column
+            when steps.kind in ('copy', 'transform', 'rows') or {{ is_looked_up }} then steps.to_column
             else '*'
         end
     {% endset %}

@@ -4,11 +4,13 @@
       hidden   the same, for those in hidden packages
       spared   downstream of the table, but not affected
       blocked  those of `spared` that a drop would block
+    With `is_drop`, `broken` maps the id of each hit that names what is gone to the steps by which it does.
+    With `by_effect`, a path that follows columns wins over a shorter one that does not.
 
     A macro call costs more than anything else in Jinja, so the loop over the hits makes none.
 #}
-{% macro reached_assets(registry, direction, subjects, is_drop=false) %}
-    {% set rows = dbt_impact.fetch_rows(dbt_impact._reach_query(registry, direction, subjects, is_drop)) %}
+{% macro reached_assets(registry, direction, subjects, is_drop=false, by_effect=false) %}
+    {% set rows = dbt_impact.fetch_rows(dbt_impact._reach_query(registry, direction, subjects, is_drop, by_effect)) %}
     {% set known = subjects + rows %}
     {% set names = dict(zip(known | map(attribute='asset_id'), known | map(attribute='name'))) %}
 
@@ -19,7 +21,7 @@
         {% do last.update(last_steps=row['last_steps'] ~ '\x1e' ~ last['last_steps']) %}
     {% endfor %}
 
-    {% set found = {'hit': [], 'hidden': [], 'spared': [], 'blocked': []} %}
+    {% set found = {'hit': [], 'hidden': [], 'spared': [], 'blocked': [], 'broken': {}} %}
     {% set paths = {} %}
     {% for row in last_rows.values() if row['effects'] %}
         {# Most paths are that of an earlier hit and one stop more, so only that stop is unpacked. #}
@@ -37,7 +39,8 @@
         {% set via = [] %}
         {% for step in row.pop('last_steps').split('\x1e') %}
             {% set asset_id, column, own_column, effect, kind, derivation, clause = step.split('\x1f') %}
-            {% do via.append({
+            {% set steps = found['broken'].setdefault(row['asset_id'], []) if effect in ('fails', 'breaks') else via %}
+            {% do steps.append({
                 'asset_id': asset_id, 'name': names[asset_id], 'column': column, 'own_column': own_column,
                 'effect': effect, 'kind': kind or none, 'derivation': derivation, 'clause': clause or none,
             }) %}
@@ -75,13 +78,18 @@
 
 
 {# One row for each asset that the walk reached, with its path and last steps packed as in `walk_step`. #}
-{% macro _reach_query(registry, direction, subjects, is_drop) %}
+{% macro _reach_query(registry, direction, subjects, is_drop, by_effect) %}
     {% set fields = [
         'asset_id', 'name', 'resource_type', 'asset_type', 'materialization', 'audience', 'audience_rank',
         'on_incident', 'suggested_on_incident', 'owner', 'owner_email', 'notify', 'schedule', 'url',
     ] %}
     {% set assets = dbt_impact.registry_table(registry, 'impact_assets') %}
     {% set edges = dbt_impact.registry_table(registry, 'impact_edges') %}
+
+    {# The first release's edges lack this column until the next refresh. #}
+    {% if registry.get('format_version') == 1 %}
+        {% set edges = '(select stored.*, false as is_lookup from ' ~ edges ~ ' as stored)' %}
+    {% endif %}
 
     {# From an asset that has left the project, walk what left with it too. Models that left are not listed. #}
     {% if subjects | selectattr('has_left') | list %}
@@ -102,9 +110,9 @@
             narrowed_by, is_link, is_remembered, is_source_dropped, is_target_dropped
         {% endset %}
         {% set edges %}(
-            select {{ edge_fields }} from {{ present_edges }}
+            select {{ edge_fields }}, is_lookup from {{ present_edges }} as present
             union all
-            select {{ edge_fields }} from {{ dbt_impact.registry_table(registry, 'impact_departed_edges') }}
+            select {{ edge_fields }}, false as is_lookup from {{ dbt_impact.registry_table(registry, 'impact_departed_edges') }}
             where left_with_{{ 'source' if direction == 'downstream' else 'target' }}
                 and (not is_remembered or narrowed_by is null)
         ){% endset %}
@@ -132,7 +140,9 @@
             asset_id,
             path,
             row_number() over (
-                partition by asset_id order by hops, case when kind is null then 1 else 0 end, path
+                partition by asset_id
+                order by {{ "case when effect in ('inherited', 'mention') then 1 else 0 end," if by_effect }}
+                    hops, case when kind is null then 1 else 0 end, path
             ) as choice
         from hits
     ),
@@ -144,7 +154,8 @@
                 'from_asset_id', 'from_column', 'to_column', 'effect', "coalesce(kind, '')", 'derivation',
                 "coalesce(clause, '')",
             ] | join(' || ' ~ dbt_impact.sql_literal('\x1f') ~ ' || ') }} as last_step
-        from hits
+        from {{ "(select * from hits union all select * from arrivals where effect in ('fails', 'breaks')) as hits"
+            if is_drop else 'hits' }}
     ),
 
     {# Some engines cap a joined list at 64 KB, so a hit has one row for each 50 of its last steps. #}

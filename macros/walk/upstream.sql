@@ -19,7 +19,10 @@
         union all
         select
             target_asset_id as from_asset_id,
-            case when kind in ('copy', 'transform') then target_column else '*' end as from_column,
+            case
+                when kind in ('copy', 'transform') or (kind = 'inspect' and derivation = 'parsed') then target_column
+                else '*'
+            end as from_column,
             source_asset_id as to_asset_id,
             source_column as to_column,
             kind,
@@ -27,7 +30,9 @@
             clause,
             false as is_link
         from {{ edges }} as edges
-        where kind != 'mention' and narrowed_by is null and (not is_remembered or is_target_dropped)
+        where kind not in ('mention', 'rows', 'key') and (not is_remembered or is_target_dropped)
+            -- A trace looks for a cause, and a key that does not hold is one.
+            and coalesce(narrowed_by, 'key') = 'key'
             -- Not knowing who read a column that is gone says nothing about those that remain.
             and not (kind = 'unknown' and is_source_dropped)
     {% endset %}

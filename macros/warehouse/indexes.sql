@@ -20,13 +20,17 @@
 {% macro index_store(store, name) %}
     {% set indexes = {
         'impact_assets': ['(asset_id)'],
-        'impact_edges': ['(source_asset_id)', '(source_asset_id) where is_link', '(target_asset_id)'],
+        'impact_edges': [
+            '(source_asset_id)', '(source_asset_id) where is_link', '(target_asset_id)',
+            "(source_asset_id) where kind in ('rows', 'key')",
+        ],
     }.get(name) %}
-    {% if target.type == 'postgres' and indexes and not dbt_impact.fetch_rows(
-        'select 1 as found from pg_index where indrelid = cast('
-        ~ dbt_impact.sql_literal(store.include(database=false)) ~ ' as regclass)'
-    ) %}
-        {% for index in indexes %}
+    {% if target.type == 'postgres' and indexes %}
+        {% set present = dbt_impact.fetch_rows(
+            'select 1 as found from pg_index where indrelid = cast('
+            ~ dbt_impact.sql_literal(store.include(database=false)) ~ ' as regclass)'
+        ) %}
+        {% for index in indexes[present | length:] %}
             {% do dbt_impact.run_statement('create index on ' ~ store ~ ' using hash ' ~ index) %}
         {% endfor %}
     {% endif %}

@@ -89,7 +89,7 @@ assets as (
             when chosen.audience is not null then chosen.audience
             when identities.resource_type in ('model', 'snapshot', 'function') then 'pipeline'
             when identities.resource_type in ('source', 'seed', 'dataset') then 'pipeline'
-            when identities.resource_type in ('view', 'routine') then 'pipeline'
+            when identities.resource_type in ('view', 'routine', 'semantic_model') then 'pipeline'
             when identities.resource_type != 'registered' then 'unclassified'
             when merged.asset_type in ('table', 'view') then 'pipeline'
             -- The row of a retired model outlives its node.
@@ -107,6 +107,7 @@ assets as (
             as has_named_steward,
         nodes.bare_name,
         nodes.package_name,
+        nodes.file_path,
         nodes.materialization,
         nodes.group_name,
         nodes.deprecation_date,

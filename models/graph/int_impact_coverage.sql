@@ -4,7 +4,11 @@
 with inputs_known as (
     select
         target_asset_id as asset_id,
-        max(case when kind = 'unknown' and narrowed_by is null then 1 else 0 end) = 0 as is_known
+        max(case when kind = 'unknown' and narrowed_by is null then 1 else 0 end) = 0 as is_known,
+        count(case
+            when kind = 'unknown' and source_column = '*' and narrowed_by is null
+                and derivation = 'parsed' then 1
+        end) > 0 as has_table_level_parent
     from {{ dbt_impact.own_ref('int_impact_edges') }}
     where not is_remembered
     group by target_asset_id
@@ -29,18 +33,19 @@ assets as (
             else 'consumers'
         end as region,
         coalesce(inputs_known.is_known, false) as has_known_inputs,
+        coalesce(inputs_known.has_table_level_parent, false) as has_table_level_parent,
         tables_seen.asset_id is not null as is_seen
     from {{ dbt_impact.own_ref('int_impact_assets') }} as assets
     left join inputs_known on assets.asset_id = inputs_known.asset_id
     left join tables_seen on assets.asset_id = tables_seen.asset_id
-    where assets.resource_type not in ('view', 'routine')
+    where assets.resource_type not in ('view', 'routine', 'semantic_model')
 ),
 
 items as (
     select
         {{ dbt_impact.as_type("'models_resolved'") }} as measure,
         {{ dbt_impact.as_type("'models'") }} as region,
-        parse_state = 'resolved' as is_covered
+        parse_state = 'resolved' and not has_table_level_parent as is_covered
     from assets
     where parse_state is not null
 

@@ -7,8 +7,11 @@ with declared as (
     select distinct
         node_edges.source_asset as source_asset_id,
         node_edges.target_asset_id,
-        -- The parse cannot see what lies behind one of this package's tables.
-        node_edges.stated_in = 'ref' and targets.parse_state = 'resolved' as is_parsed
+        case
+            when node_edges.complete = 'true' then 'semantic'
+            -- The parse cannot see what lies behind one of this package's tables.
+            when node_edges.stated_in = 'ref' and targets.parse_state = 'resolved' then 'parse'
+        end as narrows
     from {{ dbt_impact.own_ref('stg_impact_node_edges') }} as node_edges
     inner join {{ dbt_impact.own_ref('int_impact_assets') }} as targets
         on node_edges.target_asset_id = targets.asset_id
@@ -16,18 +19,8 @@ with declared as (
 ),
 
 parsed as (
-    select
-        parsed.source_asset_id,
-        parsed.source_column,
-        parsed.target_asset_id,
-        parsed.target_column,
-        parsed.kind,
-        parsed.clause,
-        targets.parse_state
-    from {{ dbt_impact.own_ref('impact_parse_lines') }} as parsed
-    inner join {{ dbt_impact.own_ref('int_impact_assets') }} as targets
-        on parsed.target_asset_id = targets.asset_id
-    where parsed.source_asset_id is not null
+    select * from {{ dbt_impact.own_ref('int_impact_parsed_edges') }}
+    where kind not in ('key', 'rows') or (is_proven and parse_state = 'resolved')
 ),
 
 shared_tables as (
@@ -66,8 +59,26 @@ project_evidence as (
         'declared' as derivation,
         null as clause,
         true as is_pair_only,
-        case when is_parsed then 'parse' end as narrows
+        narrows
     from declared
+
+    union all
+
+    select
+        semantic.source_asset_id,
+        semantic.source_column,
+        semantic.target_asset_id,
+        semantic.target_column,
+        semantic.kind,
+        'declared' as derivation,
+        null as clause,
+        false as is_pair_only,
+        case when declared.target_asset_id is null then 'semantic' end as narrows
+    from {{ dbt_impact.own_ref('int_impact_semantic_edges') }} as semantic
+    left join declared
+        on
+            semantic.source_asset_id = declared.source_asset_id
+            and semantic.target_asset_id = declared.target_asset_id
 
     union all
 
@@ -101,7 +112,7 @@ project_evidence as (
         case when parse_state = 'resolved' then 'parse' end as narrows
     from parsed
     -- A seed or a source that a hook fills has no state of its own.
-    where coalesce(parse_state, '') != 'stale'
+    where coalesce(parse_state, '') != 'stale' and kind != 'key'
 
     union all
 
@@ -258,61 +269,124 @@ uncovered_columns as (
         on
             written.target_asset_id = never_seen_columns.asset_id
             and written.target_column = never_seen_columns.column_name
+),
+
+edges as (
+    select
+        known_evidence.source_asset_id,
+        known_evidence.source_column,
+        known_evidence.target_asset_id,
+        known_evidence.target_column,
+        case when known_evidence.is_pair_only then 'unknown' else known_evidence.kind end as kind,
+        known_evidence.derivation,
+        known_evidence.clause,
+        case
+            when known_evidence.is_pair_only then pairs.narrowed_by
+            -- A person's complete list also settles a pair that the parser gave up on.
+            when
+                known_evidence.derivation = 'parsed'
+                and known_evidence.kind = 'unknown'
+                and pairs.narrowed_by = 'list'
+                then 'list'
+            -- A lookup's condition would choose rows, were it not for the key.
+            when
+                known_evidence.clause = 'lookup'
+                and known_evidence.kind = 'inspect'
+                and known_evidence.target_column = '*'
+                and known_evidence.target_asset_id in (
+                    select parsed.target_asset_id from parsed
+                    where parsed.kind = 'key'
+                )
+                then 'key'
+        end as narrowed_by,
+        known_evidence.last_seen_at,
+        false as is_doubt
+    from known_evidence
+    inner join pairs
+        on
+            known_evidence.source_asset_id = pairs.source_asset_id
+            and known_evidence.target_asset_id = pairs.target_asset_id
+
+    union all
+
+    -- Evidence that only adds columns leaves the rest of the pair open.
+    select
+        source_asset_id,
+        '*' as source_column,
+        target_asset_id,
+        '*' as target_column,
+        'unknown' as kind,
+        derivation,
+        null as clause,
+        null as narrowed_by,
+        last_seen_at,
+        false as is_doubt
+    from pairs
+    where narrowed_by is null and not has_any_column
+
+    union all
+
+    select
+        source_asset_id,
+        source_column,
+        target_asset_id,
+        '*' as target_column,
+        'unknown' as kind,
+        derivation,
+        null as clause,
+        null as narrowed_by,
+        {{ dbt_impact.now_literal() }} as last_seen_at,
+        true as is_doubt
+    from uncovered_columns
+),
+
+members as (
+    -- The members of structs that the parse knows, each with the column that holds it.
+    {% for side in ['source', 'target'] -%}
+        {{ 'union distinct' if not loop.first }}
+        select
+            {{ side }}_asset_id as asset_id,
+            {{ side }}_column as column_name,
+            {{ side }}_column || substring({{ side }}_member, 2) as member_name
+        from {{ dbt_impact.own_ref('impact_parse_lines') }}
+        where {{ side }}_member is not null
+    {% endfor %}
 )
 
-select
-    known_evidence.source_asset_id,
-    known_evidence.source_column,
-    known_evidence.target_asset_id,
-    known_evidence.target_column,
-    case when known_evidence.is_pair_only then 'unknown' else known_evidence.kind end as kind,
-    known_evidence.derivation,
-    known_evidence.clause,
-    case
-        when known_evidence.is_pair_only then pairs.narrowed_by
-        -- A person's complete list also settles a pair that the parser gave up on.
-        when
-            known_evidence.derivation = 'parsed'
-            and known_evidence.kind = 'unknown'
-            and pairs.narrowed_by = 'list'
-            then 'list'
-    end as narrowed_by,
-    known_evidence.last_seen_at,
-    false as is_doubt
-from known_evidence
-inner join pairs
-    on
-        known_evidence.source_asset_id = pairs.source_asset_id
-        and known_evidence.target_asset_id = pairs.target_asset_id
+select * from edges
 
 union all
 
--- Evidence that only adds columns leaves the rest of the pair open.
+-- Other evidence knows only whole columns, so what reads one may read any of its members.
 select
-    source_asset_id,
-    '*' as source_column,
-    target_asset_id,
-    '*' as target_column,
-    'unknown' as kind,
-    derivation,
-    null as clause,
-    null as narrowed_by,
-    last_seen_at,
-    false as is_doubt
-from pairs
-where narrowed_by is null and not has_any_column
+    edges.source_asset_id,
+    members.member_name as source_column,
+    edges.target_asset_id,
+    edges.target_column,
+    edges.kind,
+    edges.derivation,
+    edges.clause,
+    edges.narrowed_by,
+    edges.last_seen_at,
+    edges.is_doubt
+from edges
+inner join members
+    on edges.source_asset_id = members.asset_id and edges.source_column = members.column_name
+where edges.derivation != 'parsed' or edges.is_doubt
 
 union all
 
+-- The source of a key need not be a parent, so these edges make no pair.
 select
     source_asset_id,
     source_column,
     target_asset_id,
-    '*' as target_column,
-    'unknown' as kind,
-    derivation,
-    null as clause,
+    target_column,
+    kind,
+    'parsed' as derivation,
+    clause,
     null as narrowed_by,
     {{ dbt_impact.now_literal() }} as last_seen_at,
-    true as is_doubt
-from uncovered_columns
+    false as is_doubt
+from parsed
+where kind = 'key'

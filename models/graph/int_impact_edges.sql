@@ -42,6 +42,7 @@ remembered as (
             and last_refresh.target_column = targets.column_name
     where
         not last_refresh.is_doubt
+        and last_refresh.kind not in ('key', 'rows')
         and (
             sources.is_dropped
             or targets.is_dropped
@@ -88,7 +89,7 @@ star_pairs as (
         source_asset_id,
         target_asset_id
     from {{ dbt_impact.own_ref('int_impact_current_edges') }}
-    where clause like '%star%'
+    where clause like '%star%' or clause = 'listed'
 ),
 
 candidates as (
@@ -144,6 +145,9 @@ gone_columns as (
 ranked as (
     select
         candidates.*,
+        parsed.expression,
+        parsed.line,
+        parsed.named_line,
         row_number() over (
             partition by
                 candidates.source_asset_id, candidates.source_column,
@@ -156,6 +160,30 @@ ranked as (
                 coalesce(candidates.clause, '') asc
         ) as copy_number
     from candidates
+    left join {{ dbt_impact.own_ref('int_impact_parsed_edges') }} as parsed
+        on
+            candidates.source_asset_id = parsed.source_asset_id
+            and candidates.source_column = parsed.source_column
+            and candidates.target_asset_id = parsed.target_asset_id
+            and candidates.target_column = parsed.target_column
+            and candidates.kind = parsed.kind
+            and candidates.derivation = 'parsed'
+            and not candidates.is_remembered
+),
+
+lookup_pairs as (
+    -- The target only looks values up in the source, and no other evidence says that it does more.
+    select
+        source_asset_id,
+        target_asset_id
+    from {{ dbt_impact.own_ref('int_impact_current_edges') }}
+    where narrowed_by is null and kind not in ('key', 'mention')
+    group by source_asset_id, target_asset_id
+    having
+        count(case when kind = 'rows' then 1 end) > 0
+        and count(case
+            when derivation = 'asserted' or (target_column = '*' and kind != 'rows') then 1
+        end) = 0
 )
 
 select
@@ -163,13 +191,22 @@ select
     ranked.is_remembered,
     gone_sources.asset_id is not null as is_source_dropped,
     gone_targets.asset_id is not null as is_target_dropped,
-    not ranked.is_remembered and row_number() over (
+    not ranked.is_remembered and ranked.kind != 'key' and row_number() over (
         partition by ranked.source_asset_id, ranked.target_asset_id, ranked.is_remembered
         order by
+            case when ranked.kind = 'key' then 1 else 0 end,
             case ranked.derivation when 'declared' then 1 when 'asserted' then 3 else 2 end,
             ranked.derivation, ranked.source_column, ranked.target_column, ranked.kind
-    ) = 1 as is_link
+    ) = 1 as is_link,
+    lookup_pairs.source_asset_id is not null as is_lookup,
+    ranked.expression,
+    ranked.line,
+    ranked.named_line
 from ranked
+left join lookup_pairs
+    on
+        ranked.source_asset_id = lookup_pairs.source_asset_id
+        and ranked.target_asset_id = lookup_pairs.target_asset_id
 {% for side in ['source', 'target'] -%}
     inner join {{ dbt_impact.own_ref('int_impact_assets') }} as {{ side }}s
         on ranked.{{ side }}_asset_id = {{ side }}s.asset_id

@@ -17,7 +17,7 @@ with written as (
         complete,
         stated_in
     from {{ dbt_impact.own_ref('stg_impact_node_edges') }}
-    where stated_in not in ('ref', 'package')
+    where stated_in like 'meta%'
     {% if dbt_impact.is_set('impact_edges_input') %}
         union all
         select

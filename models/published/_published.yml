@@ -62,6 +62,7 @@ models:
       - {name: parse_state, description: "For a model: resolved, unresolved, stale or not_parsed."}
       - {name: node_fingerprint, description: "A hash of its dbt node, to notice later changes."}
       - {name: has_named_steward, description: "Whether its steward is a person, and not a team or a placeholder."}
+      - {name: file_path, description: "For a dbt node, its file, from the folder of the project."}
 
   - name: impact_columns
     description: One row for each column of an asset, those that are gone included.
@@ -92,19 +93,26 @@ models:
       - {name: source_column, description: "The column that is read, or `*` for any."}
       - {name: target_asset_id, description: The asset that reads.}
       - {name: target_column, description: "The column that results, or `*` for the asset as a whole."}
-      - {name: kind, description: "copy, transform, inspect, mention, read or unknown."}
+      - {name: kind, description: "copy, transform, inspect, mention, read, unknown, or a lookup's rows and key."}
       - {name: derivation, description: "declared, parsed, emitted, collected, observed or asserted."}
       - {name: clause, description: "Where the SQL uses the column, separated by `;`."}
       - name: narrowed_by
         description: >
           On a table-level row, what replaces "any column" with the pair's column rows: parse, list,
-          event, history, definition for a view that dbt does not know, or same_table for a source on
-          another node's table.
+          event, history, definition for a view that dbt does not know, same_table for a source on
+          another node's table, or semantic. It is key on a row that counts only if a key does not hold.
       - {name: last_seen_at, description: "When the evidence was last seen, in UTC."}
       - {name: is_link, description: "True on one current row of each pair: the table-level graph."}
       - {name: is_remembered, description: Whether the row is kept only for a dropped column.}
       - {name: is_source_dropped, description: "Whether the source column is dropped, or will be by the next build."}
       - {name: is_target_dropped, description: The same for the target column.}
+      - name: is_lookup
+        description: >
+          Whether the target only looks values up in the source. A change to the source's rows then
+          reaches only the columns of the pair's edges of kind `rows`.
+      - {name: expression, description: "For a parsed edge, the SQL that uses the column."}
+      - {name: line, description: "The line of the target's own file that has that SQL, if it is known."}
+      - {name: named_line, description: The first line of that file that names the source column.}
 
   - name: impact_gaps
     description: One row for each thing that the registry knows it does not know.

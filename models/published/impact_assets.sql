@@ -43,5 +43,6 @@ select
     is_hidden,
     parse_state,
     node_fingerprint,
-    has_named_steward
+    has_named_steward,
+    file_path
 {{ dbt_impact.from_published('impact_assets') }}

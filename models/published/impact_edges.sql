@@ -16,7 +16,11 @@ select
     is_link,
     is_remembered,
     is_source_dropped,
-    is_target_dropped
+    is_target_dropped,
+    is_lookup,
+    expression,
+    line,
+    named_line
 from published
 -- The store also holds what will matter only if a column is dropped, and who did not read it.
 where not is_remembered or (narrowed_by is null and (is_source_dropped or is_target_dropped))

@@ -1,4 +1,5 @@
--- What each node of dbt's graph reads, by `ref` or by its meta. The build loads the rows.
+-- What each node of dbt's graph reads: by `ref`, by its meta, or in the semantic layer. Rows that
+-- are stated in `key` hold the keys that the project declares. The build loads the rows.
 {{ config(meta={'impact_rows': 'node_edge_rows'}) }}
 
 -- Built after the nodes, so that their fingerprints also tell when these edges are out of date.

@@ -12,6 +12,7 @@
     bare_name='text',
     resource_type='text',
     package_name='text',
+    file_path='text',
     materialization='text',
     group_name='text',
     deprecation_date='date',

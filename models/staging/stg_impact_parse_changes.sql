@@ -1,10 +1,7 @@
 -- The lines of a new parse that differ from the stored ones.
 {{ config(meta={'impact_rows': 'parse_change_rows'}) }}
-{%- set columns = [
-    'source_asset_id', 'source_column', 'target_asset_id', 'target_column', 'kind', 'clause',
-    'status', 'fingerprint', 'detail',
-] %}
-{%- set types = dict(zip(columns, ['text'] * 9)) %}
+{%- set columns = dbt_impact.parse_columns() %}
+{%- set types = dict(zip(columns, ['text'] * columns | length)) %}
 
 {% if not dbt_impact.is_parse_a_table() %}
     {{ dbt_impact.no_rows(dict(types, digest='text')) }}

@@ -86,7 +86,7 @@ flows as (
     left join {{ asset_columns }} as filled
         on edges.target_asset_id = filled.asset_id and edges.target_column = filled.column_name
     where
-        edges.kind not in ('inspect', 'mention')
+        edges.kind not in ('inspect', 'mention', 'rows', 'key')
         and edges.narrowed_by is null
         -- A copy still holds the values after its source column, or the SQL that made it, is gone.
         and (not edges.is_remembered or edges.is_source_dropped or filled.column_state = 'present')

@@ -57,9 +57,12 @@ left join todays_evidence
         and last_edges.target_asset_id = todays_evidence.target_asset_id
         and last_edges.derivation = todays_evidence.derivation
 where
-    sources.asset_id is null
-    or targets.asset_id is null
-    or (todays_evidence.derivation is null and not last_edges.is_remembered)
+    last_edges.kind not in ('key', 'rows')
+    and (
+        sources.asset_id is null
+        or targets.asset_id is null
+        or (todays_evidence.derivation is null and not last_edges.is_remembered)
+    )
 
 union all
 

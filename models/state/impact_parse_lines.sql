@@ -2,11 +2,12 @@
 {%- set changes = dbt_impact.own_ref('stg_impact_parse_changes') %}
 {%- set columns = [
     'source_asset_id', 'source_spelling', 'target_asset_id', 'target_spelling', 'kind', 'clause',
-    'status', 'stated_fingerprint', 'detail', 'digest',
+    'status', 'stated_fingerprint', 'detail', 'source_member', 'target_member', 'expression',
+    'line', 'named_line', 'digest',
 ] %}
 
 with stored as (
-    {{ dbt_impact.last_built('impact_parse_lines', dict(zip(columns, ['text'] * 10))) }}
+    {{ dbt_impact.last_built('impact_parse_lines', dict(zip(columns, ['text'] * 15))) }}
 ),
 
 parse as (
@@ -38,6 +39,11 @@ parse as (
         nullif(lower(status), '') as status,
         nullif(fingerprint, '') as stated_fingerprint,
         nullif(detail, '') as detail,
+        nullif(source_member, '') as source_member,
+        nullif(target_member, '') as target_member,
+        nullif(expression, '') as expression,
+        nullif(line, '') as line,
+        nullif(named_line, '') as named_line,
         digest
     from {{ changes }}
     where digest is not null

@@ -15,6 +15,8 @@ from dbt_impact.oracle.sandbox import Sandbox
 from dbt_impact.project import artifacts
 from dbt_impact.sql.dialects import Engine
 
+_SIGNS = {"star": "*=", "window": "^", "lookup": "<", "listed": "+="}
+
 
 class FakeProject:
     """In a model's SQL, `@name` stands for a ref to that source or model."""
@@ -172,13 +174,11 @@ def edges_into(rows: list[seed.Row], model: str = "m") -> set[str]:
     found = set()
     for row in rows:
         if row.source_asset_id and short(row.target_asset_id) == model:
-            source = f"{short(row.source_asset_id)}.{row.source_column}"
+            source = f"{short(row.source_asset_id)}.{row.source_column}{row.source_member[1:]}"
             for clause in row.clause.split(";"):
                 if row.target_column != "*":
-                    sign = {"star": "*=", "window": "^"}.get(
-                        clause, "=" if row.kind == "copy" else "~"
-                    )
-                    found.add(f"{row.target_column} {sign} {source}")
+                    sign = _SIGNS.get(clause, "=" if row.kind == "copy" else "~")
+                    found.add(f"{row.target_column}{row.target_member[1:]} {sign} {source}")
                 else:
                     found.add(f"{clause if row.kind == 'inspect' else row.kind} : {source}")
     return found
@@ -188,8 +188,9 @@ def edge_set(text: str) -> set[str]:
     """Expected edges, separated by `;`, each with one or more sources.
 
     `a = t.x` is a copy, `a *= t.x` a copy through stars alone, `a ~ t.x` a transform and
-    `a ^ t.x` a window key. `where : t.x` is an inspect edge with its clause; `mention : t.x` and
-    `unknown : t.*` are those kinds.
+    `a ^ t.x` a window key. With `a < t.x`, the column decides which row `a` is looked up in, and
+    with `a < t.*` the table's rows do. `where : t.x` is an inspect edge with its clause;
+    `mention : t.x`, `rows : t.*`, `key : t.x` and `unknown : t.*` are those kinds.
     """
     entries = (entry.split() for entry in text.split(";") if entry.strip())
     return {f"{target} {sign} {each}" for target, sign, *sources in entries for each in sources}

@@ -70,7 +70,7 @@
     {% set edges %}
         select source_asset_id, source_column, target_asset_id, target_column, kind, narrowed_by, max(clause) as clause
         from {{ dbt_impact.registry_table(registry, 'impact_edges') }}
-        where target_asset_id in {{ dbt_impact.literal_list(traced | list) }} and not (
+        where target_asset_id in {{ dbt_impact.literal_list(traced | list) }} and kind not in ('key', 'rows') and not (
             derivation = 'declared' and source_asset_id > target_asset_id
             and source_asset_id like 'source.%' and target_asset_id like 'source.%'
         )

@@ -91,10 +91,11 @@
     {% for child_id in queue %}
         {% for edge in traced[child_id]['edges'] %}
             {% set parent = traced[edge['source_asset_id']] %}
-            {% do found.append({
+            {% set use = {
                 'asset_id': parent['asset_id'], 'name': parent['name'], 'column': edge['source_column'],
                 'clause': edge['clause'], 'inspected_in': traced[child_id]['name'],
-            }) if edge['kind'] == 'inspect' %}
+            } %}
+            {% do found.append(use) if edge['kind'] == 'inspect' and use not in found %}
             {% do queue.append(parent['asset_id']) if parent['is_inlined'] and parent['asset_id'] not in queue %}
         {% endfor %}
     {% endfor %}

@@ -101,11 +101,14 @@
         {# Unlike a typed question, a stored one must not fail, so a column that is not known stands for any.
            Once a model is deleted, its row in the assets input registers a namesake, which gets its edges. #}
         {% set names, subjects = incident['column_names'] or '*', [] %}
+        {% set members = dbt_impact.members_of({'tables': tables}, incident) if '.' in names else [] %}
         {% for asset_id in [incident['asset_id']] + ([] if broken else ['asset.' ~ incident['name'] | lower]) %}
-            {% for column in ([names] if names in states else names.split(';')) %}
+            {% for name in ([names] if names in states else names.split(';')) %}
+                {% set is_member = name not in states and name.split('.')[0] in states %}
+                {% set column = name.split('.')[0] if is_member and name not in members else name %}
                 {% do subjects.append({
                     'asset_id': asset_id, 'name': incident['name'], 'has_left': not broken, 'column': column,
-                    'is_unverified': column != '*' and column not in states,
+                    'is_unverified': column != '*' and column not in states and not is_member,
                     'is_dropped': states.get(column) == 'dropped',
                 }) %}
             {% endfor %}

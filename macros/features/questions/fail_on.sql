@@ -2,7 +2,7 @@
     The assets that meet `fail_on`: those that are hit, and those that the registry cannot clear.
     An unclassified consumer may have any audience, so it meets every `fail_on`.
 #}
-{% macro failing_assets(registry, subjects, found, gaps, fail_on) %}
+{% macro failing_assets(registry, subjects, found, gaps, keys, fail_on) %}
     {% if fail_on is none %}
         {{ return([]) }}
     {% endif %}
@@ -12,7 +12,7 @@
     {% set lowest = dbt_impact.choice_argument('fail_on', fail_on, audiences) %}
     {% set passing = audiences[audiences.index(lowest) + 1:] | reject('eq', 'unclassified') | list %}
 
-    {% set uncleared = dbt_impact._uncleared_assets(registry, subjects, found['hit'] + found['hidden'], gaps) %}
+    {% set uncleared = dbt_impact._uncleared_assets(registry, subjects, found['hit'] + found['hidden'], gaps, keys) %}
     {% set failing = {} %}
     {% for asset in found['hit'] + uncleared if asset['audience'] not in passing %}
         {% do failing.setdefault((asset['asset_id'], asset['name']), {
@@ -28,10 +28,11 @@
 
 {#
     What could be hit although the walk did not find it, each with its `reason`:
-      not_refreshed  it is, or comes after, a node that reads an affected asset and has changed since the refresh
+      not_refreshed  it is, or comes after, a node that reads an affected asset and has changed since the refresh,
+                     or one whose lookup relies on the key of a node that has
       not_resolved   it is, or comes after, a registration whose names the refresh could not resolve
 #}
-{% macro _uncleared_assets(registry, subjects, hits, gaps) %}
+{% macro _uncleared_assets(registry, subjects, hits, gaps, keys) %}
     {% set changed = dbt_impact.changed_nodes(registry) %}
     {% set nodes = dbt_impact.project_nodes() %}
     {% set nodes = dict(zip(nodes | map(attribute='unique_id'), nodes)) %}
@@ -48,6 +49,9 @@
         {% for child in children.get(parent, []) if child in changed and child not in asked_ids %}
             {% do reasons.setdefault(child, 'not_refreshed') %}
         {% endfor %}
+    {% endfor %}
+    {% for key in keys if key['source_asset_id'] in changed %}
+        {% do reasons.setdefault(key['target_asset_id'], 'not_refreshed') %}
     {% endfor %}
     {% set unresolved = ['unknown_edge_source', 'unknown_edge_target', 'asset_without_edges', 'unusable_asset_row'] %}
     {% for gap in gaps if gap['gap_type'] in unresolved %}
@@ -86,7 +90,8 @@
         {% do found.append({
             'asset_id': node_id, 'name': node['name'], 'reason': reasons[node_id],
             'audience': meta['all']['audience'] | string | trim | lower if meta['all']['audience']
-                else 'pipeline' if node['resource_type'] in ('model', 'snapshot', 'function') else 'unclassified',
+                else 'pipeline' if node['resource_type'] in ('model', 'snapshot', 'function', 'semantic_model')
+                else 'unclassified',
         }) %}
     {% endfor %}
 
@@ -96,7 +101,7 @@
         ~ ' where asset_id in ' ~ dbt_impact.literal_list(queue) ~ ' order by asset_id'
     ) if queue else [] %}
     {% for start in starts %}
-        {% do start.update(column='*', is_unverified=false, reason=reasons[start['asset_id']]) %}
+        {% do start.update(column='*', is_unverified=true, reason=reasons[start['asset_id']]) %}
     {% endfor %}
     {% for hit in (dbt_impact.reached_assets(registry, 'downstream', starts)['hit'] if starts else []) %}
         {% do found.append(dict(hit, reason=reasons[hit['path'][0]['asset_id']])) %}

@@ -30,7 +30,8 @@
         {% do skipped.update({gate: sentence if filled else none}) %}
     {% endfor %}
 
-    {% set subject = dict(entry, column='*', is_unverified=false) %}
+    {# As unverified, the walk narrows nothing: whatever refs the table depends on its being there. #}
+    {% set subject = dict(entry, column='*', is_unverified=true) %}
     {% set downstream = dbt_impact.reached_assets(registry, 'downstream', [subject])['hit'] %}
     {% set asset_ids = [entry['asset_id']] + downstream | map(attribute='asset_id') | list %}
     {% set harmless_gaps %}

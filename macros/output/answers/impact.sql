@@ -1,30 +1,13 @@
 {% macro impact_blocks(answer, format) %}
     {% set hits = answer['affected'] %}
     {% set blocked = answer['blocked_by_drop'] | length %}
-    {% set folded = dbt_impact.folded_hits(hits, format) %}
-    {% set rows = [] %}
-    {% for hit in folded['rows'] %}
-        {% do rows.append([
-            hit['name'], hit['audience'], dbt_impact.decision_text(hit), hit['effects'] | join(', '), hit['hops'],
-            hit['owner'] or ('-' if hit['audience'] == 'pipeline' else 'NO OWNER'),
-        ]) %}
-    {% endfor %}
-
-    {% set present = hits | map(attribute='effects') | sum(start=[]) %}
-    {% set advice = [] %}
-    {% for effect, text in dbt_impact.effect_advice().items() if effect in present %}
-        {% do advice.append(effect ~ ': ' ~ text) %}
-    {% endfor %}
-
     {% set summary = [
         'It has no dependants that the registry knows of.' if not hits,
         dbt_impact.summary_text(answer),
         ('A drop would block ' ~ blocked ~ ' more.' if blocked else 'A drop would reach no further.')
             if answer['change'] == 'values' and answer['column'] and (blocked or answer['counts']['direct']),
     ] %}
-    {% set tests = answer['tests'] | map(attribute='name') | list %}
-    {% set tests = dbt_impact.some_of(tests, 10 if format == 'text' else tests | length) %}
-    {{ return([
+    {% set top = [
         {
             'headline': dbt_impact.subject_text(answer) ~ ': ' ~ (hits | length + answer['beyond_max_hops'])
                 ~ ' affected, ' ~ answer['unaffected'] | length ~ ' unaffected.',
@@ -32,27 +15,59 @@
         },
         {'text': summary | select | join(' ')},
         {'warnings': answer['warnings']},
-        {'header': ['Asset', 'Audience', 'On incident', 'Effect', 'Hops', 'Owner'], 'rows': rows, 'of_assets': true},
-        {'title': 'More pipeline models', 'list': folded['folds']},
-    ] + (dbt_impact.what_ran_blocks(answer, format) if answer['since'] else []) + [
+    ] + dbt_impact.way_blocks(answer) %}
+    {% if format == 'text' and answer['to'] %}
+        {{ return(top + dbt_impact.short_trust_blocks(answer, [])) }}
+    {% endif %}
+
+    {% set broken, rows = answer['broken'], [] %}
+    {% for asset in (broken[:10] if format == 'text' else broken) %}
+        {% do rows.append([
+            asset['name'], asset['asset_type'], [asset['reads'], asset['column']] | select | join('.'),
+            [asset['file'], asset['line']] | select | join(':') or '-',
+        ]) %}
+    {% endfor %}
+    {% set title = 'Edit these first: they name what would be gone'
+        ~ (' (10 of ' ~ broken | length ~ ')' if rows | length < broken | length else '') %}
+    {% do top.append({'title': title, 'header': ['Broken', 'Type', 'Names', 'File'], 'rows': rows}) %}
+    {% set what_ran = dbt_impact.what_ran_blocks(answer, format) if answer['since'] else [] %}
+    {% if format == 'text' %}
+        {{ return(top + dbt_impact.short_impact_blocks(answer, what_ran)) }}
+    {% endif %}
+
+    {% set rows, broken_ids = [], broken | map(attribute='asset_id') | list %}
+    {% for hit in hits %}
+        {% do rows.append([
+            hit['name'], hit['asset_type'], hit['audience'], dbt_impact.decision_text(hit),
+            ((['breaks'] if hit['asset_id'] in broken_ids else []) + hit['effects']) | join(', '), hit['hops'],
+            hit['columns'] | join(', ') or '-', hit['owner'] or ('-' if hit['audience'] == 'pipeline' else 'NO OWNER'),
+        ]) %}
+    {% endfor %}
+    {% set header = ['Asset', 'Type', 'Audience', 'On incident', 'Effect', 'Hops', 'Columns', 'Owner'] %}
+
+    {% set present = hits | map(attribute='effects') | sum(start=[]) %}
+    {% set advice = ['breaks: It names what would be gone. Edit it first.'] if broken else [] %}
+    {% for effect, text in dbt_impact.effect_advice().items() if effect in present %}
+        {% do advice.append(effect ~ ': ' ~ text) %}
+    {% endfor %}
+
+    {{ return(top + [{'header': header, 'rows': rows, 'of_assets': true}] + what_ran + [
         {'title': 'What each effect asks of its owner', 'list': advice},
-        {'text': 'Data tests that touch it: ' ~ (tests or 'none') ~ '.'},
-    ] + dbt_impact._rebuild_blocks(answer, format) + dbt_impact.coverage_and_gap_blocks(answer, format)) }}
+        {'text': 'Data tests that touch it: ' ~ (answer['tests'] | map(attribute='name') | join(', ') or 'none') ~ '.'},
+    ] + dbt_impact._rebuild_blocks(answer) + [
+        {'title': 'Assumed', 'list': dbt_impact.assumed_key_sentences(answer)},
+    ] + dbt_impact.coverage_and_gap_blocks(answer, format)) }}
 {% endmacro %}
 
 
 {# The command that rebuilds the affected models, and what to do about those that it leaves with bad rows. #}
-{% macro _rebuild_blocks(answer, format) %}
+{% macro _rebuild_blocks(answer) %}
     {% set selector = answer['rebuild_selector'] %}
     {% if not selector %}
         {{ return([{'text': 'No dbt model needs a rebuild.'}]) }}
     {% endif %}
     {% set lines = (('dbt build -s ' ~ selector) | wordwrap(96, false, ' \\\n  ', false)).split('\n') %}
     {% set command = {'title': 'Rebuild the affected models', 'code': lines} %}
-    {% if format == 'text' and lines | length > 8 %}
-        {% set count = selector.split(' ') | length %}
-        {% set command = {'text': 'Rebuild ' ~ count ~ ' models: the selector is rebuild_selector in format: json.'} %}
-    {% endif %}
 
     {% set entries = [] %}
     {% for repair, advice in [
@@ -64,8 +79,7 @@
             ~ ' closed. Dropping the table instead loses all of its history.'),
     ] %}
         {% set names = answer['keeps_bad_rows'] | selectattr('repair', 'eq', repair) | map(attribute='name') | list %}
-        {% set most = 10 if format == 'text' else names | length %}
-        {% do entries.append(dbt_impact.some_of(names, most) ~ ': ' ~ advice) if names %}
+        {% do entries.append(names | join(', ') ~ ': ' ~ advice) if names %}
     {% endfor %}
     {{ return([
         command, {'title': 'That alone leaves the bad rows in these, and in what is built from them', 'list': entries},

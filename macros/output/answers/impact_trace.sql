@@ -15,20 +15,25 @@
         else ' The counts show no suspect.' if not names
         else (' Suspect: ' if names | length == 1 else ' Suspects: ') ~ dbt_impact.some_of(names, 3) ~ '.' %}
     {% set total = answer['upstream'] | length + answer['beyond_max_hops'] %}
-    {{ return([
+    {% set top = [
         {
             'headline': dbt_impact.subject_text(answer) ~ ': ' ~ total ~ ' upstream.' ~ suspects,
             'completeness': dbt_impact.completeness_text(answer),
         },
         {'text': dbt_impact.summary_text(answer)},
         {'warnings': answer['warnings']},
-    ] + (dbt_impact._check_blocks(answer, format) if is_checked else []) + [
+    ] + dbt_impact.way_blocks(answer) + (dbt_impact._check_blocks(answer, format) if is_checked else []) %}
+    {% set listing = [
         {'header': ['Asset', 'Type', 'Effect', 'Hops', 'Columns', 'Owner'], 'rows': rows, 'of_assets': true},
         {'title': 'More pipeline models', 'list': folded['folds']},
         {'text': 'To look for the cause, add check: true. It would scan '
             ~ dbt_impact.count_text(answer['relations_to_scan'], 'relation') ~ ', for counts only.'
         } if not is_checked and answer['relations_to_scan'],
-    ] + dbt_impact.coverage_and_gap_blocks(answer, format)) }}
+    ] %}
+    {% if format != 'text' %}
+        {{ return(top + listing + dbt_impact.coverage_and_gap_blocks(answer, format)) }}
+    {% endif %}
+    {{ return(top + ([] if answer['to'] else listing) + dbt_impact.short_trust_blocks(answer, [])) }}
 {% endmacro %}
 
 

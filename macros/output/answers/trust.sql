@@ -49,10 +49,43 @@
             {% if group[most:] %}
                 {% do entries.append(group[most:] | length ~ ' more of type ' ~ gap_type ~ ' are in impact_gaps.') %}
             {% endif %}
+            {% do entries.append(entries.pop() ~ ' Remedy: ' ~ group[0]['remedy'] ~ '.') if group[0]['remedy'] %}
         {% endfor %}
         {% do blocks.append({'title': title, 'list': entries, 'could_hide': could_hide}) %}
     {% endfor %}
     {{ return(blocks + [dbt_impact.registry_block(answer)]) }}
+{% endmacro %}
+
+
+{# How a short answer ends: the caller's `lines`, one on trust, and one for each type of gap that matters to it. #}
+{% macro short_trust_blocks(answer, lines) %}
+    {% set keys = dbt_impact.assumed_key_sentences(answer) %}
+    {% set resolved = answer['coverage'] | selectattr('measure', 'eq', 'models_resolved') | first %}
+    {% set trust = 'Trust: ' ~ (resolved['covered'] ~ '/' ~ resolved['total'] ~ ' models resolved, ' if resolved else '')
+        ~ 'refreshed ' ~ dbt_impact.local_time(answer['refreshed_at']) ~ '. For everything, add detail: full.' %}
+
+    {% set hits = answer['affected'] or answer['upstream'] or [] %}
+    {% set names = dict(zip(hits | map(attribute='asset_id'), hits | map(attribute='name'))) %}
+    {% do names.update({answer['asset_id']: answer['table']}) %}
+    {% set causes_unknown = ['no_parsed_lineage', 'no_column_list', 'column_not_parsed'] if answer['counts']['unknown'] else [] %}
+    {% set gap_types, entries = dbt_impact.gap_types(), keys[:2] %}
+    {% do entries.append('It relies on ' ~ dbt_impact.count_text(keys[2:] | length, 'more declared key') ~ '.') if keys[2:] %}
+    {# Gaps of the whole project are in every answer, so they come last. #}
+    {% for gap_type, alike in answer['gaps'] | rejectattr('scope', 'eq', 'estate') | groupby('gap_type')
+        + answer['gaps'] | selectattr('scope', 'eq', 'estate') | groupby('gap_type')
+        if (alike | rejectattr('hides', 'eq', 'nothing') | list or gap_type in causes_unknown)
+        and gap_type not in ('project_changed', 'truncated') %}
+        {% set about = [] %}
+        {% for asset_id in alike | map(attribute='asset_id') | select | unique %}
+            {% do about.append(names.get(asset_id) or asset_id.split('.', 2)[-1]) %}
+        {% endfor %}
+        {% set policy = gap_types.get(gap_type) %}
+        {% do entries.append(
+            alike[0]['detail'] if not policy or alike[0]['scope'] == 'answer'
+            else policy['summary'] ~ (': ' ~ dbt_impact.some_of(about, 2) if about else '') ~ '. ' ~ policy['remedy'] ~ '.'
+        ) %}
+    {% endfor %}
+    {{ return([{'lines': lines + [trust], 'list': entries}]) }}
 {% endmacro %}
 
 

@@ -95,6 +95,7 @@
 <script id="data" type="application/json">{{ tojson({
     'nodes': picture['nodes'],
     'edges': picture['edges'],
+    'steps': picture['steps'],
     'isUpstream': picture['is_upstream'],
     'startLabel': picture['start_label'],
     'hopLabel': picture['hop_label'],

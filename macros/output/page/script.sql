@@ -271,13 +271,20 @@ function stepEntry(node, step) {
     element("small", {}, how.filter(Boolean).join(" \u00b7 ")));
 }
 
+// One stop of the chosen asset's path, with the SQL by which it reads the stop before.
 function pathEntry(index) {
-  const button = element("button", { class: "name" }, nodes[index].name);
+  const { name, asset_id } = nodes[index];
+  const button = element("button", { class: "name" }, name);
   button.onclick = () => {
     choose(index);
     byId(`node-${index}`).focus();
   };
-  return element("li", {}, index === state.chosen ? nodes[index].name : button);
+  const step = nodes[state.chosen].steps?.map((at) => data.steps[at]).findLast((each) => each.asset_id === asset_id);
+  const place = step?.file && step.kind && (step.line ? `${step.file}:${step.line}` : step.file);
+  const about = [step && step.column !== "*" && step.column, step?.kind, place].filter(Boolean).join(" \u00b7 ");
+  return element("li", {}, index === state.chosen ? name : button,
+    about && element("small", {}, about),
+    step?.expression && element("code", { class: "expression" }, step.expression));
 }
 
 function describe(node) {

@@ -161,8 +161,9 @@ dt { color: var(--soft); }
 dd { margin: 0; }
 kbd { padding: 1px 6px; border: 1px solid var(--rule); border-radius: 5px; }
 .path, .steps { margin: 0; padding: 0; list-style: none; }
-.path li { display: inline; }
-.path li + li::before { content: " \2192  "; color: var(--soft); }
+.path li + li { margin-top: 6px; }
+.path li + li::before { content: "\2192  "; color: var(--soft); }
+.path .expression { display: block; overflow-wrap: anywhere; }
 .path .name { color: var(--accent); }
 .steps li + li { margin-top: 6px; }
 

@@ -24,8 +24,9 @@
                 | rejectattr(0, 'in', ['model', 'to', 'values', 'column_name' if is_other_end else 'field'])
                 | map(attribute=1) | join(' ') if arguments else test['raw_code'] or '' %}
             {% set text = text ~ ' ' ~ (test['config']['where'] or '') %}
-            {% for column in touched[parent]
-                if column == '*' or modules.re.search('(?i)(?<!\\w)' ~ modules.re.escape(column) ~ '(?!\\w)', text) %}
+            {# A test on `address` touches its member `address.zip`. #}
+            {% for column in touched[parent] if column == '*'
+                or modules.re.search('(?i)(?<!\\w)' ~ modules.re.escape(column.split('.')[0]) ~ '(?!\\w)', text) %}
                 {% set column = test['column_name'] or none if column == '*' else column %}
                 {% do matches.append({'asset_id': parent, 'column': column}) %}
             {% endfor %}

@@ -1,6 +1,8 @@
-{# The rows of stg_impact_node_edges: what each node refs, and what its meta says that it reads. #}
+{# The rows of stg_impact_node_edges: what each node refs, what its meta says that it reads, and declared keys. #}
 {% macro node_edge_rows() %}
-    {% set rows, joins = [], dbt_impact.semantic_joins() %}
+    {% set joins = dbt_impact.semantic_joins() %}
+    {% set semantic = dbt_impact.semantic_edges(joins) %}
+    {% set rows, listed = semantic['rows'] + dbt_impact.declared_key_rows(), semantic['listed'] %}
     {% set own_nodes = graph.nodes.values() | selectattr('package_name', 'eq', 'dbt_impact') %}
     {% set own_ids = set(own_nodes | map(attribute='unique_id')) %}
     {% for node in dbt_impact.project_nodes() %}
@@ -8,7 +10,10 @@
         {% set refs = (node['depends_on'] or {})['nodes'] or [] %}
         {% set parents = (refs + (joins[id] if id in joins else [])) | unique(case_sensitive=true) | list %}
         {% for parent in parents if parent not in own_ids %}
-            {% do rows.append({'source_asset': parent, 'target_asset_id': id, 'stated_in': 'ref'}) %}
+            {% do rows.append({
+                'source_asset': parent, 'target_asset_id': id, 'stated_in': 'ref',
+                'complete': 'true' if (parent, id) in listed or parent[:7] == 'metric.' else none,
+            }) %}
         {% endfor %}
         {# The package's models are no assets, so a node that refs one reads the user's inputs behind it. #}
         {% set own_parents = parents | select('in', own_ids) | list %}

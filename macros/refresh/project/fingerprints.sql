@@ -33,7 +33,7 @@
             node['columns'].values() | map(attribute='meta') | select | list or none if node['columns'] else none,
         ] | string ~ (
             [node['filter'] or none, node['type_params'] or none, node['query_params'] or none,
-                node['entities'] or none, node['dimensions'] or none]
+                node['entities'] or none, node['dimensions'] or none, node['measures'] or none, node['defaults'] or none]
             if node['resource_type'] in ('metric', 'saved_query', 'semantic_model') else ''
         ))}) %}
     {% endfor %}

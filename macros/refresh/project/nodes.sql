@@ -32,6 +32,8 @@
             'url': node['url'] or none if type == 'exposure' else none,
             'description': node['description'] or none,
             'package_name': node['package_name'],
+            'file_path': ('' if node['package_name'] == project_name else 'dbt_packages/' ~ node['package_name'] ~ '/')
+                ~ node['original_file_path'] | replace('\\', '/') if node['original_file_path'] else none,
             'materialization': materialized,
             'group_name': group,
             'deprecation_date': (node['deprecation_date'] | string)[:10] if node['deprecation_date'] else none,

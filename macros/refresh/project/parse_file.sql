@@ -8,6 +8,14 @@
 {% endmacro %}
 
 
+{% macro parse_columns() %}
+    {{ return([
+        'source_asset_id', 'source_column', 'target_asset_id', 'target_column', 'kind', 'clause', 'status',
+        'fingerprint', 'detail', 'source_member', 'target_member', 'expression', 'line', 'named_line',
+    ]) }}
+{% endmacro %}
+
+
 {#
     The rows of stg_impact_parse_changes, from the parse's file: the seed if impact_parsed_input is set, and otherwise
     the file that `dbt-impact refresh` hands over. An environment variable names that one, since a changed var would
@@ -42,15 +50,15 @@
         {{ return([]) }}
     {% endif %}
 
-    {% set names = [
-        'source_asset_id', 'source_column', 'target_asset_id', 'target_column', 'kind', 'clause', 'status',
-        'fingerprint', 'detail',
-    ] %}
-    {% if modules.re.findall('\\w+', lines[:1] | join) != names %}
+    {# Format v1 has only the first nine. #}
+    {% set names = modules.re.findall('\\w+', lines[:1] | join) %}
+    {% if names not in (dbt_impact.parse_columns(), dbt_impact.parse_columns()[:9]) %}
         {% do dbt_impact.raise_error(path ~ ' is not a file that the parser wrote. Run `dbt-impact refresh`.') %}
     {% endif %}
     {% set delimiter = modules.re.search('[^\\w"]', lines[0]).group() %}
-    {% set file = read(path, names, text * 9, header=false, skip_lines=1, encoding='utf-8-sig', delimiter=delimiter) %}
+    {% set file = read(
+        path, names, text * names | length, header=false, skip_lines=1, encoding='utf-8-sig', delimiter=delimiter
+    ) %}
     {% set rows, fields = [], names + ['digest'] %}
     {% for asset_id, group in zip(*file.columns) | selectattr(2) | groupby(2, case_sensitive=true) %}
         {% set digest = file_digest if asset_id == '*' else local_md5(group | string) %}

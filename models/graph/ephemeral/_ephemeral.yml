@@ -1,6 +1,16 @@
 version: 2
 
 models:
+  - name: int_impact_parsed_edges
+    description: The parse's edges, with whether the keys that each model relies on still hold.
+    columns:
+      - {name: is_proven, description: Whether the model's lookups are still known to find one row at most.}
+
+  - name: int_impact_semantic_edges
+    description: The column edges into semantic models, metrics, saved queries and the readers of metrics.
+    columns:
+      - {name: source_column, description: "A model's column, or a measure, dimension or entity."}
+
   - name: int_impact_collected_edges
     description: The edges that come from views' definitions, from reads without `ref`, and from recorded lineage.
     columns:

@@ -17,7 +17,7 @@ assets as (
 edges as (
     select *
     from {{ dbt_impact.own_ref('impact_edges') }}
-    where narrowed_by is null and not is_remembered
+    where narrowed_by is null and not is_remembered and kind not in ('rows', 'key')
 ),
 
 watched_tables as (

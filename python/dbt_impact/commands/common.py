@@ -63,14 +63,14 @@ def trace(project: Project, args: Namespace) -> Lineage:
     return trace_project(project, engine, args.project_dir, progress("Parsed"))
 
 
-def progress(verb: str) -> Callable[[int, int], None]:
+def progress(verb: str, noun: str = "models") -> Callable[[int, int], None]:
     """A counter on stderr: live on a terminal, and a line every hundred models in a log."""
     live = sys.stderr.isatty()
 
     def show(done: int, total: int) -> None:
         if live or done == total or done % 100 == 0:
             end = "\r" if live and done < total else "\n"
-            print(f"{verb} {done} of {total} models", end=end, file=sys.stderr, flush=True)
+            print(f"{verb} {done} of {total} {noun}", end=end, file=sys.stderr, flush=True)
 
     return show
 

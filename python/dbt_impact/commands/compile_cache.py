@@ -16,7 +16,7 @@ from pathlib import Path
 
 from dbt_impact.project.artifacts import Asset, Json, Project
 from dbt_impact.project.compile_keys import CompileKeys
-from dbt_impact.project.settings import model_dirs, package_dirs, read_yaml
+from dbt_impact.project.settings import model_dirs, package_homes
 from dbt_impact.project.uses import digest
 
 # Raise it when a key comes to mean something else.
@@ -100,8 +100,7 @@ class CompileCache:
         always = [each for each in project.models if keys.of(each) is None]
         self.always = sorted({each.node["name"] for each in always + tables_needed(project)})
 
-        homes = {read_yaml(e / "dbt_project.yml").get("name"): e for e in package_dirs(project_dir)}
-        homes[project.name] = project_dir
+        homes = package_homes(project, project_dir)
         users: dict[tuple[str, str], set[str]] = {}
         for model in project.models:
             inlined = (project.assets[each] for each in model.inlined if each in project.assets)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,7 @@ _TESTS = "resource_type:test"
 _ALWAYS = ("source:*", "resource_type:seed", "resource_type:operation")
 # Windows allows 32,767 characters in a command.
 _LONGEST_SELECTION = 28_000
+_QUESTIONS_AT_ONCE = 150
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,24 @@ class Dbt:
         environment = os.environ | {PARSE_FILE: str(parse_file.resolve())}
         arguments = [self.executable, *command, *self.options]
         return subprocess.run(arguments, env=environment, check=False).returncode
+
+    def answers(self, questions: Sequence[tuple[str, str]]) -> Iterator[str]:
+        """The JSON answer of `impact` for each asset's id and column."""
+        for start in range(0, len(questions), _QUESTIONS_AT_ONCE):
+            asked = json.dumps({"questions": questions[start : start + _QUESTIONS_AT_ONCE]})
+            # A new manifest would have no compiled SQL, and must not replace the one that has.
+            command = ["--quiet", "--no-write-json", "run-operation", f"{PACKAGE}._answer_each"]
+            result = subprocess.run(
+                [self.executable, *command, "--args", asked, *self.options],
+                stdout=subprocess.PIPE,
+                encoding="utf-8",
+                check=False,
+            )
+            lines = result.stdout.split("\n")
+            if result.returncode:
+                print(*(line for line in lines if not line.startswith("{")), sep="\n")
+                raise UserError("`impact` failed; run `dbt-impact refresh`, and then this again")
+            yield from (line for line in lines if line.startswith("{"))
 
 
 def _fails_for_selection(log: str) -> bool:

@@ -78,13 +78,11 @@ def report(lineage: Lineage) -> None:
     for asset_id, model in models:
         for parent, column in sorted(model.missing):
             common.warn(f"{asset_id} names {column}, which {parent} does not have")
-    failures = [(asset_id, model.reason) for asset_id, model in models if model.reason]
+    failures = [(asset_id, model) for asset_id, model in models if not model.is_whole]
     print(f"Models resolved: {common.fraction(len(models) - len(failures), len(models))}")
-    for asset_id, reason in failures:
-        print(f"  {asset_id}: {reason}")
-    pairs = sum(edge.kind == "unknown" for _, model in models for edge in model.edges)
-    if pairs:
-        print(f"Parents known only at table level (kind `unknown` in the seed): {pairs:,}")
+    for asset_id, model in failures:
+        parents = sorted(edge.source for edge in model.edges if edge.kind == "unknown")
+        print(f"  {asset_id}: {model.reason or 'at table level for ' + ', '.join(parents)}")
     for asset_id, hooks in sorted(lineage.exports.items()):
         common.warn(
             f"{asset_id} is exported by {', '.join(sorted(hooks))}; "

@@ -30,6 +30,15 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=Path, help="check this seed instead of a fresh parse")
     parser.add_argument("--select", default="*", help="a glob for the names of models to check")
     parser.add_argument("--rows", type=int, default=500, help="rows to sample from each table")
+    parser.add_argument(
+        "--answers",
+        type=int,
+        metavar="N",
+        help="check whole answers instead: spoil N random columns, and rebuild what follows each",
+    )
+    parser.add_argument("--sample", type=int, default=0, help="which sample of columns to take")
+    parser.add_argument("--dbt", help="the dbt executable (default: the one on PATH)")
+    parser.set_defaults(dbt_args=[])
 
 
 def run(args: Namespace) -> int:
@@ -42,6 +51,13 @@ def run(args: Namespace) -> int:
     project = common.load_project(args, settings, (args.seed or settings.seed).stem)
     if project.adapter != "duckdb":
         raise UserError(f"verify needs a DuckDB project, not {project.adapter}; build it on DuckDB")
+    files = args.database or [_database(project, args.project_dir)]
+    if args.answers is not None:
+        from dbt_impact.commands.verify_answers import verify_answers
+
+        return verify_answers(args, project, files)
+    if args.dbt_args:
+        raise UserError(f"unknown option {args.dbt_args[0]}; only --answers passes any to dbt")
     models = [
         model
         for model in project.models
@@ -51,7 +67,7 @@ def run(args: Namespace) -> int:
     ]
     if not models:
         raise UserError(f"no SQL model with a table matches {args.select!r}; change --select")
-    sandbox = Sandbox(args.database or [_database(project, args.project_dir)], max(args.rows, 0))
+    sandbox = Sandbox(files, max(args.rows, 0))
     rows = (
         seed.read(args.seed) if args.seed else seed.seed_rows(project, common.trace(project, args))
     )

@@ -45,7 +45,7 @@ class Tag(NamedTuple):
 
 @cache
 def tags_in(template: str) -> tuple[Tag, ...]:
-    return tuple(tag for tag in _tags_and_comments(template) if not tag.text.startswith("{#"))
+    return tuple(tag for tag in tags_and_comments(template) if not tag.text.startswith("{#"))
 
 
 def tag_texts(template: str) -> list[str]:
@@ -63,7 +63,7 @@ def without(template: str, tags: list[Tag]) -> str:
 
 @cache
 def without_comments(template: str) -> str:
-    found = _tags_and_comments(template) if "{#" in template else ()
+    found = tags_and_comments(template) if "{#" in template else ()
     return without(template, [tag for tag in found if tag.text.startswith("{#")])
 
 
@@ -72,7 +72,7 @@ def _outside(template: str, tags: tuple[Tag, ...]) -> list[str]:
     return [template[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
-def _tags_and_comments(template: str) -> Iterator[Tag]:
+def tags_and_comments(template: str) -> Iterator[Tag]:
     position = 0
     while opening := _OPENING.search(template, position):
         tag = _tag_at(template, opening.start())

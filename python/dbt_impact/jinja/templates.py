@@ -1,14 +1,16 @@
 """Finds SQL that a model runs, but that its compiled text does not show.
 
 There are two kinds: a branch that depends on the state of the warehouse or on the target and was
-not taken, and a query that Jinja runs while compiling. Neither can be parsed, so the names in them
-are collected, and each is taken to choose rows if a column has that name. A branch on a var, the
-environment or the adapter is not among them, since the fingerprint holds those.
+not taken, and a query that Jinja runs while compiling. variants.py can make SQL of many such
+branches. In the rest the names are collected, and each is taken to choose rows if a column has that
+name. A branch on a var, the environment or the adapter is not among them, since the fingerprint
+holds those.
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import zip_longest
@@ -76,6 +78,8 @@ _PLAIN_TAG = re.compile(
 )
 _SQL_COMMENT = re.compile(r"^\s*--[^\n]*|/\*.*?\*/", re.S | re.M)
 _STAR = re.compile(r"(\bselect|\bdistinct|,|\.)\s*\*|\bnatural\s|\bcolumns\s*\(", re.I)
+_CTE = re.compile(r"(?:\bwith|\)\s*,)\s*(\w+)\s+as\s*\(")
+_SIMPLE_STAR = re.compile(r"\bselect\s+\*\s+from\s+(\w+)(?=\s*(?:\)|;|$|where\b|order\b))", re.I)
 _WHOLE_ROW = re.compile(
     r"\b(distinct|except|intersect|minus|union(?!\s+all)|by\s+(\d+|all))\b", re.I
 )
@@ -91,12 +95,26 @@ class Hidden:
     queries: list[str] = field(default_factory=list)
     #: Whether there is no query and no such branch at all, compiled or not.
     is_static: bool = False
+    #: Whether another run may leave out SQL that was compiled, with a result that is not parsed.
+    may_lose_sql: bool = False
 
 
-def hidden_sql(template: str, macros: Macros, compiled: str) -> Hidden:
+def stateful_branches_of(template: str, macros: Macros) -> tuple[str, ...]:
+    """The text of each of a model's own branches that another run may take."""
+    return _stateful_branches(_without_config(template), _STATEFUL_IN_MODEL, macros)
+
+
+@cache
+def _without_config(template: str) -> str:
     template = without_comments(template)
-    configs = [tag for tag in tags_in(template) if _CONFIG.fullmatch(tag.text)]
-    template = without(template, configs)
+    return without(template, [tag for tag in tags_in(template) if _CONFIG.fullmatch(tag.text)])
+
+
+def hidden_sql(
+    template: str, macros: Macros, compiled: str, parsed: Mapping[str, list[str]]
+) -> Hidden:
+    """`parsed` has the branches that are parsed after all, each with the tags left to look at."""
+    template = _without_config(template)
     sources = [template, *macros.behind(template)]
 
     def stateful_branches(source: str) -> tuple[str, ...]:
@@ -111,6 +129,11 @@ def hidden_sql(template: str, macros: Macros, compiled: str) -> Hidden:
     )
     if hidden.is_static and not any(map(has_probe, sources)):
         return hidden
+    hidden.may_lose_sql = any(
+        branch not in parsed if source is template else not runs_query(source)
+        for source in sources
+        for branch in stateful_branches(source)
+    )
     compiled = flat(compiled)
     statements = statements_in(template)
 
@@ -123,7 +146,8 @@ def hidden_sql(template: str, macros: Macros, compiled: str) -> Hidden:
         texts = with_definitions(text, statements)
         return [*texts, *macros.behind(" ".join(texts))]
 
-    for branch in uncompiled(template):
+    unrun = dict.fromkeys(tag for tags in parsed.values() for tag in tags)
+    for branch in (*(each for each in uncompiled(template) if each not in parsed), *unrun):
         hidden.branches += with_inputs(branch)
     for statement in statements:
         called = macros.behind(statement)
@@ -137,6 +161,7 @@ def hidden_sql(template: str, macros: Macros, compiled: str) -> Hidden:
             if not all(_PLAIN_TAG.fullmatch(tag) for tag in tag_texts(branch)):
                 hidden.branches += with_inputs(statement)
     hidden.branches += map(_as_plain_sql, probed_sql(template, macros, compiled))
+    hidden.branches = [each for each in dict.fromkeys(hidden.branches) if each.strip("; \n")]
     return hidden
 
 
@@ -215,7 +240,14 @@ def names_in(text: str) -> set[tuple[str, str]]:
 
 def reads_unnamed_columns(texts: list[str]) -> bool:
     """Whether there is a star, or a macro that lists a table's columns as one would."""
-    return bool(_STAR.search(sql_in(texts))) or any("columns_in_relation" in each for each in texts)
+
+    def without_own_stars(sql: str) -> str:
+        """A star over a CTE of the same text gives only the columns that the CTE names."""
+        ctes = set(_CTE.findall(sql.lower()))
+        return _SIMPLE_STAR.sub(lambda star: "" if star[1].lower() in ctes else star[0], sql)
+
+    sql = "\n".join(without_own_stars(sql_in([each])) for each in texts)
+    return bool(_STAR.search(sql)) or any("columns_in_relation" in each for each in texts)
 
 
 def compares_rows(text: str) -> bool:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from dbt_impact.sql.relation import Path, Premise
+
 ANY = None  # In place of a column: any column of the source, or the target as a whole.
 
 
@@ -13,6 +15,16 @@ class Edge(NamedTuple):
     source_column: str | None
     target_column: str | None
     kind: str
+    #: For an edge from or into a member of a struct or a JSON value.
+    source_member: Path = ()
+    target_member: Path = ()
+
+
+class Place(NamedTuple):
+    """Where a model uses a column. A line is one of the model's own file."""
+
+    expression: str = ""
+    line: int | None = None
 
 
 @dataclass
@@ -25,12 +37,24 @@ class ModelLineage:
     missing: set[tuple[str, str]] = field(default_factory=set)
     #: What it reads or calls that dbt does not know, each as the seed's (status, detail).
     outside: set[tuple[str, str]] = field(default_factory=set)
+    places: dict[Edge, Place] = field(default_factory=dict)
+    #: For each (asset, column), the first line that names it.
+    named_at: dict[tuple[str, str | None], int] = field(default_factory=dict)
+    #: The edges along which a struct keeps its members.
+    carrying: set[Edge] = field(default_factory=set)
+    #: The keys that its lookups rely on.
+    premises: set[Premise] = field(default_factory=set)
 
     def add(self, edge: Edge, clause: str) -> None:
         self.edges.setdefault(edge, set()).add(clause)
 
     def distrust(self, source: str, reason: str) -> None:
         self.add(Edge(source, ANY, ANY, "unknown"), reason)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the columns that it reads are known for each of its parents."""
+        return not self.reason and all(edge.kind != "unknown" for edge in self.edges)
 
 
 @dataclass

@@ -4,25 +4,33 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 
 from dbt_impact.errors import Unresolved
 from dbt_impact.jinja import templates
 from dbt_impact.jinja.macros import Macros
+from dbt_impact.jinja.variants import BLANK, Variants
 from dbt_impact.lineage import outside
+from dbt_impact.lineage.adapting import INTROSPECTION, mark_listed_columns
 from dbt_impact.lineage.edges import ANY, Edge, ModelLineage
-from dbt_impact.lineage.hidden_edges import possible_inputs
+from dbt_impact.lineage.hidden_edges import HiddenEdges
 from dbt_impact.lineage.hooks import Hooks
 from dbt_impact.lineage.introspection import shaping_columns
+from dbt_impact.lineage.keys import add_lookups
 from dbt_impact.lineage.materializations import apply_config
-from dbt_impact.lineage.outputs import output_columns
+from dbt_impact.lineage.outputs import REBUILT_WHOLE, output_columns
+from dbt_impact.lineage.readings import Reading
+from dbt_impact.lineage.source import ModelSource
 from dbt_impact.project.artifacts import Asset, Project
 from dbt_impact.project.tables import TableIndex
 from dbt_impact.sql.calls import path_of
 from dbt_impact.sql.dialects import Engine
 from dbt_impact.sql.query import keeps_rows, trace
 from dbt_impact.sql.relation import (
-    COPY,
+    NOTHING,
     STAR,
     Field,
     Relation,
@@ -32,9 +40,8 @@ from dbt_impact.sql.relation import (
     stored_names,
 )
 from dbt_impact.sql.scope import Statement
+from dbt_impact.sql.sites import site_at
 
-UNCOMPILED_BRANCH = "uncompiled_branch"
-JINJA_QUERY = "jinja_query"
 MAX_REASON = 200
 
 
@@ -45,6 +52,8 @@ class Surroundings:
     tables: TableIndex
     macros: Macros
     hooks: Hooks
+    #: The folder of each package.
+    homes: dict[str, Path]
     #: The columns of an asset, as its readers see them.
     relation_of: Callable[[Asset], Relation]
 
@@ -54,10 +63,11 @@ class ModelTracer:
     model: Asset
     around: Surroundings
     _read: set[str] = field(default_factory=set)
-    _ephemerals: dict[str, str] = field(default_factory=dict)
+    #: The model's own columns, once they are known, for a branch that reads `this`.
+    _own: Relation | None = None
 
-    def run(self) -> tuple[ModelLineage, list[Field] | None]:
-        """The model's lineage, and its columns if its SQL tells them."""
+    def run(self) -> tuple[ModelLineage, Relation | None]:
+        """The model's lineage, and its columns and keys if its SQL tells them."""
         try:
             return self._resolved()
         except Unresolved as error:
@@ -68,7 +78,7 @@ class ModelTracer:
             reason = f"the parser failed on this SQL ({type(error).__name__})"
         return self._table_level(reason), None
 
-    def _resolved(self) -> tuple[ModelLineage, list[Field]]:
+    def _resolved(self) -> tuple[ModelLineage, Relation]:
         model = self.model
         if model.is_python:
             raise Unresolved("a Python model")
@@ -81,57 +91,92 @@ class ModelTracer:
         if re.search(r"\bselect\b.*\bfrom\b", self._header(), re.I | re.S):
             raise Unresolved("its sql_header runs a query")
 
-        sql = self._own_sql(model.compiled_sql)
+        around = self.around
+        home = around.homes.get(model.node["package_name"])
+        source = ModelSource(model, around.project, around.macros, home)
+        readings, hidden = self._readings(source)
+        first = readings[0]
+
+        lineage = ModelLineage()
+        for reading in readings:
+            reading.add_edges(lineage, first.columns)
+        self._add_microbatch_filters(lineage)
+        hidden_edges = HiddenEdges(model, around.project, around.tables, around.relation_of)
+        self._read |= hidden_edges.add(lineage, hidden, readings, self._read)
+        for reading in readings:
+            self._add_mentions(lineage, reading)
+            self._add_unknown_names(lineage, reading.statement, hidden)
+        self._add_unread_parents(lineage, hidden, source.sql)
+        self._add_pairs(lineage)
+        add_lookups(lineage, readings, model.id)
+        if len(readings) == 1:
+            mark_listed_columns(lineage, first, around.project, around.macros)
+            if all(column.inputs for column in first.columns):
+                self._mark_partial_copy(lineage, first.statement)
+
+        is_rebuilt = model.materialized in REBUILT_WHOLE and not hidden.queries
+        keys = tuple(
+            key
+            for key in first.relation.keys
+            if is_rebuilt and all(key in each.relation.keys for each in readings)
+        )
+        return lineage, Relation(tuple(first.columns), keys=keys)
+
+    def _readings(self, source: ModelSource) -> tuple[list[Reading], templates.Hidden]:
+        """The compiled SQL and that of other runs, traced, and what none of them shows."""
+        first = self._reading(source.sql, source)
+        self._own = asset_relation(self.model.id, self.model.name, first.columns)
+        variants, read = source.variants(), set(self._read)
+        try:
+            readings = [first, *(self._variant(each, source) for each in variants.sql)]
+        except Unresolved:
+            readings, variants, self._read = [first], Variants(), read
+        hidden = templates.hidden_sql(
+            source.template, self.around.macros, source.sql, variants.unrun
+        )
+        # SQL that is not in sight, or a column that is not, may choose rows by what was looked up.
+        if (
+            hidden.branches
+            or hidden.may_lose_sql
+            or any(each.statement.missing for each in readings)
+        ):
+            readings = [self._reading(each.sql, source, False) for each in readings]
+        return readings, hidden
+
+    def _reading(self, sql: str, source: ModelSource, finds_lookups: bool = True) -> Reading:
+        model = self.model
         # dbt's own functions return one value, and dbt knows what they read.
         functions = self.around.project.functions.keys() & model.parents
         scalars = frozenset(each.rpartition(".")[2].lower() for each in functions)
-        relation, statement = trace(sql, self.around.engine, self._find_table, scalars)
+        find_table = partial(self._find_table, source.ephemerals)
+        relation, statement = trace(sql, self.around.engine, find_table, scalars, finds_lookups)
         relation = apply_config(model, relation, statement)
-        columns = output_columns(model, relation)
+        return Reading(sql, relation, statement, output_columns(model, relation), source)
 
-        lineage = ModelLineage(missing=statement.missing)
-        stored = stored_names(column.name for column in columns)
-        for column in columns:
-            for asset, source_column, role in column.inputs:
-                kind = "copy" if role in (STAR, COPY) else "transform"
-                edge = Edge(asset, source_column, stored[column.name], kind)
-                lineage.add(edge, "select" if role == COPY else role)
-        for asset, source_column, clause in relation.rows:
-            lineage.add(Edge(asset, source_column, ANY, "inspect"), clause)
-        self._add_microbatch_filters(lineage)
-        hidden = templates.hidden_sql(model.node.get("raw_code") or "", self.around.macros, sql)
-        self._add_hidden_sql(lineage, hidden, replace(relation, fields=tuple(columns)), statement)
-        self._add_mentions(lineage, statement)
-        self._add_unread_parents(lineage, hidden, sql)
-        self._add_pairs(lineage)
-        self._add_unknown_names(lineage, statement, hidden)
-        if all(column.inputs for column in columns):
-            self._mark_partial_copy(lineage, statement)
-        return lineage, columns
+    def _variant(self, sql: str, source: ModelSource) -> Reading:
+        """A tag that could not be run may stand for a value, a number or a whole clause."""
+        for filler in dict.fromkeys(sql.replace(BLANK, each) for each in ("null", "0", "")):
+            with suppress(Unresolved):
+                reading = self._reading(filler, source)
+                if BLANK not in sql or not reading.statement.missing:
+                    return reading
+        raise Unresolved("a branch that was not compiled does not parse")
 
     def _header(self) -> str:
         template = self.model.node.get("raw_code") or ""
         blocks = re.findall(r"set_sql_header\s*\(.*?\bendcall\b", template, re.S)
         return " ".join([self.model.config.get("sql_header") or "", *blocks])
 
-    def _own_sql(self, sql: str) -> str:
-        """The SQL with its inlined ephemeral models emptied. They are read as tables instead."""
-        for asset_id, text in self.model.inlined.items():
-            name = re.match(r"\s*(\S+)\s+as\s*\(", text)
-            if name is None or text.strip() not in sql:
-                raise Unresolved("an ephemeral model is not inlined in the usual way")
-            self._ephemerals[name[1].strip('"`[]').lower()] = asset_id
-            stub = f"__inlined_{len(self._ephemerals)} as (select 1 as one)"
-            sql = sql.replace(text.strip(), stub, 1)
-        return sql
-
-    def _find_table(self, name: tuple[str, ...]) -> Relation | None:
+    def _find_table(self, ephemerals: dict[str, str], name: tuple[str, ...]) -> Relation | None:
         around = self.around
-        if len(name) == 1 and (asset_id := self._ephemerals.get(name[0].lower())):
+        if len(name) == 1 and (asset_id := ephemerals.get(name[0].lower())):
             assets = [around.project.assets[asset_id]]
         else:
             assets = around.tables.find(name, self.model)
-        relations = [around.relation_of(asset) for asset in assets]
+        relations = [
+            self._own if self._own and each is self.model else around.relation_of(each)
+            for each in assets
+        ]
         self._read.update(asset.id for asset in assets)
         return _either(relations) if relations else None
 
@@ -142,39 +187,27 @@ class ModelTracer:
                 if column := parent.config.get("event_time"):
                     lineage.add(Edge(parent.id, stored_name(column), ANY, "inspect"), "event_time")
 
-    def _add_hidden_sql(
-        self,
-        lineage: ModelLineage,
-        hidden: templates.Hidden,
-        output: Relation,
-        statement: Statement,
-    ) -> None:
-        model = self.model
-        for clause, texts in {
-            UNCOMPILED_BRANCH: hidden.branches,
-            JINJA_QUERY: hidden.queries,
-        }.items():
-            if not texts:
-                continue
-            text = templates.sql_in(texts)
-            unseen = {asset.id for asset in self.around.tables.seemingly_read(text, model)}
-            if templates.reads_unnamed_columns(texts):
-                unseen |= self._read
-            else:
-                unseen -= self._read
-            for asset_id in unseen:
-                lineage.distrust(asset_id, clause)
-            results = [output]
-            if "{{ this }}" in text:
-                results.append(asset_relation(model.id, model.name, output.fields))
-            whole_rows = clause == UNCOMPILED_BRANCH and templates.compares_rows(text)
-            for asset, column, _ in possible_inputs(text, statement, results, whole_rows):
-                lineage.add(Edge(asset, column, ANY, "inspect"), clause)
-
-    def _add_mentions(self, lineage: ModelLineage, statement: Statement) -> None:
-        explained = {edge[:2] for edge, clauses in lineage.edges.items() if clauses != {STAR}}
-        for asset, column in statement.named.difference(explained):
-            lineage.add(Edge(asset, column, ANY, "mention"), "named")
+    def _add_mentions(self, lineage: ModelLineage, reading: Reading) -> None:
+        statement = reading.statement
+        explained = {
+            (edge.source, edge.source_column, member)
+            for edge, clauses in lineage.edges.items()
+            if clauses != {STAR}
+            for member in ((), edge.source_member)
+        }
+        named = {(asset, column, ()) for asset, column in statement.named}
+        members = {(each.asset, each.column, each.member) for each in statement.named_members}
+        # On the way to `a.b.c`, the SQL names `a.b` too.
+        explained |= {
+            (asset, column, member[:size])
+            for asset, column, member in explained | members
+            for size in range(len(member))
+        }
+        for asset, column, member in (named | members).difference(explained):
+            edge = Edge(asset, column, ANY, "mention", member)
+            lineage.add(edge, "named")
+            if offsets := [e for e in statement.named.get((asset, column), ()) if e is not None]:
+                lineage.places.setdefault(edge, reading.place(site_at(min(offsets))))
 
     def _add_unread_parents(
         self, lineage: ModelLineage, hidden: templates.Hidden, sql: str
@@ -192,11 +225,11 @@ class ModelTracer:
             if shaping is None:
                 lineage.distrust(parent.id, "not_in_compiled_sql")
             for column in shaping or ():
-                lineage.add(Edge(parent.id, column, ANY, "inspect"), "introspection")
+                lineage.add(Edge(parent.id, column, ANY, "inspect"), INTROSPECTION)
 
     def _add_pairs(self, lineage: ModelLineage) -> None:
         """Account for every table: one read for its rows alone, or used where we cannot see."""
-        for asset_id in self._read - {edge.source for edge in lineage.edges}:
+        for asset_id in self._read - {edge.source for edge in lineage.edges if edge.kind != "rows"}:
             lineage.add(Edge(asset_id, ANY, ANY, "mention"), "from")
         for asset_id in self.around.project.read_by_functions(self.model):
             lineage.distrust(asset_id, "function")
@@ -277,4 +310,5 @@ def _either(relations: list[Relation]) -> Relation:
         for name, group in alike.items()
     )
     owners = frozenset(owner for relation in relations for owner in relation.owners)
-    return Relation(fields, () if fields else tuple(unlisted), owners)
+    rows = NOTHING.union(*(relation.rows for relation in relations))
+    return Relation(fields, () if fields else tuple(unlisted), owners, rows)

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dbt_impact.project.artifacts import Asset
 from dbt_impact.sql.relation import NOTHING, Field, Relation, computed, inputs_of
 
-_REBUILT_WHOLE = {"table", "view", "ephemeral", "materialized_view", "dynamic_table"}
+REBUILT_WHOLE = {"table", "view", "ephemeral", "materialized_view", "dynamic_table"}
 
 
 def output_columns(model: Asset, relation: Relation) -> list[Field]:
     """The SQL decides, since the catalog may be older. It only fills in what SQL cannot tell."""
     is_certain = not relation.unlisted and not any(each.loose for each in relation.fields)
-    if is_certain and model.materialized in _REBUILT_WHOLE:
+    if is_certain and model.materialized in REBUILT_WHOLE:
         return list(relation.fields)
     built = model.built_columns
     for columns in relation.unlisted:
@@ -36,7 +36,7 @@ def output_columns(model: Asset, relation: Relation) -> list[Field]:
         fields += [Field(name, computed(inputs)) for name in extra]
         if not extra and relation.unlisted:
             raise relation.unlisted[0].refuse("a star")
-    elif model.materialized in _REBUILT_WHOLE:
+    elif model.materialized in REBUILT_WHOLE:
         return [
             each._replace(loose=each.loose and each.name.lower() not in built_lower)
             for each in fields

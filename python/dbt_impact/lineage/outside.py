@@ -54,7 +54,7 @@ def seed_name(path: Path, template: str) -> str:
 def used_in_sql(sql: str, engine: Engine, tables: TableIndex) -> set[tuple[str, Path]]:
     """For SQL whose names could not be bound."""
     try:
-        tree = parse(sql, engine)
+        tree, _ = parse(sql, engine)
     except Exception:  # Whatever stopped the model's own trace.
         return used_in_text(sql, tables)
     ctes = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dbt_impact.errors import UserError
-from dbt_impact.lineage.edges import Lineage
-from dbt_impact.lineage.model import UNCOMPILED_BRANCH
+from dbt_impact.lineage.edges import Edge, Lineage, ModelLineage, Place
 from dbt_impact.lineage.outside import EXPORT
+from dbt_impact.lineage.readings import UNCOMPILED_BRANCH
 from dbt_impact.project.artifacts import Project
 from dbt_impact.project.fingerprint import Fingerprints
 
@@ -38,6 +38,15 @@ class Row(NamedTuple):
     status: str = ""
     fingerprint: str = ""
     detail: str = ""
+    source_member: str = ""
+    target_member: str = ""
+    expression: str = ""
+    line: str = ""
+    named_line: str = ""
+
+
+#: Format v1 ends with `detail`.
+_HEADERS = (Row._fields, Row._fields[:9])
 
 
 def cell(column: str | None) -> str:
@@ -68,10 +77,12 @@ def _rows(project: Project, lineage: Lineage) -> Iterator[Row]:
         for status, name in model.outside:
             yield Row(target_asset_id=target, status=status, detail=name)
         missing |= model.missing
-        for (source, source_column, target_column, kind), clauses in model.edges.items():
-            on_edges.update([(source, source_column), (target, target_column)])
-            clause = ";".join(sorted(clauses))
-            yield Row(source, cell(source_column), target, cell(target_column), kind, clause)
+        for asset, parts, basis in model.premises:
+            key = f"{asset}({','.join(parts)})"
+            yield Row(target_asset_id=target, clause=basis, status="relies_on", detail=key)
+        for edge in model.edges:
+            on_edges.update([edge[:2], (target, edge.target_column)])
+            yield _edge_row(edge, target, model)
     for target, sources in lineage.filled.items():
         yield from (Row(source, "*", target, "*", "unknown", "hook") for source in sources)
     for target, names in lineage.filled_from_outside.items():
@@ -86,6 +97,29 @@ def _rows(project: Project, lineage: Lineage) -> Iterator[Row]:
         for column in columns:
             if (asset, column) not in on_edges:
                 yield Row(target_asset_id=asset, target_column=cell(column), status="column")
+
+
+def _edge_row(edge: Edge, target: str, model: ModelLineage) -> Row:
+    expression, line = model.places.get(edge, Place())
+    return Row(
+        edge.source,
+        cell(edge.source_column),
+        target,
+        cell(edge.target_column),
+        edge.kind,
+        ";".join(sorted(model.edges[edge])),
+        source_member=_member(edge.source_member),
+        target_member=_member(edge.target_member),
+        # A spreadsheet would take these for a formula.
+        expression=f"({expression})" if expression.startswith(tuple("=+-@")) else expression,
+        line=str(line or ""),
+        named_line="" if edge.kind == "key" else str(model.named_at.get(edge[:2], "")),
+    )
+
+
+def _member(path: tuple[str, ...]) -> str:
+    """As in `$.zip`, which dbt's loader can take for nothing but text."""
+    return ".".join(["$", *path]) if path else ""
 
 
 def _tally(edges: int) -> str:
@@ -118,9 +152,9 @@ def read(path: Path) -> list[Row]:
             delimiter = file.readline().removeprefix(Row._fields[0])[:1]
             file.seek(0)
             header, *rows = filter(None, csv.reader(file, delimiter=delimiter))
-        if tuple(header) != Row._fields:
+        if tuple(header) not in _HEADERS or any(len(row) != len(header) for row in rows):
             raise ValueError(header)
-        return [Row._make(row) for row in rows]
+        return [Row(*row) for row in rows]
     except OSError as error:
         raise UserError(f"cannot read {path} ({error.strerror}); {remedy}") from None
     except (ValueError, TypeError, csv.Error):
@@ -128,7 +162,7 @@ def read(path: Path) -> list[Row]:
 
 
 def changed_assets(old: list[Row], new: list[Row]) -> list[str]:
-    """The assets whose rows differ, apart from the date and from which branch was compiled.
+    """The assets whose rows differ, apart from the date, the quotes and which branch was compiled.
 
     An incremental model compiles to other SQL once its table exists, and a seed made in either
     state must pass in the other. So a column that one side only saw in an uncompiled branch is
@@ -145,7 +179,7 @@ def changed_assets(old: list[Row], new: list[Row]) -> list[str]:
                 return row._replace(clause="")
             if row.status and row.clause == _tally(edges[row.target_asset_id]):
                 return row._replace(clause="all edges")
-            return row
+            return row._replace(expression="", line="", named_line="")
 
         return {
             timeless(row)

@@ -9,10 +9,13 @@ from pathlib import Path
 from dbt_impact.jinja.macros import Macros
 from dbt_impact.lineage.edges import Lineage, ModelLineage
 from dbt_impact.lineage.hooks import scan_hooks
+from dbt_impact.lineage.keys import with_keys
+from dbt_impact.lineage.members import add_member_edges
 from dbt_impact.lineage.model import ModelTracer, Surroundings
 from dbt_impact.lineage.uncatalogued import with_inferred_columns
 from dbt_impact.project.artifacts import Asset, Project, seed_header
 from dbt_impact.project.fingerprint import Fingerprints
+from dbt_impact.project.settings import package_homes
 from dbt_impact.project.tables import TableIndex
 from dbt_impact.sql.dialects import Engine
 from dbt_impact.sql.relation import Field, Relation, asset_relation, stored_names
@@ -43,7 +46,8 @@ class _ProjectTracer:
         self.project_dir = project_dir
         tables, macros = TableIndex(project.assets.values()), Macros(project)
         hooks = scan_hooks(project, macros, tables)
-        self.around = Surroundings(project, engine, tables, macros, hooks, self._relation_of)
+        homes = package_homes(project, project_dir)
+        self.around = Surroundings(project, engine, tables, macros, hooks, homes, self._relation_of)
         self.fingerprints = Fingerprints(project)
         self.models: dict[str, ModelLineage] = {}
         self.relations: dict[str, Relation] = {}
@@ -61,6 +65,7 @@ class _ProjectTracer:
                 else:
                     stack.pop()
                     progress(len(self.models), total)
+        add_member_edges(self.models)
         return self._without_internal_assets()
 
     def _trace(self, model: Asset) -> Asset | None:
@@ -69,13 +74,14 @@ class _ProjectTracer:
             if parent in self.waiting:
                 return self.project.assets[parent]
         try:
-            self.models[model.id], columns = ModelTracer(model, self.around).run()
+            self.models[model.id], output = ModelTracer(model, self.around).run()
         except _TraceFirst as signal:
             return signal.model
         if not self.models[model.id].reason and self.fingerprints.computes_env_var(model):
             self.models[model.id].reason = "it computes the name of an environment variable"
-        if columns is not None:
-            self.relations[model.id] = asset_relation(model.id, model.name, columns)
+        if output is not None:
+            relation = asset_relation(model.id, model.name, output.fields)
+            self.relations[model.id] = with_keys(model, relation, output.keys, self.project.adapter)
         return None
 
     def _relation_of(self, asset: Asset) -> Relation:
@@ -87,7 +93,8 @@ class _ProjectTracer:
             if names is None and asset.node["resource_type"] == "seed":
                 names = seed_header(asset, self.project_dir)
             columns = [Field(name, frozenset()) for name in names] if names else None
-            self.relations[asset.id] = asset_relation(asset.id, asset.name, columns)
+            relation = asset_relation(asset.id, asset.name, columns)
+            self.relations[asset.id] = with_keys(asset, relation, (), self.project.adapter)
         return self.relations[asset.id]
 
     def _without_internal_assets(self) -> Lineage:

@@ -67,7 +67,7 @@ def _through_star(
         return []
     named = {column for asset, column in statement.named if asset == source.id}
     left_out = named - {stored_name(name) for name in copied} - set(copied)
-    used = {column for asset, column, _ in inputs_of(relation.fields) if asset == source.id}
+    used = {each.column for each in inputs_of(relation.fields) if each.asset == source.id}
     # The place of a column that the star leaves out is not known, and other SQL may count on it.
     if left_out and (readers > 1 or left_out & used):
         return []

@@ -48,6 +48,11 @@ def audit(
 
     result = Audit()
     for done, model in enumerate(models, 1):
+        sandbox.keys = [
+            (tuple(part.lower() for part in project.assets[asset_id].path), columns)
+            for reader in (model.id, *model.inlined)
+            for asset_id, columns in sorted(claims.keys.get(reader, ()))
+        ]
         findings = examine(sandbox, model.compiled_sql or "")
         progress(done, len(models))
         if findings is None:

@@ -45,6 +45,8 @@ class Sandbox:
         self._db = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
         self._db.execute("attach ':memory:' as oracle_rows")
         self.tables: dict[TablePath, Table] = {}
+        #: Columns that are unique in the warehouse, and that generated rows must leave so.
+        self.keys: list[tuple[TablePath, tuple[str, ...]]] = []
         for file in files:
             self._attach(file)
         for file in files:
@@ -62,6 +64,15 @@ class Sandbox:
         self._db.execute(f"create or replace table {table.stock} as from {table.sample}")
         if extra_rows:
             self._db.execute(f"insert into {table.stock} {extra_rows}")
+        for path, columns in self.keys if extra_rows else ():
+            if self.tables.get(path) is table and set(columns) <= set(
+                map(str.lower, table.columns)
+            ):
+                key = ", ".join(map(quote, columns)) or "()"
+                self._db.execute(
+                    f"delete from {table.stock}"
+                    f" where rowid not in (select max(rowid) from {table.stock} group by {key})"
+                )
         self._show(table, f"from {table.stock}")
 
     @contextmanager

@@ -22,6 +22,7 @@ Json = dict[str, Any]
 
 _GENERATE = "run `dbt docs generate`"
 _ASSET_TYPES = {"model", "seed", "snapshot", "source"}
+_UNIQUE_TESTS = {"macro.dbt.test_unique", "macro.dbt_utils.test_unique_combination_of_columns"}
 
 
 @dataclass
@@ -193,14 +194,21 @@ def _read(path: Path, kind: str) -> Json:
 
 
 def _slim(entry: Json) -> Json:
-    """Drop tests and documentation as they are read. They are most of a manifest's memory."""
+    """Drop documentation and most tests as they are read. They are most of a manifest's memory."""
     kind = entry.get("resource_type")
     if kind in ("test", "unit_test"):
-        return {"resource_type": kind}
+        is_unique = _UNIQUE_TESTS.intersection((entry.get("depends_on") or {}).get("macros") or ())
+        kept = ("test_metadata", "config", "depends_on") if is_unique else ()
+        return {"resource_type": kind} | {key: entry.get(key) or {} for key in kept}
     if isinstance(kind, str):
         for key in ("description", "unrendered_config", "refs"):
             entry.pop(key, None)
         if isinstance(columns := entry.get("columns"), dict):
+            entry["constraints"] = (entry.get("constraints") or []) + [
+                constraint | {"columns": [name]}
+                for name, each in columns.items()
+                for constraint in each.get("constraints") or ()
+            ]
             entry["columns"] = {name: each.get("meta") or None for name, each in columns.items()}
     return entry
 
@@ -264,6 +272,11 @@ def _project(manifest: Json, catalog: Catalog, seed_name: str) -> Project:
             is_output = node["resource_type"] == "seed" and node["name"] in (seed_name, SEED_NAME)
             internal = is_output or node["package_name"] == PACKAGE
             assets[asset_id] = Asset(node, catalog, internal)
+    for test in (node for node in nodes.values() if node.get("test_metadata")):
+        tested = test["depends_on"].get("nodes") or []
+        is_own = test["test_metadata"].get("name") in ("unique", "unique_combination_of_columns")
+        if is_own and len(tested) == 1 and tested[0] in assets:
+            assets[tested[0]].node.setdefault("unique_tests", []).append(test)
     metadata = manifest["metadata"]
     return Project(
         adapter=metadata.get("adapter_type") or "",

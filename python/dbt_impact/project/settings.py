@@ -77,6 +77,12 @@ def package_dirs(project_dir: Path) -> list[Path]:
     return sorted(file.parent for file in installed.glob("*/dbt_project.yml"))
 
 
+def package_homes(project: Project, project_dir: Path) -> dict[str, Path]:
+    """The folder of each package, and of the project itself, by name."""
+    homes = {read_yaml(e / "dbt_project.yml").get("name", ""): e for e in package_dirs(project_dir)}
+    return homes | {project.name: project_dir}
+
+
 def model_dirs(project_dir: Path) -> list[Path]:
     config = read_yaml(project_dir / "dbt_project.yml")
     return [project_dir / _render(each) for each in config.get("model-paths") or ["models"]]

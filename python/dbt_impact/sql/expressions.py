@@ -12,7 +12,9 @@ from sqlglot import exp
 from dbt_impact.errors import Unresolved
 from dbt_impact.sql.calls import is_unknown, reads_text
 from dbt_impact.sql.dropped import DROPPED
+from dbt_impact.sql.members import ACCESSES, access_of, as_member, entries_of
 from dbt_impact.sql.relation import (
+    LOOKUP,
     NOTHING,
     WINDOW,
     Field,
@@ -39,11 +41,19 @@ _DATE_PART = re.compile(
 
 
 def value(node: exp.Expr, scope: Scope, prefer: Prefer = Prefer.COLUMN) -> Inputs:
-    """The inputs of an expression. They stay copies only if it is a bare column."""
+    """The inputs of an expression. They stay unchanged only in a bare column or a struct."""
     while isinstance(node, (exp.Paren, exp.Alias)):
         node = node.this
     if isinstance(node, exp.Column) and isinstance(node.this, exp.Identifier):
         return scope.column(node.parts, prefer)
+    if access := access_of(node):
+        base, steps = access
+        while inner := access_of(base):  # A long chain would overflow a recursion.
+            base, steps = inner[0], inner[1] + steps
+        return scope.statement.member(value(base, scope, prefer), steps)
+    if entries := entries_of(node):
+        members = (as_member(value(entry, scope, prefer), name) for name, entry in entries)
+        return NOTHING.union(*members)
     return values([node], scope, prefer)
 
 
@@ -136,7 +146,7 @@ def _modified(
             return [len(columns) - 1]
         found = [index for index in alike if scope.spelled([columns[index][1]], name[-1])] or alike
         for index in found:
-            scope.statement.name(columns[index][1].inputs)
+            scope.statement.name(columns[index][1].inputs, name[-1])
         return found
 
     columns = list(columns)
@@ -151,7 +161,9 @@ def _modified(
             changed[at] = Field(columns[at][1].name, value(each.this, scope))
     for each in arguments(star, "rename"):
         for at in positions(_parts(each.this)):
-            inputs = scope.statement.name(changed.get(at, columns[at][1]).inputs)
+            inputs = scope.statement.name(
+                changed.get(at, columns[at][1]).inputs, each.args["alias"]
+            )
             changed[at] = Field(fold(each.args["alias"]), inputs)
             scope.aliases[each.alias.lower()] = inputs
     fields = (changed.get(at, each) for at, (_, each) in enumerate(columns) if at not in dropped)
@@ -177,6 +189,8 @@ class _Walk:
             node = pending.pop()
             if isinstance(node, exp.Column) and isinstance(node.this, exp.Identifier):
                 self._column(node)
+            elif isinstance(node, ACCESSES) and not self.skip_aggregates and access_of(node):
+                self.found |= value(node, self.scope, self.prefer)
             elif isinstance(node, _OPERATORS):
                 pending += node.iter_expressions()
             elif not isinstance(node, _LEAVES):
@@ -266,7 +280,7 @@ class _Walk:
         if not any(isinstance(key, exp.Order) for key in keys):
             blind = isinstance(node.this, _ORDER_BLIND) and not node.args.get("spec")
             inputs |= NOTHING if blind else self.scope.tables.order
-        self.found |= as_role(inputs, WINDOW)
+        self.found |= as_role(inputs, WINDOW, unless=(LOOKUP,))
         return [node.this]
 
     def _comprehension(self, node: exp.Expr) -> Iterable[exp.Expr]:

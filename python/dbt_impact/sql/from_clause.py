@@ -10,8 +10,10 @@ from sqlglot.dialects.dialect import UsingColumnOrder
 
 from dbt_impact.errors import Unresolved
 from dbt_impact.sql.expressions import QUERIES, arguments, values
+from dbt_impact.sql.lookups import depending_on, joined_keys, looked_up, match_of
 from dbt_impact.sql.pivots import pivot
 from dbt_impact.sql.relation import (
+    LOOKUP,
     NOTHING,
     Field,
     Inputs,
@@ -22,6 +24,7 @@ from dbt_impact.sql.relation import (
     riding,
 )
 from dbt_impact.sql.scope import Scope, Tables
+from dbt_impact.sql.terms import named_term
 
 _FILE_OR_SYSTEM_TABLE = re.compile(r"dual|(pg|duckdb|sqlite|stl|stv|svl|svv)_\w+|.*[./].*")
 _SYSTEM_SCHEMAS = {"information_schema", "pg_catalog", "account_usage", "sys"}
@@ -57,6 +60,9 @@ def bind_item(node: exp.Expr, scope: Scope) -> Tables:
         raise Unresolved("a FROM clause holds something that is not traced")
     if isinstance(node, (exp.Table, exp.TableFromRows)):
         tables.rows |= _rows_read(node, tables, scope)
+        # A sample can repeat rows or lose them, and so can a table's history.
+        if arguments(node, "sample", "version", "when", "system_time", "changes"):
+            tables.keys, tables.is_one_row = (), False
     return tables if isinstance(node, exp.Select) else _extend(tables, node, scope)
 
 
@@ -85,6 +91,7 @@ def rename(relation: Relation, alias: exp.Expr | None, scope: Scope) -> Relation
     """Apply the column list of `AS t(a, b)`, and number duplicate names as the engine does."""
     engine = scope.statement.engine
     if names := [engine.fold(each) for each in arguments(alias, "columns")] if alias else []:
+        relation = replace(relation, keys=tuple(key for key in relation.keys if not key.parts))
         if relation.unlisted:
             inputs = computed(relation.whole_row("a column list"))
             return replace(relation, fields=tuple(Field(name, inputs) for name in names))
@@ -94,7 +101,7 @@ def rename(relation: Relation, alias: exp.Expr | None, scope: Scope) -> Relation
         renamed = tuple(Field(name, used(relation.at(at))) for at, name in enumerate(names))
         relation = replace(relation, fields=renamed + relation.fields[len(names) :])
     if engine.numbers_duplicates and len(relation.by_name) < len(relation.fields):
-        relation = replace(relation, fields=_numbered(relation.fields))
+        relation = replace(relation, fields=_numbered(relation.fields), keys=())
     return relation
 
 
@@ -239,6 +246,7 @@ def _side_by_side(left: Tables, right: Tables) -> Tables:
         left.merged | right.merged,
         left.rows | right.rows,
         left.order | right.order,
+        merged_terms=left.merged_terms | right.merged_terms,
     )
 
 
@@ -259,13 +267,36 @@ def _join(left: Tables, join: exp.Expr, scope: Scope) -> Tables:
     ]
     if method == "NATURAL":
         using = _common_columns(left, right)
+    side = join.text("side").upper()
     if using:
-        keys |= _merge(using, left, right, both, join.text("side").upper(), scope)
+        keys |= _merge(using, left, right, both, side, scope)
 
     rows = both.rows | as_role(keys, "join")
     if kind in ("SEMI", "ANTI") and scope.statement.engine.name != "clickhouse":
-        return replace(right if join.text("side").upper() == "RIGHT" else left, rows=rows)
-    return replace(both, rows=rows)
+        return replace(right if side == "RIGHT" else left, rows=rows, is_one_row=False)
+    statement = scope.statement
+    if not statement.finds_lookups:
+        return replace(both, rows=rows)
+
+    match = match_of(join, using, left, right, scope)
+    unique = joined_keys(join, match, left, right)
+    if lookup := looked_up(join, match, left, right):
+        found, key = lookup
+        place = next(
+            (n for each in (*conditions, *using) for n in each.find_all(exp.Identifier)), join
+        )
+        stamp = statement.sites.stamp
+        inputs = as_role(keys | found.rows, LOOKUP)
+        unplaced = frozenset(each for each in inputs if not each.site)
+        inputs = inputs - unplaced | stamp(unplaced, place)
+        statement.premises |= key.premises
+        statement.lookup_inputs |= inputs if key.premises else NOTHING
+        left, right = (depending_on(e, inputs) if e is found else e for e in (left, right))
+        both = _side_by_side(left, right)
+        if using:
+            _merge(using, left, right, both, side, scope)
+        rows = both.rows | stamp(as_role(key.guards, "join"), place)
+    return replace(both, rows=rows, keys=unique)
 
 
 def _common_columns(left: Tables, right: Tables) -> list[exp.Expr]:
@@ -287,6 +318,8 @@ def _merge(
         keys |= first | second
         inputs = {"RIGHT": second, "FULL": first | second}.get(side, first)
         merged[name.name.lower()] = Field(statement.engine.fold(name), inputs)
+        term = named_term(name.name, right if side == "RIGHT" else left)
+        both.merged_terms[name.name.lower()] = None if side == "FULL" else term
     both.merged |= {lower: [each] for lower, each in merged.items()}
 
     def others(tables: Tables) -> list[tuple[str, Field]]:

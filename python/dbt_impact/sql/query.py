@@ -11,11 +11,13 @@ from dbt_impact.errors import Unresolved
 from dbt_impact.sql.dialects import Engine
 from dbt_impact.sql.expressions import arguments, grouping_keys, is_star, value, values
 from dbt_impact.sql.from_clause import bind_from, bind_item, cte_key, rename
+from dbt_impact.sql.keys import with_keys
 from dbt_impact.sql.pivots import pivot
 from dbt_impact.sql.relation import NOTHING, Field, Inputs, Relation, as_role, computed, inputs_of
 from dbt_impact.sql.scope import Prefer, Scope, Source, Statement, Tables
 from dbt_impact.sql.select_list import project, rows_made
 from dbt_impact.sql.set_operations import combine
+from dbt_impact.sql.sites import Sites
 from dbt_impact.sql.syntax import parse
 from dbt_impact.sql.understood import require_understood
 
@@ -37,11 +39,13 @@ def trace(
     engine: Engine,
     find_table: Callable[[tuple[str, ...]], Relation | None],
     scalars: frozenset[str] = frozenset(),
+    finds_lookups: bool = False,
 ) -> tuple[Relation, Statement]:
     """The relation that a statement returns, and what binding it found out on the way."""
-    tree = parse(sql, engine)
+    tree, tokens = parse(sql, engine)
     require_understood(tree)
-    statement = Statement(tree, engine, find_table, _query, value, scalars)
+    sites = Sites(sql, tokens)
+    statement = Statement(tree, sites, engine, find_table, _query, value, scalars, finds_lookups)
     scope = Scope(statement)
     return rename(_query(tree, scope), None, scope), statement
 
@@ -78,6 +82,7 @@ def _query(node: exp.Expr, outer: Scope) -> Relation:
         raise Unresolved("the SQL is not a query that the parser can read")
     if not _has_modifiers(node):
         return relation
+    relation = replace(relation, keys=(), is_one_row=False)
     scope = outer.inner(Tables.of((), relation))
     return _ordered(node, _filtered(node, relation, scope), scope)
 
@@ -124,6 +129,7 @@ def _recursive(cte: exp.Expr, key: str, scope: Scope) -> Relation:
         anchor = anchor.this
     start = _with(body.args["with_"], scope) if body.args.get("with_") else scope
     relation = rename(_query(anchor, start), cte.args["alias"], scope)
+    relation = replace(relation, keys=(), is_one_row=False)
     while True:
         inner = replace(scope, ctes={**scope.ctes, key: relation})
         grown = rename(_query(cte.this, inner), cte.args["alias"], scope)
@@ -132,7 +138,7 @@ def _recursive(cte: exp.Expr, key: str, scope: Scope) -> Relation:
         # Keeping what earlier rounds found makes the loop end.
         pairs = zip(grown.fields, relation.fields, strict=True)
         fields = tuple(new._replace(inputs=new.inputs | old.inputs) for new, old in pairs)
-        grown = replace(grown, fields=fields, rows=grown.rows | relation.rows)
+        grown = replace(grown, fields=fields, rows=grown.rows | relation.rows, keys=())
         if (grown.fields, grown.rows) == (relation.fields, relation.rows):
             break
         relation = grown
@@ -188,7 +194,7 @@ def _select(node: exp.Select, outer: Scope) -> Relation:
     if node.args.get("for_"):  # SQL Server's FOR XML and FOR JSON return one document.
         inputs = computed(relation.whole_row("FOR") | relation.order | relation.rows)
         return Relation((Field("_col0", inputs, loose=True),), rows=relation.rows)
-    return relation
+    return with_keys(node, relation, scope) if scope.statement.finds_lookups else relation
 
 
 def _filtered(node: exp.Expr, relation: Relation, scope: Scope) -> Relation:
@@ -236,7 +242,7 @@ def _sort_keys(keys: list[exp.Expr], output: Relation, scope: Scope) -> Inputs:
         elif is_star(key) or (isinstance(key, exp.Var) and key.name.upper() == "ALL"):
             found |= output.whole_row("ORDER BY ALL")
         elif bare and (fields := scope.spelled(output.by_name.get(key.name.lower(), []), key.this)):
-            found |= scope.statement.name(inputs_of(fields))
+            found |= scope.statement.name(inputs_of(fields), key.this)
         else:
             found |= value(key, scope, Prefer.BOTH)
     return found

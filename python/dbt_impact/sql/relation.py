@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -12,8 +12,18 @@ from dbt_impact.errors import Unresolved
 # How an input reaches a value.
 STAR = "star"  # unchanged and never named: if it is dropped, the value vanishes
 COPY = "copy"  # unchanged
+MEMBER = "member"  # unchanged, but taken out of a struct or put into one
 COMPUTED = "select"
 WINDOW = "window"  # as a window's partition or order key
+LOOKUP = "lookup"  # by deciding which row of a joined table the value comes from
+
+UNCHANGED = (STAR, COPY, MEMBER)
+
+#: In place of a column: the rows of the asset.
+ROWS = ""
+
+#: The names that lead to a member of a struct or of a JSON value, such as ("home", "zip").
+Path = tuple[str, ...]
 
 
 class Input(NamedTuple):
@@ -22,21 +32,26 @@ class Input(NamedTuple):
     asset: str
     column: str
     role: str
+    #: Where the SQL uses it, as `Sites` numbers such places. 0 is nowhere.
+    site: int = 0
+    #: The member of the column that is read, and the member of the value that it fills.
+    member: Path = ()
+    into: Path = ()
 
 
 Inputs = frozenset[Input]
 NOTHING: Inputs = frozenset()
 
 
-def as_role(inputs: Iterable[Input], role: str) -> Inputs:
-    return frozenset(Input(asset, column, role) for asset, column, _ in inputs)
+def as_role(inputs: Iterable[Input], role: str, unless: tuple[str, ...] = ()) -> Inputs:
+    return frozenset(
+        Input(asset, column, old if old in unless else role, site, member)
+        for asset, column, old, site, member, _ in inputs
+    )
 
 
 def computed(inputs: Iterable[Input]) -> Inputs:
-    return frozenset(
-        Input(asset, column, WINDOW if role == WINDOW else COMPUTED)
-        for asset, column, role in inputs
-    )
+    return as_role(inputs, COMPUTED, unless=(WINDOW, LOOKUP))
 
 
 def riding(inputs: Inputs) -> Inputs:
@@ -71,10 +86,28 @@ class Unlisted(NamedTuple):
     def field(self, name: str) -> Field:
         if self.asset is None:
             return Field(name, self.inputs)
-        return Field(name, frozenset({Input(self.asset, stored_name(name), STAR)}))
+        return Field(name, self.inputs | {Input(self.asset, stored_name(name), STAR)})
 
     def refuse(self, construct: str) -> Unresolved:
         return Unresolved(f"{construct} over unknown columns of {self.label}")
+
+
+class Premise(NamedTuple):
+    """That some columns of an asset are unique, and what says so."""
+
+    asset: str
+    columns: tuple[str, ...]
+    basis: str
+
+
+class Key(NamedTuple):
+    """Parts in which no two rows agree, unless one of them is null. With no parts, there is one row
+    at most. A relation's parts are its columns' names in lower case."""
+
+    parts: frozenset[Hashable]
+    #: The inputs in which a change could end that.
+    guards: Inputs = NOTHING
+    premises: frozenset[Premise] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -87,6 +120,9 @@ class Relation:
     rows: Inputs = NOTHING
     #: What decides their order.
     order: Inputs = NOTHING
+    keys: tuple[Key, ...] = ()
+    #: Whether it has exactly one row, as an aggregate without GROUP BY does.
+    is_one_row: bool = False
 
     @cached_property
     def by_name(self) -> dict[str, list[Field]]:
@@ -123,15 +159,16 @@ class Relation:
 
 def asset_relation(asset: str, label: str, columns: Iterable[Field] | None) -> Relation:
     """An asset as its readers see it. `columns` is None when they are not known."""
+    rows = frozenset({Input(asset, ROWS, "from")})
     if columns is None:
-        return Relation(unlisted=(Unlisted(label, asset),))
+        return Relation(unlisted=(Unlisted(label, asset),), rows=rows)
     columns = list(columns)
     stored = stored_names(column.name for column in columns)
     fields = tuple(
         Field(name, frozenset({Input(asset, stored[name], STAR)}), loose)
         for name, _, loose, _ in columns
     )
-    return Relation(fields, owners=frozenset({asset}))
+    return Relation(fields, owners=frozenset({asset}), rows=rows)
 
 
 def stored_name(name: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import partial
@@ -12,6 +12,7 @@ from sqlglot import exp
 
 from dbt_impact.errors import Unresolved
 from dbt_impact.sql.dialects import Engine
+from dbt_impact.sql.members import member_of
 from dbt_impact.sql.relation import (
     COPY,
     NOTHING,
@@ -19,11 +20,14 @@ from dbt_impact.sql.relation import (
     Field,
     Input,
     Inputs,
+    Key,
+    Premise,
     Relation,
     computed,
     inputs_of,
     stored_name,
 )
+from dbt_impact.sql.sites import Sites
 
 Name = Sequence[exp.Expr]
 
@@ -50,6 +54,8 @@ class Source(NamedTuple):
 
     path: tuple[str, ...]
     relation: Relation
+    #: Tells the item from any other, even one of the same table and name.
+    token: object = None
 
     @property
     def alias(self) -> str:
@@ -71,13 +77,23 @@ class Tables:
     merged: dict[str, list[Field]] = field(default_factory=dict)
     rows: Inputs = NOTHING
     order: Inputs = NOTHING
+    #: Each part of a key is a source's token and the name of one of its columns.
+    keys: tuple[Key, ...] = ()
+    #: For a merged column, the part that it always equals.
+    merged_terms: dict[str, Hashable] = field(default_factory=dict)
+    is_one_row: bool = False
 
     @classmethod
     def of(cls, path: tuple[str, ...], relation: Relation) -> Tables:
-        source = Source(path, relation)
+        source = Source(path, relation, object())
         alias = source.alias
         columns = [(alias, column) for column in relation.fields]
-        return cls([source], columns, {}, relation.rows, relation.order)
+        keys = tuple(
+            key._replace(parts=frozenset((source.token, name) for name in key.parts))
+            for key in relation.keys
+        )
+        rows, order = relation.rows, relation.order
+        return cls([source], columns, {}, rows, order, keys, {}, relation.is_one_row)
 
     def find(self, lower: str) -> list[Field]:
         return self.merged.get(lower) or [
@@ -100,6 +116,7 @@ class Statement:
     """What the scopes of one statement share, and what they learn on the way."""
 
     tree: exp.Expr
+    sites: Sites
     engine: Engine
     #: The relation that a dotted table name means, or None if the project has no such table.
     find_table: Callable[[tuple[str, ...]], Relation | None]
@@ -109,12 +126,20 @@ class Statement:
     bind_value: Callable[[exp.Expr, Scope], Inputs]
     #: The user's own functions that are known to return one value, in lower case.
     scalars: frozenset[str] = frozenset()
+    #: Whether a join that only looks values up is told from one that chooses rows.
+    finds_lookups: bool = False
     #: The dotted names of the tables that it reads and the project does not have.
     unknown_tables: set[tuple[str, ...]] = field(default_factory=set)
     #: Its calls of functions that are not known to be built in.
     unknown_calls: list[exp.Expr] = field(default_factory=list)
-    #: The (asset, column) pairs whose drop would break the statement.
-    named: set[tuple[str, str]] = field(default_factory=set)
+    #: The (asset, column) pairs whose drop would break the statement, each with the offsets at
+    #: which it is named. None stands for a use without a name, such as by position.
+    named: dict[tuple[str, str], set[int | None]] = field(default_factory=dict)
+    #: The members of those columns that it names.
+    named_members: set[Input] = field(default_factory=set)
+    #: What its lookups rely on, and the inputs that would choose rows without that.
+    premises: set[Premise] = field(default_factory=set)
+    lookup_inputs: set[Input] = field(default_factory=set)
     #: Those that it names although the asset does not have them.
     missing: set[tuple[str, str]] = field(default_factory=set)
     #: Every CTE, and every item of every FROM clause.
@@ -122,15 +147,20 @@ class Statement:
     #: How many times a query has been bound.
     bindings: int = 0
 
-    def name(self, inputs: Inputs) -> Inputs:
+    def name(self, inputs: Inputs, at: exp.Expr | None = None) -> Inputs:
         """Record that the SQL depends on a value being there, so that it no longer just rides."""
-        riding = [each for each in inputs if each.role == STAR]
-        if not riding:
-            return inputs
-        self.named.update((asset, column) for asset, column, _ in riding)
-        return inputs.difference(riding).union(
-            Input(asset, column, COPY) for asset, column, _ in riding
-        )
+        if riding := [each for each in inputs if each.role == STAR]:
+            offset = at.meta_get("start") if at else None
+            for each in riding:
+                self.named.setdefault((each.asset, each.column), set()).add(offset)
+            inputs = inputs.difference(riding).union(each._replace(role=COPY) for each in riding)
+        return self.sites.stamp(inputs, at) if at else inputs
+
+    def member(self, inputs: Inputs, steps: Sequence[str | None]) -> Inputs:
+        """The inputs of a member of a value."""
+        inputs = member_of(inputs, steps)
+        self.named_members.update(each for each in inputs if each.member)
+        return inputs
 
 
 class Prefer(Enum):
@@ -190,7 +220,7 @@ class Scope:
             return found
         # Later clauses can use the names that the engine gives, as in `select s.a ... group by a`.
         if len(name) == 1 and (named := self.output.by_name.get(name[0].name.lower())):
-            return self._use(named)
+            return self._use(named, name[0])
         unnamed = inputs_of(each for each in self.output.fields if each.loose)
         return self._absent(name) | self._alias_ahead(name) | computed(unnamed)
 
@@ -201,7 +231,7 @@ class Scope:
             surely = len(name) > 1 and any(self._qualifiers(name))
             found = self._unqualified(name[0], prefer, surely)
             if found is not None and len(name) > 1:
-                found = computed(found)
+                found = self._member(found, name[1:])
         return found
 
     def has_column(self, lower: str) -> bool:
@@ -213,6 +243,10 @@ class Scope:
             if sources := [each for each in scope.tables.sources if each.answers_to(path)]:
                 return sources
         return []
+
+    def outer_tables(self) -> list[Tables]:
+        """The FROM clauses around this one, whose columns a subquery can use."""
+        return [scope.tables for scope in self._chain() if scope is not self]
 
     def spelled(self, fields: list[Field], identifier: exp.Expr) -> list[Field]:
         """Those of the fields, all alike but for case, that have the identifier's own case."""
@@ -228,8 +262,12 @@ class Scope:
             yield scope
             scope = scope.outer
 
-    def _use(self, fields: list[Field]) -> Inputs:
-        return self.statement.name(fields[0].inputs if len(fields) == 1 else inputs_of(fields))
+    def _use(self, fields: list[Field], identifier: exp.Expr) -> Inputs:
+        inputs = fields[0].inputs if len(fields) == 1 else inputs_of(fields)
+        return self.statement.name(inputs, identifier)
+
+    def _member(self, inputs: Inputs, names: Name) -> Inputs:
+        return self.statement.member(inputs, [each.name for each in names]) if names else inputs
 
     def _qualifiers(self, name: Name) -> Iterator[tuple[Relation, int]]:
         """Each relation that a prefix of the name could mean, with the prefix's length."""
@@ -247,8 +285,7 @@ class Scope:
             listed = relation.by_name.get(identifier.name.lower(), [])
             fields = self.spelled(listed, identifier) or listed or relation.guesses(identifier.name)
             if fields:
-                inputs = self._use(fields)
-                inputs = computed(inputs) if length + 1 < len(name) else inputs
+                inputs = self._member(self._use(fields, identifier), name[length + 1 :])
                 found = inputs if found is None else found | inputs
             if listed:
                 break
@@ -264,7 +301,7 @@ class Scope:
             if (either or not listed) and (alias := scope._alias(lower)) is not None:
                 candidates.append(Field(lower, alias))
             if exact := self.spelled(listed, identifier):
-                return self._use(candidates + exact)
+                return self._use(candidates + exact, identifier)
             candidates += listed
             if not listed and not surely:
                 for source in scope.tables.sources:
@@ -273,7 +310,7 @@ class Scope:
             for source in self.sources_called([identifier]):
                 row = source.relation.whole_row("a whole-row reference")
                 candidates.append(Field(lower, computed(row)))
-        return self._use(candidates) if candidates else None
+        return self._use(candidates, identifier) if candidates else None
 
     def _alias(self, lower: str) -> Inputs | None:
         if lower not in self.aliases and lower in self.later_aliases:
@@ -322,5 +359,6 @@ class Scope:
         if not owners:
             raise Unresolved(f"no table in scope has the column {column}")
         self.statement.missing.update((owner, column) for owner in owners)
-        inputs = self.statement.name(frozenset(Input(owner, column, STAR) for owner in owners))
+        inputs = frozenset(Input(owner, column, STAR) for owner in owners)
+        inputs = self.statement.name(inputs, name[length])
         return computed(inputs) if length + 1 < len(name) else inputs

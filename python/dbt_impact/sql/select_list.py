@@ -56,7 +56,15 @@ def rows_made(node: exp.Expr, scope: Scope) -> Inputs:
 
 def _item(node: exp.Expr, scope: Scope) -> Relation:
     if is_star(node):
-        return replace(expand_star(node, scope), rows=rows_made(node, scope))
+        relation = expand_star(node, scope)
+        star, stamp = node.find(exp.Star) or node, scope.statement.sites.stamp
+        fields = tuple(
+            each
+            if all(e.site for e in each.inputs)
+            else each._replace(inputs=stamp(each.inputs, star))
+            for each in relation.fields
+        )
+        return replace(relation, fields=fields, rows=rows_made(node, scope))
     fold = scope.statement.engine.fold
     if isinstance(node, exp.Column):
         return Relation((Field(fold(node.this), value(node, scope)),))

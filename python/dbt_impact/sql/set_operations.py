@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from sqlglot import exp
 
 from dbt_impact.errors import Unresolved
 from dbt_impact.sql.expressions import arguments
+from dbt_impact.sql.keys import whole_row_key
+from dbt_impact.sql.members import with_renamed_members
 from dbt_impact.sql.relation import Field, Relation, inputs_of, riding
 from dbt_impact.sql.scope import Statement
 
@@ -13,6 +17,8 @@ from dbt_impact.sql.scope import Statement
 def combine(node: exp.Expr, left: Relation, right: Relation, statement: Statement) -> Relation:
     is_union = isinstance(node, exp.Union)
     by_name = node.args.get("by_name")
+    others = tuple(each._replace(inputs=with_renamed_members(each.inputs)) for each in right.fields)
+    right = replace(right, fields=others)
     fields = _by_name(node, left, right) if by_name else _by_position(left, right, statement)
     result = Relation(
         fields if is_union else left.fields,
@@ -24,7 +30,8 @@ def combine(node: exp.Expr, left: Relation, right: Relation, statement: Statemen
     if is_union and not node.args.get("distinct"):
         return result
     compared = left.whole_row("a set operation") | right.whole_row("a set operation")
-    return result.filtered(compared, "set_operation")
+    keys = whole_row_key(result) if node.args.get("distinct") else ()
+    return replace(result.filtered(compared, "set_operation"), keys=keys)
 
 
 def _by_position(left: Relation, right: Relation, statement: Statement) -> tuple[Field, ...]:
@@ -39,7 +46,7 @@ def _by_position(left: Relation, right: Relation, statement: Statement) -> tuple
     for first, second in zip(left.fields, right.fields, strict=True):
         # Dropping a column leaves the two sides unequal, unless it leaves both at once.
         inputs = first.inputs | second.inputs
-        if riding(first.inputs) != riding(second.inputs):
+        if {e[:2] for e in riding(first.inputs)} != {e[:2] for e in riding(second.inputs)}:
             inputs = statement.name(inputs)
         fields.append(Field(first.name, inputs, first.loose))
     return tuple(fields)

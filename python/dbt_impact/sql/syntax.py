@@ -30,7 +30,7 @@ _BREAKS = {
 }
 
 
-def parse(sql: str, engine: Engine) -> exp.Expr:
+def parse(sql: str, engine: Engine) -> tuple[exp.Expr, list[Token]]:
     if len(sql) > MAX_CHARACTERS:
         raise Unresolved(f"the SQL is longer than {MAX_CHARACTERS:,} characters")
 
@@ -51,7 +51,7 @@ def parse(sql: str, engine: Engine) -> exp.Expr:
         raise Unresolved("parse error: a string, name or comment is not closed") from None
     except ParseError as error:
         raise Unresolved(_describe(error)) from None
-    return tree
+    return tree, tokens
 
 
 def _check_tokens(tokens: list[Token]) -> None:
