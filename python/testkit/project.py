@@ -32,7 +32,9 @@ class FakeProject:
 
     def source(self, name: str, columns: str | list[str] | None, **fields) -> dict:
         """`columns` is None for a source that the catalog lacks."""
-        return self._add("source", name, columns, {"identifier": name} | fields)
+        return self._add(
+            "source", name, columns, {"identifier": name, "source_name": "shop"} | fields
+        )
 
     def model(self, name, sql, *, built=None, parents=(), config=None, **fields) -> dict:
         config = {"materialized": "table"} | (config or {})
@@ -145,6 +147,7 @@ class FakeProject:
         metadata = {
             "dbt_schema_version": f"https://schemas.getdbt.com/dbt/{schema}.json",
             "adapter_type": self.adapter,
+            "project_name": "shop",
             "generated_at": "2026-03-04T05:06:07Z",
         }
         document: dict = {"metadata": metadata, "nodes": {}, "sources": {}}

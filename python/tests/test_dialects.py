@@ -4,6 +4,8 @@ import pytest
 
 from testkit.project import FakeProject, edge_set, edges_into, status
 
+ITEMS = "events.payload events.payload.items"
+
 CASES = [
     (
         "postgres",
@@ -57,7 +59,7 @@ CASES = [
         "snowflake",
         "select f.value:sku::string as sku, dateadd(day, 1, at) as due "
         "from @events e, lateral flatten(input => e.payload:items) f",
-        "sku ~ events.payload; due ~ events.at; unnest : events.payload",
+        f"sku ~ {ITEMS}; due ~ events.at; unnest : {ITEMS}",
     ),
     (
         "snowflake",
@@ -84,8 +86,7 @@ CASES = [
         "bigquery",
         "select id, item.sku, price, place from @events e, "
         "unnest(e.payload.items) item with offset place",
-        "id = events.id; sku ~ events.payload; price ~ events.payload; place ~ events.payload;"
-        "unnest : events.payload",
+        f"id = events.id; sku ~ {ITEMS}; price ~ {ITEMS}; place ~ {ITEMS}; unnest : {ITEMS}",
     ),
     (
         "bigquery",

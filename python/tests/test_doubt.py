@@ -62,7 +62,7 @@ CASES = [
     (
         "bigquery",
         "select n from (select profile.city, count(*) as n from @members group by city)",
-        "group_by : members.profile",
+        "group_by : members.profile members.profile.city",
     ),
     (
         "snowflake",
@@ -109,7 +109,7 @@ CASES = [
         "snowflake",
         "select east from (select branch, fee from @loans) pivot (sum(fee) for branch in "
         "('east' as east) default on null ((select max(rate) from @rates)))",
-        "east ~ loans.fee loans.branch rates.rate",
+        "east ~ loans.fee loans.branch rates.rate; east < rates.*; rows : rates.*",
     ),
     (
         "sqlserver",

@@ -67,15 +67,17 @@ def further_edges(project, column, after=""):
     loaded = replace(project.load(), values=values)
     rows = seed.seed_rows(loaded, trace_project(loaded, Engine("duckdb")))
     assert status(rows).status == "resolved", status(rows).detail
-    return edges_into(rows) - {"x = loans.days", "uncompiled_branch : loans.days"}
+    return edges_into(rows) - {
+        "x = loans.days",
+        "x += loans.days",
+        "uncompiled_branch : loans.days",
+    }
 
 
 @pytest.mark.parametrize(
     "column",
     [
-        "{% if is_production() %}fee{% else %}days{% endif %}",
         "{% set live = is_production() %}{{ 'fee' if live else 'days' }}",
-        "{% if var('is_live') == 'True' %}fee{% else %}days{% endif %}",
         "{{ var('by_target') }}",
         "{{ var('column_' ~ target.name) }}",
         "{{ by_flag(target.name == 'prod') }}",
@@ -107,6 +109,8 @@ def test_a_column_that_another_run_would_read_has_an_edge(project, column):
 @pytest.mark.parametrize(
     ("before", "condition"),
     [
+        ("", "is_production()"),
+        ("", "var('is_live') == 'True'"),
         ("", "target.get('name') == 'prod'"),
         ("", "target.schema[:4] == 'prod'"),
         ("", "is_live(target.schema)"),
@@ -125,7 +129,7 @@ def test_a_column_that_another_run_would_read_has_an_edge(project, column):
 )
 def test_a_condition_may_take_the_target_or_the_run_in_any_form(project, before, condition):
     column = f"{before}{{% if {condition} %}}fee{{% else %}}days{{% endif %}}"
-    assert further_edges(project, column) == {"uncompiled_branch : loans.fee"}
+    assert further_edges(project, column) == {"x = loans.fee"}
 
 
 def test_a_macros_branch_on_a_querys_result(project):

@@ -13,6 +13,7 @@ create table parcels (id int, tags int[], size struct(w int, h int), payload jso
 insert into parcels values (1, [1, 2], (3, 4), '{"a": 1}'), (2, [5], (6, 7), '{"a": 2}');
 """
 EVERY_LOAN_COLUMN = "loans.loan_id loans.branch loans.fee loans.days"
+EVERY_SIZE = "parcels.size parcels.size.w parcels.size.h"
 KEYS = "loans.loan_id returns.loan_id"
 
 CASES = {
@@ -133,7 +134,7 @@ CASES = {
     "correlated subquery": (
         "select (select max(fine) from @returns r where r.loan_id = l.loan_id) as worst "
         "from @loans l",
-        f"worst ~ returns.fine {KEYS}",
+        f"worst ~ returns.fine {KEYS}; worst < returns.*; rows : returns.*",
     ),
     "exists ignores its select list": (
         "select fee from @loans l where exists (select * from @returns where fine = l.days)",
@@ -225,12 +226,13 @@ CASES = {
     ),
     "struct members": (
         "select size.w as a, p.size.h as b, size['w'] as c from @parcels p",
-        "a ~ parcels.size; b ~ parcels.size; c ~ parcels.size",
+        "a ~ parcels.size parcels.size.w; b ~ parcels.size parcels.size.h;"
+        "c ~ parcels.size parcels.size.w",
     ),
-    "struct star": ("select size.* from @parcels", "w ~ parcels.size; h ~ parcels.size"),
+    "struct star": ("select size.* from @parcels", f"w ~ {EVERY_SIZE}; h ~ {EVERY_SIZE}"),
     "json": (
         "select payload ->> 'a' as a, coalesce(payload -> 'a', '0') as b from @parcels",
-        "a ~ parcels.payload; b ~ parcels.payload",
+        "a ~ parcels.payload parcels.payload.a; b ~ parcels.payload parcels.payload.a",
     ),
     "lambda and comprehension": (
         "select list_transform(tags, lambda size: size + id) as a, [id for id in tags] as b "

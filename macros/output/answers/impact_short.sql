@@ -9,7 +9,7 @@
             else ['blocked'] if 'blocked' in hit['effects'] else hit['effects'] %}
         {% set group = 'consumer' if hit['audience'] != 'pipeline' or hit['on_incident']
             else none if effects == ['breaks']
-            else 'semantic' if hit['resource_type'] == 'semantic_model' and effects != ['blocked']
+            else 'semantic' if hit['resource_type'] == 'semantic_model'
             else 'reader' if effects | reject('in', groups) | list
             else effects[-1] %}
         {% do groups[group].append(dict(hit, effects=effects)) if group %}
@@ -36,10 +36,13 @@
         {% for _, alike in rest | groupby('audience_rank') %}
             {% do counts.append(alike | length ~ ' ' ~ alike[0]['audience']) %}
         {% endfor %}
-        {% set owners = rest | map(attribute='owner') | map('default', 'NO OWNER', true) | unique | list %}
+        {% set owners = rest | map(attribute='owner') | select | unique | list %}
+        {% set ownerless = rest | rejectattr('owner') | list | length %}
         {% do lines.append(
             count_text(rest | length, 'more consumer') ~ ' (' ~ counts | join(', ') ~ '): '
-            ~ some_of(rest | map(attribute='name') | list, 4) ~ '. Their owners: ' ~ some_of(owners, 8) ~ '.'
+            ~ some_of(rest | map(attribute='name') | list, 4) ~ '.'
+            ~ (' Their owners: ' ~ some_of(owners, 8) ~ '.' if owners else '')
+            ~ (' Without an owner: ' ~ ownerless ~ '.' if ownerless else '')
         ) %}
     {% endif %}
     {% for hits, label in [
@@ -47,8 +50,13 @@
         (groups['inherited'], 'Inherited'), (groups['blocked'], 'Blocked'), (groups['unknown'], 'Unknown'),
     ] if hits %}
         {% set names = hits | map(attribute='name') | list %}
-        {% set fitting = [(names[:6] | map('length') | sum + 12) // 62 + 1, 1] | max %}
-        {% do lines.append(label ~ ' (' ~ names | length ~ '): ' ~ some_of(names, [6 // fitting, 1] | max) ~ '.') %}
+        {% for count in range(6, 0, -1) %}
+            {% set line = label ~ ' (' ~ names | length ~ '): ' ~ some_of(names, count) ~ '.' %}
+            {% if line | length <= 100 or loop.last %}
+                {% do lines.append(line) %}
+                {% break %}
+            {% endif %}
+        {% endfor %}
     {% endfor %}
     {% if answer['tests'] %}
         {% set tested = answer['tests'] | map(attribute='asset_id') | unique | list | length %}

@@ -82,7 +82,9 @@
         {% set policy = gap_types.get(gap_type) %}
         {% do entries.append(
             alike[0]['detail'] if not policy or alike[0]['scope'] == 'answer'
-            else policy['summary'] ~ (': ' ~ dbt_impact.some_of(about, 2) if about else '') ~ '. ' ~ policy['remedy'] ~ '.'
+            else policy['summary'] ~ (
+                ': ' ~ dbt_impact.some_of(about, 2) if about else ' (' ~ alike | length ~ ' gaps)' if alike[1:] else ''
+            ) ~ '. ' ~ policy['remedy'] ~ '.'
         ) %}
     {% endfor %}
     {{ return([{'lines': lines + [trust], 'list': entries}]) }}

@@ -52,7 +52,7 @@ def add_lookups(lineage: ModelLineage, readings: list[Reading], model_id: str) -
         for edge in lineage.edges
         if edge.kind in ("inspect", "unknown") and edge.target_column is ANY
     }
-    if not all(reading.statement.finds_lookups for reading in readings):
+    if not all(reading.statement.narrows for reading in readings):
         tables = set()
     choosing = {
         edge[:2] + edge[4:5]

@@ -143,13 +143,13 @@ class ModelTracer:
             readings = [self._reading(each.sql, source, False) for each in readings]
         return readings, hidden
 
-    def _reading(self, sql: str, source: ModelSource, finds_lookups: bool = True) -> Reading:
+    def _reading(self, sql: str, source: ModelSource, narrows: bool = True) -> Reading:
         model = self.model
         # dbt's own functions return one value, and dbt knows what they read.
         functions = self.around.project.functions.keys() & model.parents
         scalars = frozenset(each.rpartition(".")[2].lower() for each in functions)
         find_table = partial(self._find_table, source.ephemerals)
-        relation, statement = trace(sql, self.around.engine, find_table, scalars, finds_lookups)
+        relation, statement = trace(sql, self.around.engine, find_table, scalars, narrows)
         relation = apply_config(model, relation, statement)
         return Reading(sql, relation, statement, output_columns(model, relation), source)
 

@@ -9,6 +9,7 @@ from sqlglot import exp
 from sqlglot.dialects.dialect import UsingColumnOrder
 
 from dbt_impact.errors import Unresolved
+from dbt_impact.sql.branches import filtered
 from dbt_impact.sql.expressions import QUERIES, arguments, values
 from dbt_impact.sql.lookups import depending_on, joined_keys, looked_up, match_of
 from dbt_impact.sql.pivots import pivot
@@ -91,7 +92,8 @@ def rename(relation: Relation, alias: exp.Expr | None, scope: Scope) -> Relation
     """Apply the column list of `AS t(a, b)`, and number duplicate names as the engine does."""
     engine = scope.statement.engine
     if names := [engine.fold(each) for each in arguments(alias, "columns")] if alias else []:
-        relation = replace(relation, keys=tuple(key for key in relation.keys if not key.parts))
+        keys = tuple(key for key in relation.keys if not key.parts)
+        relation = replace(relation, keys=keys, branches=())
         if relation.unlisted:
             inputs = computed(relation.whole_row("a column list"))
             return replace(relation, fields=tuple(Field(name, inputs) for name in names))
@@ -101,7 +103,7 @@ def rename(relation: Relation, alias: exp.Expr | None, scope: Scope) -> Relation
         renamed = tuple(Field(name, used(relation.at(at))) for at, name in enumerate(names))
         relation = replace(relation, fields=renamed + relation.fields[len(names) :])
     if engine.numbers_duplicates and len(relation.by_name) < len(relation.fields):
-        relation = replace(relation, fields=_numbered(relation.fields), keys=())
+        relation = replace(relation, fields=_numbered(relation.fields), keys=(), branches=())
     return relation
 
 
@@ -135,6 +137,8 @@ def _source(node: exp.Expr, path: tuple[str, ...], relation: Relation, scope: Sc
     path = (node.alias,) if node.alias else path
     if not isinstance(node, exp.Values):
         relation = rename(relation, node.args.get("alias"), scope)
+    if scope.statement.narrows and not scope.statement.engine.aliases_everywhere:
+        relation = filtered(node, "".join(path[-1:]).lower(), relation)
     tables = Tables.of(tuple(part.lower() for part in path), relation)
     scope.statement.sources += tables.sources
     return tables
@@ -275,7 +279,7 @@ def _join(left: Tables, join: exp.Expr, scope: Scope) -> Tables:
     if kind in ("SEMI", "ANTI") and scope.statement.engine.name != "clickhouse":
         return replace(right if side == "RIGHT" else left, rows=rows, is_one_row=False)
     statement = scope.statement
-    if not statement.finds_lookups:
+    if not statement.narrows:
         return replace(both, rows=rows)
 
     match = match_of(join, using, left, right, scope)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from sqlglot import exp
 
 from dbt_impact.errors import Unresolved
+from dbt_impact.sql.branches import with_branches
 from dbt_impact.sql.dialects import Engine
 from dbt_impact.sql.expressions import arguments, grouping_keys, is_star, value, values
 from dbt_impact.sql.from_clause import bind_from, bind_item, cte_key, rename
@@ -39,13 +40,13 @@ def trace(
     engine: Engine,
     find_table: Callable[[tuple[str, ...]], Relation | None],
     scalars: frozenset[str] = frozenset(),
-    finds_lookups: bool = False,
+    narrows: bool = False,
 ) -> tuple[Relation, Statement]:
     """The relation that a statement returns, and what binding it found out on the way."""
     tree, tokens = parse(sql, engine)
     require_understood(tree)
     sites = Sites(sql, tokens)
-    statement = Statement(tree, sites, engine, find_table, _query, value, scalars, finds_lookups)
+    statement = Statement(tree, sites, engine, find_table, _query, value, scalars, narrows)
     scope = Scope(statement)
     return rename(_query(tree, scope), None, scope), statement
 
@@ -82,7 +83,7 @@ def _query(node: exp.Expr, outer: Scope) -> Relation:
         raise Unresolved("the SQL is not a query that the parser can read")
     if not _has_modifiers(node):
         return relation
-    relation = replace(relation, keys=(), is_one_row=False)
+    relation = replace(relation, keys=(), is_one_row=False, branches=())
     scope = outer.inner(Tables.of((), relation))
     return _ordered(node, _filtered(node, relation, scope), scope)
 
@@ -129,7 +130,7 @@ def _recursive(cte: exp.Expr, key: str, scope: Scope) -> Relation:
         anchor = anchor.this
     start = _with(body.args["with_"], scope) if body.args.get("with_") else scope
     relation = rename(_query(anchor, start), cte.args["alias"], scope)
-    relation = replace(relation, keys=(), is_one_row=False)
+    relation = replace(relation, keys=(), is_one_row=False, branches=())
     while True:
         inner = replace(scope, ctes={**scope.ctes, key: relation})
         grown = rename(_query(cte.this, inner), cte.args["alias"], scope)
@@ -138,7 +139,7 @@ def _recursive(cte: exp.Expr, key: str, scope: Scope) -> Relation:
         # Keeping what earlier rounds found makes the loop end.
         pairs = zip(grown.fields, relation.fields, strict=True)
         fields = tuple(new._replace(inputs=new.inputs | old.inputs) for new, old in pairs)
-        grown = replace(grown, fields=fields, rows=grown.rows | relation.rows, keys=())
+        grown = replace(grown, fields=fields, rows=grown.rows | relation.rows, keys=(), branches=())
         if (grown.fields, grown.rows) == (relation.fields, relation.rows):
             break
         relation = grown
@@ -194,7 +195,11 @@ def _select(node: exp.Select, outer: Scope) -> Relation:
     if node.args.get("for_"):  # SQL Server's FOR XML and FOR JSON return one document.
         inputs = computed(relation.whole_row("FOR") | relation.order | relation.rows)
         return Relation((Field("_col0", inputs, loose=True),), rows=relation.rows)
-    return with_keys(node, relation, scope) if scope.statement.finds_lookups else relation
+    if not scope.statement.narrows:
+        return relation
+    sources = scope.tables.sources
+    relation = with_branches(node, relation, sources[0].relation if len(sources) == 1 else None)
+    return with_keys(node, relation, scope)
 
 
 def _filtered(node: exp.Expr, relation: Relation, scope: Scope) -> Relation:

@@ -110,6 +110,14 @@ class Key(NamedTuple):
     premises: frozenset[Premise] = frozenset()
 
 
+class Branch(NamedTuple):
+    """One SELECT of a UNION ALL: for each column its inputs, and its text if it is a constant."""
+
+    inputs: tuple[Inputs, ...]
+    rows: Inputs
+    constants: tuple[str | None, ...]
+
+
 @dataclass(frozen=True)
 class Relation:
     fields: tuple[Field, ...] = ()
@@ -123,6 +131,8 @@ class Relation:
     keys: tuple[Key, ...] = ()
     #: Whether it has exactly one row, as an aggregate without GROUP BY does.
     is_one_row: bool = False
+    #: Where it is known, what each of its rows comes from.
+    branches: tuple[Branch, ...] = ()
 
     @cached_property
     def by_name(self) -> dict[str, list[Field]]:
@@ -154,7 +164,7 @@ class Relation:
             raise self.unlisted[0].refuse(construct)
 
     def filtered(self, inputs: Iterable[Input], clause: str) -> Relation:
-        return replace(self, rows=self.rows | as_role(inputs, clause))
+        return replace(self, rows=self.rows | as_role(inputs, clause), branches=())
 
 
 def asset_relation(asset: str, label: str, columns: Iterable[Field] | None) -> Relation:

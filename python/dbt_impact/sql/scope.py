@@ -126,8 +126,8 @@ class Statement:
     bind_value: Callable[[exp.Expr, Scope], Inputs]
     #: The user's own functions that are known to return one value, in lower case.
     scalars: frozenset[str] = frozenset()
-    #: Whether a join that only looks values up is told from one that chooses rows.
-    finds_lookups: bool = False
+    #: Whether to find lookups and excluded branches, which needs all the SQL to be in sight.
+    narrows: bool = False
     #: The dotted names of the tables that it reads and the project does not have.
     unknown_tables: set[tuple[str, ...]] = field(default_factory=set)
     #: Its calls of functions that are not known to be built in.

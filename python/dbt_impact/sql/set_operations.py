@@ -7,6 +7,7 @@ from dataclasses import replace
 from sqlglot import exp
 
 from dbt_impact.errors import Unresolved
+from dbt_impact.sql.branches import united
 from dbt_impact.sql.expressions import arguments
 from dbt_impact.sql.keys import whole_row_key
 from dbt_impact.sql.members import with_renamed_members
@@ -18,7 +19,11 @@ def combine(node: exp.Expr, left: Relation, right: Relation, statement: Statemen
     is_union = isinstance(node, exp.Union)
     by_name = node.args.get("by_name")
     others = tuple(each._replace(inputs=with_renamed_members(each.inputs)) for each in right.fields)
-    right = replace(right, fields=others)
+    branches = tuple(
+        each._replace(inputs=tuple(map(with_renamed_members, each.inputs)))
+        for each in right.branches
+    )
+    right = replace(right, fields=others, branches=branches)
     fields = _by_name(node, left, right) if by_name else _by_position(left, right, statement)
     result = Relation(
         fields if is_union else left.fields,
@@ -28,7 +33,7 @@ def combine(node: exp.Expr, left: Relation, right: Relation, statement: Statemen
         left.order | right.order,
     )
     if is_union and not node.args.get("distinct"):
-        return result
+        return result if by_name else replace(result, branches=united(left, right))
     compared = left.whole_row("a set operation") | right.whole_row("a set operation")
     keys = whole_row_key(result) if node.args.get("distinct") else ()
     return replace(result.filtered(compared, "set_operation"), keys=keys)
