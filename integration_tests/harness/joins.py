@@ -1,4 +1,4 @@
-"""Random dbt projects of small tables that join each other in every way, the same for the same seed."""
+"""Random dbt projects whose small tables join in every way, the same for the same seed."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ class JoinProject:
                 f"select {x} as k, max(a) as a, count(*) as b from {table} group by 1",
                 f"select {x} as k, min(b) as a, max(a) as b from {table} where b > 0 group by all",
                 f"select distinct {x} as k, 1 as a, 2 as b from {table}",
-                f"select * from {table} qualify row_number() over (partition by k order by a, b) = 1",
+                f"select * from {table} qualify row_number() over {numbered} = 1",
                 f"select k, a, b from (select *, row_number() over {numbered} as n from {table})"
                 " where n = 1",
                 f"select row_number() over (order by {x}, k, a, b) as k, a, b from {table}",
@@ -91,7 +91,8 @@ class JoinProject:
             else:
                 key = self.chance.choice("kkkkka")
                 more = self.chance.choice(["", "", "", f" and {alias}.b > 1", f" or {alias}.b = 6"])
-                sql += f" {kind} join {item()} {alias} on {alias}.{key} = {self._column(*aliases)}{more}"
+                condition = f"{alias}.{key} = {self._column(*aliases)}{more}"
+                sql += f" {kind} join {item()} {alias} on {condition}"
                 if kind in ("semi", "anti"):
                     continue
             aliases.append(alias)
@@ -99,7 +100,8 @@ class JoinProject:
             ["", "", "", f" where coalesce({self._column(*aliases)}, 3) > 0"]
         )
         key = self.chance.choice(["l.k", "l.k", self._column(*aliases)])
-        return f"select {key} as k, {self._column('l')} as a, {self._column(*aliases)} as b from {sql}{where}"
+        items = f"{key} as k, {self._column('l')} as a, {self._column(*aliases)} as b"
+        return f"select {items} from {sql}{where}"
 
     def _scalar(self) -> str:
         inner = f"select max(r.a) from {self._table()} r where r.k = {self._column('l')}"

@@ -347,4 +347,5 @@ def test_odd_text_stays_text_in_a_document(project):
     assert ODD in text.splitlines()
     assert max(len(line) + line.count("🐑") for line in text.splitlines()) <= 100
     escaped = r"""D'Arcy\\'s "desk" \| {{ 1 }} &lt;b&gt;\*x\*&lt;/b&gt; 100% 🐑 D:\\shelf\\"""
-    assert f"| {escaped} | customer | hold (suggested) | inherited | 1 | {escaped} |" in markdown
+    assert f"\n| {escaped} | " in markdown
+    assert f" | customer | hold (suggested) | inherited | 1 | - | {escaped} |" in markdown

@@ -37,7 +37,8 @@ left join {{ ref('fines') }} as fines on loans.loan_id = fines.loan_id
     "models/owed.sql": "select fines from {{ ref('wide') }}",
     "macros/every_column.sql": """
         {% macro every_column(relation) %}
-            {{ adapter.get_columns_in_relation(relation) | map(attribute='name') | join(', ') or '*' }}
+            {% set columns = adapter.get_columns_in_relation(relation) %}
+            {{ columns | map(attribute='name') | join(', ') or '*' }}
         {% endmacro %}
     """,
     "models/listed.sql": "select {{ every_column(ref('loans')) }} from {{ ref('loans') }}",

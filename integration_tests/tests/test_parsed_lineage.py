@@ -46,7 +46,7 @@ LOANS = (
 
 
 SEED = "seeds/impact_parsed_lineage.csv"
-COUNTED_EDGE = "model.shop.filtered,*,model.shop.counted,*,mention,from,,,\n"
+COUNTED_EDGE = "model.shop.filtered,*,model.shop.counted,*,mention,from,,,,,,,,\n"
 
 
 def hits(project, column, table="bank.loans", **arguments):
@@ -103,7 +103,7 @@ def test_text_folds_inherited_models_and_counts_what_a_drop_would_block(project)
     text = project.text("impact", table="bank.loans", column="fee")
 
     assert "7 direct, 1 inherited, 0 unknown. A drop would block 2 more." in text
-    assert "1 inherited through filtered: counted" in text
+    assert "Inherited (1): counted." in text
 
 
 def test_names_that_dbts_loader_would_change_survive(project):

@@ -87,15 +87,19 @@ def test_long_text_is_whole_or_visibly_shortened(built):
     assert texts["wide.longer"].endswith("[shortened]")
 
 
-def test_text_sums_up_models_but_never_consumers(built):
+def test_text_fits_a_screen_and_full_text_has_every_consumer(built):
     project, _ = built
 
     ladder = project.text("impact", table="l0a", column="x")
-    consumers = project.text("impact", table="wide.t0")
+    short = project.text("impact", table="wide.t0")
+    full = project.text("impact", table="wide.t0", detail="full")
 
-    assert f"{2 * (LAYERS - 1) - 15} more with unknown" in ladder
-    assert max(map(len, ladder.splitlines())) <= 100
-    rows = {line.split()[0] for line in consumers.splitlines() if "unclassified" in line}
+    assert f"Unknown ({2 * (LAYERS - 1)}): " in ladder
+    assert f"{WIDE - 12} more consumers" in short
+    for lines in (ladder.splitlines(), short.splitlines()):
+        assert len(lines) <= 40
+        assert max(map(len, lines)) <= 100
+    rows = {line.split()[0] for line in full.splitlines() if "unclassified" in line}
     assert rows == {f"e{n}" for n in range(WIDE)}
 
 

@@ -41,7 +41,10 @@ SEMANTICS = {
             dimensions=["tier"],
             times=[LENT_ON],
             defaults={"agg_time_dimension": "lent_on"},
-            measures=[{"name": "fee", "agg": "sum"}],
+            measures=[
+                {"name": "fee", "agg": "sum"},
+                {"name": "taxed", "agg": "sum", "expr": "case when tax > 0 then 'fee' end"},
+            ],
         ),
         semantic_model("members", "member", foreign=["town"], dimensions=["tier"]),
         semantic_model("towns", "town", dimensions=["county"]),
@@ -74,7 +77,8 @@ SEMANTICS = {
     ],
 }
 FILES = {
-    "models/loans.sql": "select 1 as loan, 2 as member, 3 as fee",
+    "models/loans.sql": "select 1 as loan, 2 as member, 3 as fee, 4 as tax, 5 as note,"
+    " 'gold' as tier, cast('2026-01-01' as date) as lent_on",
     "models/members.sql": "select 2 as member, 'gold' as tier, 4 as town",
     "models/towns.sql": "select 4 as town, 'Kent' as county",
     "models/days.sql": "select cast('2026-01-01' as date) as date_day",
@@ -137,11 +141,48 @@ def test_what_the_semantic_layer_joins_in_is_read(project, table, readers):
     assert set(names(project.ask("impact", table=table)["affected"])) - {table} == readers
 
 
-def test_a_trace_with_unknown_rows_is_not_complete_and_its_headline_counts_them(project):
-    answer = project.ask("impact_trace", table="gold_fees")
-    unknown = [row for row in answer["upstream"] if "unknown" in row["effects"]]
+EVERY_METRIC = {each["name"] for each in SEMANTICS["metrics"]} | {"by_county", "gold_board"}
+BY_MEMBER = {"gold_fees", "gold_measure", "far", "big_payers", "by_county", "gold_board"}
 
-    assert (len(unknown), answer["counts"]["unknown"], answer["complete"]) == (4, 4, False)
+
+@pytest.mark.parametrize(
+    ("table", "column", "consumers"),
+    [
+        ("loans", "fee", EVERY_METRIC),
+        ("loans", "lent_on", EVERY_METRIC),
+        ("loans", "member", BY_MEMBER),
+        ("loans", "tax", set()),
+        ("loans", "note", set()),
+        ("members", "tier", {"gold_fees", "gold_measure", "big_payers", "gold_board"}),
+        ("members", "town", {"far", "by_county", "gold_board"}),
+        ("towns", "county", {"far", "by_county"}),
+    ],
+)
+def test_a_metric_is_hit_by_the_columns_that_it_uses(project, table, column, consumers):
+    affected = project.ask("impact", table=table, column=column)["affected"]
+
+    assert {hit["name"] for hit in affected if hit["audience"] != "pipeline"} == consumers
+
+
+def test_a_semantic_model_is_a_step_and_fails_no_job(project):
+    answer = project.ask("impact", table="loans", column="tax", fail_on="customer")
+
+    [step] = answer["affected"]
+    assert (step["asset_type"], step["columns"]) == ("semantic_model", ["taxed"])
+
+
+def test_a_dashboard_may_slice_a_metric_by_any_dimension(project):
+    found = effects(project.ask("impact", table="members", column="town")["affected"])
+
+    assert found["gold_board"] == ["unknown"]
+    assert "gold_fees" not in found
+
+
+def test_a_trace_with_unknown_rows_is_not_complete_and_its_headline_counts_them(project):
+    answer = project.ask("impact_trace", table="running")
+    unknown = [row["name"] for row in answer["upstream"] if "unknown" in row["effects"]]
+
+    assert (unknown, answer["counts"]["unknown"], answer["complete"]) == (["days"], 1, False)
 
 
 @pytest.mark.parametrize("typed", ["ΟΔΟΣ", "οδος", "οδοσ"])
@@ -160,7 +201,11 @@ def test_a_dotted_capital_i(project):
 
 def test_the_rebuild_advice_repairs_an_incremental_model_and_names_what_it_cannot(project):
     answer = project.ask("impact", table="bank.rates", column="rate")
-    text = " ".join(project.text("impact", table="bank.rates", column="rate").split())
+    short, text = (
+        " ".join(project.text("impact", table="bank.rates", column="rate", detail=each).split())
+        for each in ("short", "full")
+    )
+    assert "need --full-refresh: ledger." in short
     assert {row["name"]: row["repair"] for row in answer["keeps_bad_rows"]} == {
         "ledger": "full_refresh",
         "archive": "by_hand",

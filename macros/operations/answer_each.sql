@@ -1,5 +1,5 @@
 {# For `dbt-impact verify`: the JSON answer to each [asset id, column], one to a line, from one start of dbt. #}
-{% macro _answer_each(questions) %}
+{% macro answer_each(questions) %}
     {% for table, column in questions %}
         {% do dbt_impact.impact(table=table, column=column, change='values', format='json') %}
     {% endfor %}

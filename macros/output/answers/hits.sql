@@ -100,6 +100,14 @@
 {% endmacro %}
 
 
+{# A hit's columns in a cell: `all` for a table that is affected as a whole. #}
+{% macro columns_text(hit, most) %}
+    {% set as_a_whole = hit['via'] | selectattr('own_column', 'eq', '*')
+        | rejectattr('effect', 'in', ['mention', 'blocked']) | list %}
+    {{ return('all' if as_a_whole and hit['materialization'] else dbt_impact.some_of(hit['columns'], most) or '-') }}
+{% endmacro %}
+
+
 {# The agreed decision, or the policy's suggestion marked as one. #}
 {% macro decision_text(asset) %}
     {% if asset['on_incident'] %}

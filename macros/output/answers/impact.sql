@@ -40,7 +40,8 @@
         {% do rows.append([
             hit['name'], hit['asset_type'], hit['audience'], dbt_impact.decision_text(hit),
             ((['breaks'] if hit['asset_id'] in broken_ids else []) + hit['effects']) | join(', '), hit['hops'],
-            hit['columns'] | join(', ') or '-', hit['owner'] or ('-' if hit['audience'] == 'pipeline' else 'NO OWNER'),
+            dbt_impact.columns_text(hit, hit['columns'] | length),
+            hit['owner'] or ('-' if hit['audience'] == 'pipeline' else 'NO OWNER'),
         ]) %}
     {% endfor %}
     {% set header = ['Asset', 'Type', 'Audience', 'On incident', 'Effect', 'Hops', 'Columns', 'Owner'] %}

@@ -19,14 +19,14 @@
     {% for hit in groups['consumer'][:12] %}
         {% do consumers.append([
             hit['name'], hit['asset_type'], hit['audience'], dbt_impact.decision_text(hit), hit['effects'] | join(', '),
-            some_of(hit['columns'], 2) or '-', hit['owner'] or ('-' if hit['audience'] == 'pipeline' else 'NO OWNER'),
+            dbt_impact.columns_text(hit, 2), hit['owner'] or ('-' if hit['audience'] == 'pipeline' else 'NO OWNER'),
         ]) %}
     {% endfor %}
     {% set most = 8 if consumers | length + answer['broken'] | length < 8 else 4 %}
     {% for hit in groups['reader'][:most] %}
         {% do readers.append([
             hit['name'], hit['materialization'] or hit['asset_type'], hit['effects'] | join(', '),
-            some_of(hit['columns'], 2) or '-', hit['owner'] or '-',
+            dbt_impact.columns_text(hit, 2), hit['owner'] or '-',
         ]) %}
     {% endfor %}
 
@@ -36,27 +36,21 @@
         {% for _, alike in rest | groupby('audience_rank') %}
             {% do counts.append(alike | length ~ ' ' ~ alike[0]['audience']) %}
         {% endfor %}
-        {% set owners = rest | map(attribute='owner') | select | unique | list %}
-        {% set ownerless = rest | rejectattr('owner') | list | length %}
-        {% do lines.append(
-            count_text(rest | length, 'more consumer') ~ ' (' ~ counts | join(', ') ~ '): '
-            ~ some_of(rest | map(attribute='name') | list, 4) ~ '.'
-            ~ (' Their owners: ' ~ some_of(owners, 8) ~ '.' if owners else '')
-            ~ (' Without an owner: ' ~ ownerless ~ '.' if ownerless else '')
-        ) %}
+        {% do lines.append(count_text(rest | length, 'more consumer') ~ ' (' ~ counts | join(', ') ~ '), by owner:') %}
+        {% set by_owner = {} %}
+        {% for hit in rest %}
+            {% do by_owner.setdefault(hit['owner'] or 'NO OWNER', []).append(hit) %}
+        {% endfor %}
+        {% for owner, hits in (by_owner.items() | list)[:5] %}
+            {% do lines.append(dbt_impact._names_line('  ' ~ owner, hits)) %}
+        {% endfor %}
+        {% do lines.append('  Also ' ~ some_of((by_owner | list)[5:], 6) ~ '.') if by_owner | length > 5 %}
     {% endif %}
     {% for hits, label in [
         (groups['reader'][most:], 'More that use it'), (groups['semantic'], 'Through semantic models'),
         (groups['inherited'], 'Inherited'), (groups['blocked'], 'Blocked'), (groups['unknown'], 'Unknown'),
     ] if hits %}
-        {% set names = hits | map(attribute='name') | list %}
-        {% for count in range(6, 0, -1) %}
-            {% set line = label ~ ' (' ~ names | length ~ '): ' ~ some_of(names, count) ~ '.' %}
-            {% if line | length <= 100 or loop.last %}
-                {% do lines.append(line) %}
-                {% break %}
-            {% endif %}
-        {% endfor %}
+        {% do lines.append(dbt_impact._names_line(label, hits)) %}
     {% endfor %}
     {% if answer['tests'] %}
         {% set tested = answer['tests'] | map(attribute='asset_id') | unique | list | length %}
@@ -71,6 +65,18 @@
         {'header': ['Consumer', 'Type', 'Audience', 'On incident', 'Effect', 'Columns', 'Owner'], 'rows': consumers},
         {'header': ['Model', 'Type', 'Effect', 'Columns', 'Owner'], 'rows': readers},
     ] + what_ran + dbt_impact.short_trust_blocks(answer, lines + dbt_impact._rebuild_lines(answer))) }}
+{% endmacro %}
+
+
+{# "Inherited (9): a, b and 7 more.", with as many names as fit the line. #}
+{% macro _names_line(label, hits) %}
+    {% set names = hits | map(attribute='name') | list %}
+    {% for count in range([names | length, 12] | min, 0, -1) %}
+        {% set line = label ~ ' (' ~ names | length ~ '): ' ~ dbt_impact.some_of(names, count) ~ '.' %}
+        {% if line | length <= 100 or count == 1 %}
+            {{ return(line) }}
+        {% endif %}
+    {% endfor %}
 {% endmacro %}
 
 

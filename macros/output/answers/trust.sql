@@ -23,17 +23,9 @@
 
 {# How every answer ends, in four blocks: coverage, gaps that could hide an asset, other gaps, and the registry. #}
 {% macro coverage_and_gap_blocks(answer, format) %}
-    {% set fractions, phrases = [], [] %}
-    {% for measure, words in [
-        ('models_resolved', 'models resolved to columns'),
-        ('consumers_with_column_lists', 'consumers with column lists'),
-        ('readers_accounted_for', 'readers accounted for'),
-        ('jobs_emitting', 'jobs that emitted in seven days'),
-    ] %}
-        {% for row in answer['coverage'] | selectattr('measure', 'eq', measure) %}
-            {% do fractions.append((row['covered'], row['total'], words)) %}
-            {% do phrases.append(row['covered'] ~ '/' ~ row['total'] ~ ' ' ~ words) %}
-        {% endfor %}
+    {% set fractions, phrases = dbt_impact._coverage_fractions(answer), [] %}
+    {% for covered, total, words in fractions %}
+        {% do phrases.append(covered ~ '/' ~ total ~ ' ' ~ words) %}
     {% endfor %}
     {% set coverage = phrases | join(', ') or 'no models and no consumers' %}
     {% set blocks = [{'text': 'Coverage: ' ~ coverage ~ '.', 'fractions': fractions}] %}
@@ -60,9 +52,11 @@
 {# How a short answer ends: the caller's `lines`, one on trust, and one for each type of gap that matters to it. #}
 {% macro short_trust_blocks(answer, lines) %}
     {% set keys = dbt_impact.assumed_key_sentences(answer) %}
-    {% set resolved = answer['coverage'] | selectattr('measure', 'eq', 'models_resolved') | first %}
-    {% set trust = 'Trust: ' ~ (resolved['covered'] ~ '/' ~ resolved['total'] ~ ' models resolved, ' if resolved else '')
-        ~ 'refreshed ' ~ dbt_impact.local_time(answer['refreshed_at']) ~ '. For everything, add detail: full.' %}
+    {% set known = [] %}
+    {% for covered, total, words in dbt_impact._coverage_fractions(answer)[:2] %}
+        {% do known.append(covered ~ '/' ~ total ~ ' ' ~ words) %}
+    {% endfor %}
+    {% set trust = 'Trust: ' ~ (known | join(', ') or 'no models and no consumers') ~ '.' %}
 
     {% set hits = answer['affected'] or answer['upstream'] or [] %}
     {% set names = dict(zip(hits | map(attribute='asset_id'), hits | map(attribute='name'))) %}
@@ -87,7 +81,11 @@
             ) ~ '. ' ~ policy['remedy'] ~ '.'
         ) %}
     {% endfor %}
-    {{ return([{'lines': lines + [trust], 'list': entries}]) }}
+    {{ return([
+        {'lines': lines + [trust], 'list': entries},
+        {'text': 'Registry ' ~ answer['registry'] ~ ', refreshed ' ~ dbt_impact.local_time(answer['refreshed_at'])
+            ~ '. For more, add detail: full.'},
+    ]) }}
 {% endmacro %}
 
 
@@ -96,4 +94,20 @@
         'text': 'Registry ' ~ answer['registry'] ~ ', refreshed ' ~ dbt_impact.local_time(answer['refreshed_at'])
             ~ ('; SQL parsed on ' ~ answer['parsed_on'] if answer['parsed_on'] else '') ~ '.',
     }) }}
+{% endmacro %}
+
+
+{% macro _coverage_fractions(answer) %}
+    {% set fractions = [] %}
+    {% for measure, words in [
+        ('models_resolved', 'models resolved to columns'),
+        ('consumers_with_column_lists', 'consumers with column lists'),
+        ('readers_accounted_for', 'readers accounted for'),
+        ('jobs_emitting', 'jobs that emitted in seven days'),
+    ] %}
+        {% for row in answer['coverage'] | selectattr('measure', 'eq', measure) %}
+            {% do fractions.append((row['covered'], row['total'], words)) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(fractions) }}
 {% endmacro %}

@@ -74,7 +74,7 @@ class Dbt:
         for start in range(0, len(questions), _QUESTIONS_AT_ONCE):
             asked = json.dumps({"questions": questions[start : start + _QUESTIONS_AT_ONCE]})
             # A new manifest would have no compiled SQL, and must not replace the one that has.
-            command = ["--quiet", "--no-write-json", "run-operation", f"{PACKAGE}._answer_each"]
+            command = ["--quiet", "--no-write-json", "run-operation", f"{PACKAGE}.answer_each"]
             result = subprocess.run(
                 [self.executable, *command, "--args", asked, *self.options],
                 stdout=subprocess.PIPE,
