@@ -157,6 +157,8 @@ STEPS: dict[str, Callable[[Project], Any]] = {
     "impact_of_a_column": _asking("impact", **REGION),
     "impact_of_a_table": _asking("impact", table="raw_orders", max_hops=3),
     "impact_of_a_term": _asking("impact", term="order value", change="drop"),
+    "way_to_a_consumer": _asking("impact", table="orders_daily", column="status", to="board_pack"),
+    "evidence_for_a_consumer": _asking("impact", **REGION, to="board_pack", change="drop"),
     "unknown_table": _refused("impact", r"Did you mean .*\?", table="order_daily"),
     "sweep": _asking("impact_sweep", table="orders_daily"),
     "alerts": _asking("impact_alerts"),
