@@ -41,7 +41,15 @@ def test_text_gives_the_verdict_first_and_fits(bellwether):
     assert lines[0].startswith("orders_daily.ship_region: 2 affected, 18 unaffected.")
     assert [re.split(" {2,}", line) for line in lines if " read  " in line] == [
         ["crm_customer_sync", "sync", "customer", "hold", "read", "ship_region", "Priya Loom"],
-        ["region_mix_panel", "dashboard", "internal", "banner", "read", "ship_region", "Sam Shearer"],
+        [
+            "region_mix_panel",
+            "dashboard",
+            "internal",
+            "banner",
+            "read",
+            "ship_region",
+            "Sam Shearer",
+        ],
     ]
     assert max(map(len, lines)) <= 100
     assert any("11/11 models" in line and "12/12 consumers" in line for line in lines)

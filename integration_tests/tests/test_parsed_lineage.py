@@ -46,7 +46,7 @@ LOANS = (
 
 
 SEED = "seeds/impact_parsed_lineage.csv"
-COUNTED_EDGE = "model.shop.filtered,*,model.shop.counted,*,mention,from,,,,,,,,\n"
+COUNTED_EDGE = "model.shop.filtered,*,model.shop.counted,*,mention,from,,,,,,,,,\n"
 
 
 def hits(project, column, table="bank.loans", **arguments):

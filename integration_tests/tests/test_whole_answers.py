@@ -43,7 +43,11 @@ SEMANTICS = {
             defaults={"agg_time_dimension": "lent_on"},
             measures=[
                 {"name": "fee", "agg": "sum"},
-                {"name": "taxed", "agg": "sum", "expr": "case when tax > 0 then 'fee' end"},
+                {
+                    "name": "taxed",
+                    "agg": "sum",
+                    "expr": "-- it's due\ncase when tax > '0' then 1 end",
+                },
             ],
         ),
         semantic_model("members", "member", foreign=["town"], dimensions=["tier"]),

@@ -23,8 +23,7 @@
             ('false', 'edges.target_column', 'edges.kind', is_followed ~ ' and not (' ~ is_of_lookup ~ ')'),
             ('false', "'*'", "'mention'",
                 "targets.materialization = 'ephemeral' and edges.kind != 'rows' and edges.target_column != '*'"
-                ~ " and coalesce(edges.clause, '') not in ('star', 'listed', 'whole', 'introspection')"
-                ~ ' and ' ~ is_followed),
+                ~ " and coalesce(edges.clause, '') != 'star' and edges.on_drop is null and " ~ is_followed),
         ] %}
         select
             edges.source_asset_id as from_asset_id,
@@ -36,6 +35,7 @@
             {{ dbt_impact.null_as() if kind == 'null' else 'edges.clause' }} as clause,
             {{ is_link }} as is_link,
             edges.is_lookup,
+            {{ dbt_impact.null_as() if is_link == 'true' else 'edges.on_drop' }} as on_drop,
             coalesce(sources.materialization = 'ephemeral', false) as is_inlined,
             targets.resource_type in ('model', 'snapshot', 'job') as can_fail,
             coalesce(targets.materialization = 'incremental', false) as is_incremental
@@ -51,8 +51,8 @@
     {% set applies = "steps.is_link = (state.column_name = '*') and steps.from_column in (state.column_name, '*')" %}
 
     {# An incremental model inserts its table's columns by name, so it fails even if it only selects `*`. #}
-    {% set is_star_copy = "steps.kind in ('copy', 'transform') and steps.clause in ('star', 'listed')"
-        ~ ' and not steps.is_incremental' %}
+    {% set is_star_copy = "steps.on_drop = 'vanishes' or (steps.kind = 'copy' and steps.clause = 'star'"
+        ~ ' and steps.on_drop is null and not steps.is_incremental)' %}
     {% set is_looked_up = "steps.kind = 'inspect' and steps.derivation = 'parsed' and steps.to_column != '*'" %}
     {% set effect %}
         case
@@ -70,13 +70,13 @@
             when state.effect = 'fails' then case when steps.is_inlined then 'fails' else 'blocked' end
             when state.effect = 'vanishes' then case
                 when {{ is_star_copy }} then 'vanishes'
-                when steps.kind = 'unknown' or steps.clause in ('whole', 'introspection') then null
+                when steps.kind = 'unknown' or steps.on_drop = 'survives' then null
                 when steps.can_fail then 'fails'
                 else 'breaks'
             end
             when state.effect = 'breaks' then null
             when steps.is_link then case when not steps.is_lookup then 'inherited' end
-            when steps.kind = 'mention' and steps.clause = 'introspection' then null
+            when steps.kind = 'mention' and steps.on_drop is not null then null
             when steps.kind = 'copy' then state.effect
             when {{ is_looked_up }} then 'transform'
             else steps.kind

@@ -86,9 +86,10 @@
     {% set assets = dbt_impact.registry_table(registry, 'impact_assets') %}
     {% set edges = dbt_impact.registry_table(registry, 'impact_edges') %}
 
-    {# The first release's edges lack this column until the next refresh. #}
+    {# The first release's edges lack these columns until the next refresh. #}
     {% if registry.get('format_version') == 1 %}
-        {% set edges = '(select stored.*, false as is_lookup from ' ~ edges ~ ' as stored)' %}
+        {% set edges = '(select stored.*, false as is_lookup, ' ~ dbt_impact.null_as() ~ ' as on_drop from '
+            ~ edges ~ ' as stored)' %}
     {% endif %}
 
     {# From an asset that has left the project, walk what left with it too. Models that left are not listed. #}
@@ -110,9 +111,10 @@
             narrowed_by, is_link, is_remembered, is_source_dropped, is_target_dropped
         {% endset %}
         {% set edges %}(
-            select {{ edge_fields }}, is_lookup from {{ present_edges }} as present
+            select {{ edge_fields }}, is_lookup, on_drop from {{ present_edges }} as present
             union all
-            select {{ edge_fields }}, false as is_lookup from {{ dbt_impact.registry_table(registry, 'impact_departed_edges') }}
+            select {{ edge_fields }}, false as is_lookup, on_drop
+            from {{ dbt_impact.registry_table(registry, 'impact_departed_edges') }}
             where left_with_{{ 'source' if direction == 'downstream' else 'target' }}
                 and (not is_remembered or narrowed_by is null)
         ){% endset %}
@@ -141,7 +143,7 @@
             path,
             row_number() over (
                 partition by asset_id
-                order by {{ "case when effect in ('inherited', 'mention') then 1 else 0 end," if by_effect }}
+                order by {{ "length(path) - length(replace(path, '*', ''))," if by_effect }}
                     hops, case when kind is null then 1 else 0 end, path
             ) as choice
         from hits

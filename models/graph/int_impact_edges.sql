@@ -9,10 +9,13 @@
 } %}
 
 with last_refresh as (
-    {{ dbt_impact.last_published('impact_edges', fields) }}
+    {{ dbt_impact.last_published('impact_edges', dict(fields, on_drop='text')) }}
     union all
     -- Evidence that is back, after a refresh without it, brings back the edges that it had.
-    select {{ fields | join(', ') }} from {{ dbt_impact.own_ref('impact_departed_edges') }}
+    select
+        {{ fields | join(', ') }},
+        on_drop
+    from {{ dbt_impact.own_ref('impact_departed_edges') }}
     where is_back
 ),
 
@@ -65,7 +68,8 @@ remembered as (
         last_refresh.clause,
         last_refresh.narrowed_by,
         last_refresh.last_seen_at,
-        last_refresh.is_doubt
+        last_refresh.is_doubt,
+        last_refresh.on_drop
     from last_refresh
     inner join fading_columns as sources on last_refresh.source_asset_id = sources.asset_id
     where
@@ -89,7 +93,7 @@ star_pairs as (
         source_asset_id,
         target_asset_id
     from {{ dbt_impact.own_ref('int_impact_current_edges') }}
-    where clause like '%star%' or clause = 'listed'
+    where clause like '%star%'
 ),
 
 candidates as (
@@ -102,6 +106,7 @@ candidates as (
 
     select
         today.{{ fields | join(', today.') }},
+        {{ dbt_impact.null_as() }} as on_drop,
         false as is_remembered
     from {{ dbt_impact.own_ref('int_impact_current_edges') }} as today
     left join fading_columns as lost
@@ -144,7 +149,9 @@ gone_columns as (
 
 ranked as (
     select
-        candidates.*,
+        candidates.{{ fields | join(', candidates.') }},
+        candidates.is_remembered,
+        coalesce(candidates.on_drop, parsed.on_drop) as on_drop,
         parsed.expression,
         parsed.line,
         parsed.named_line,
@@ -201,7 +208,8 @@ select
     lookup_pairs.source_asset_id is not null as is_lookup,
     ranked.expression,
     ranked.line,
-    ranked.named_line
+    ranked.named_line,
+    ranked.on_drop
 from ranked
 left join lookup_pairs
     on

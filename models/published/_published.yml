@@ -113,6 +113,10 @@ models:
       - {name: expression, description: "For a parsed edge, the SQL that uses the column."}
       - {name: line, description: "The line of the target's own file that has that SQL, if it is known."}
       - {name: named_line, description: The first line of that file that names the source column.}
+      - name: on_drop
+        description: >
+          Set where the target still builds without the source column. It is `vanishes` if the target
+          column goes too, and else `survives`. A copy through stars vanishes without it.
 
   - name: impact_gaps
     description: One row for each thing that the registry knows it does not know.

@@ -20,7 +20,8 @@ select
     is_lookup,
     expression,
     line,
-    named_line
+    named_line,
+    on_drop
 from published
 -- The store also holds what will matter only if a column is dropped, and who did not read it.
 where not is_remembered or (narrowed_by is null and (is_source_dropped or is_target_dropped))

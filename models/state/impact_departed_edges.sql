@@ -8,6 +8,7 @@
     'kind': 'text', 'derivation': 'text', 'clause': 'text', 'narrowed_by': 'text',
     'last_seen_at': 'timestamp', 'is_doubt': 'boolean', 'is_link': 'boolean',
     'is_remembered': 'boolean', 'is_source_dropped': 'boolean', 'is_target_dropped': 'boolean',
+    'on_drop': 'text',
 } %}
 
 with last_edges as (

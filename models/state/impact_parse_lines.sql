@@ -3,11 +3,11 @@
 {%- set columns = [
     'source_asset_id', 'source_spelling', 'target_asset_id', 'target_spelling', 'kind', 'clause',
     'status', 'stated_fingerprint', 'detail', 'source_member', 'target_member', 'expression',
-    'line', 'named_line', 'digest',
+    'line', 'named_line', 'on_drop', 'digest',
 ] %}
 
 with stored as (
-    {{ dbt_impact.last_built('impact_parse_lines', dict(zip(columns, ['text'] * 15))) }}
+    {{ dbt_impact.last_built('impact_parse_lines', dict(zip(columns, ['text'] * 16))) }}
 ),
 
 parse as (
@@ -44,6 +44,7 @@ parse as (
         nullif(expression, '') as expression,
         nullif(line, '') as line,
         nullif(named_line, '') as named_line,
+        nullif(on_drop, '') as on_drop,
         digest
     from {{ changes }}
     where digest is not null

@@ -15,7 +15,7 @@ from dbt_impact.oracle.sandbox import Sandbox
 from dbt_impact.project import artifacts
 from dbt_impact.sql.dialects import Engine
 
-_SIGNS = {"star": "*=", "window": "^", "lookup": "<", "listed": "+="}
+_SIGNS = {"star": "*=", "window": "^", "lookup": "<"}
 
 
 class FakeProject:

@@ -5,7 +5,6 @@ import pytest
 from testkit.project import edge_set
 
 JOIN = "select l.fee, r.fine from @loans l left join {} r on l.loan_id = r.loan_id"
-TABLE = {"materialized": "table"}
 
 
 def looks_up(project, sql):
@@ -49,6 +48,7 @@ def test_a_lookup_feeds_only_the_columns_that_it_takes(project):
         "select * from @returns qualify row_number() over (partition by loan_id order by fine) = 1",
         "select * from (select *, row_number() over (partition by loan_id) as n from @returns)"
         " where n = 1",
+        "select * from @returns qualify row_number() over (partition by loan_id) < 2",
         "select row_number() over (order by fine) as loan_id, fine from @returns",
         "select loan_id, fine from @returns order by fine limit 1",
         "select max(loan_id) as loan_id, max(fine) as fine from @returns",
@@ -169,17 +169,31 @@ def test_a_test_on_two_columns_needs_both(project):
 
 
 @pytest.mark.parametrize(
-    ("config", "expected"),
+    ("config", "sql", "expected"),
     [
-        ({"materialized": "incremental"}, True),
-        ({"materialized": "incremental", "incremental_strategy": "append"}, False),
-        ({"materialized": "incremental", "incremental_predicates": ["fine > 0"]}, False),
-        (TABLE, False),
+        ({"incremental_strategy": "merge"}, "select * from @returns", True),
+        ({}, TOTALS[1:-1], True),
+        ({}, "select * from @returns", False),
+        ({}, "select loan_id, fine from @returns group by 1, 2", False),
+        ({"incremental_strategy": "append"}, TOTALS[1:-1], False),
+        ({"incremental_predicates": ["fine > 0"]}, TOTALS[1:-1], False),
+        ({"materialized": "table", "incremental_strategy": "merge"}, "from @returns", False),
     ],
 )
-def test_a_unique_key_counts_where_dbt_merges_by_it(project, config, expected):
-    project.model("log", "select * from @returns", config=config | {"unique_key": "loan_id"})
+def test_a_unique_key_counts_if_dbt_merges_by_it_or_the_sql_builds_it(
+    project, config, sql, expected
+):
+    config = {"materialized": "incremental", "unique_key": "loan_id"} | config
+    project.model("log", sql, config=config)
     assert looks_up(project, JOIN.format("@log")) == expected
+
+
+def test_one_row_stays_one_row_through_a_model_and_a_cte(project):
+    project.model("total", "select count(*) as n from @returns")
+    project.model("m", "with t as (select * from @total) select fee, n from @loans join t on true")
+    assert project.edges() == edge_set(
+        "fee = loans.fee; n = total.n; n < total.*; rows : total.*; key : total.*"
+    )
 
 
 def test_a_key_that_only_one_run_builds_is_no_key(project):
@@ -228,4 +242,10 @@ def test_a_branch_that_a_constant_filter_excludes_only_mentions_its_columns(proj
 )
 def test_a_branch_that_may_pass_stays(project, query):
     project.model("m", EVENTS + query)
+    assert "where : loans.days" in project.edges()
+
+
+def test_a_word_that_jinja_writes_excludes_no_branch(project):
+    sql = (EVENTS + "select amount from events where kind = '%s'").replace("@", "db.main.")
+    project.model("m", sql % "fine", raw_code=sql % "{{ run_started_at.strftime('%a') }}")
     assert "where : loans.days" in project.edges()

@@ -69,7 +69,6 @@ def further_edges(project, column, after=""):
     assert status(rows).status == "resolved", status(rows).detail
     return edges_into(rows) - {
         "x = loans.days",
-        "x += loans.days",
         "uncompiled_branch : loans.days",
     }
 

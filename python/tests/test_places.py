@@ -181,3 +181,55 @@ def test_a_parent_that_only_a_query_reads_has_the_columns_that_it_names(project)
     starred = template.replace("max(fine)", "*")
     project.model("m", "select fee, 6 as most from @loans", raw_code=starred, parents=["returns"])
     assert project.edges() == edge_set("fee = loans.fee; unknown : returns.*")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "select max({{ kind }}_id), min(fine) from {{ ref('returns') }}",
+        "select top 1 * from {{ ref('returns') }} order by fine",
+        "from {{ ref('returns') }} order by fine",
+        "select count(distinct r) from {{ ref('returns') }} r where fine > 0",
+        "select 1 from {{ ref('returns') }}",
+    ],
+)
+def test_a_query_that_may_read_other_columns_than_it_names_stays_unknown(project, query):
+    template = f"{{% set q %}}{query}{{% endset %}}select {{{{ run_query(q)[0][0] }}}} as most"
+    project.model("m", "select 6 as most", raw_code=template, parents=["returns"])
+    assert "unknown : returns.*" in project.edges()
+
+
+LISTS = "{{ adapter.get_columns_in_relation(argument) | map(attribute='name') | join(', ') }}"
+
+
+@pytest.mark.parametrize(
+    ("template", "config", "outcome"),
+    [
+        ("select LIST from loans -- passes on the fine", {}, "vanishes"),
+        ("select * from (select LIST from loans) where fine > 0", {}, "fails"),
+        ("select fine from (select LIST from loans)", {}, "fails"),
+        ("select LIST from loans union all select 1, 2", {}, "fails"),
+        ("select LIST, count(*) as n from loans group by 1, 2", {}, "fails"),
+        ("select distinct * from loans", {}, "vanishes"),
+        ("select * from loans", INCREMENTAL, "fails"),
+        ("select * from loans", INCREMENTAL | {"on_schema_change": "sync_all_columns"}, "vanishes"),
+        (
+            "select * from loans",
+            INCREMENTAL | {"on_schema_change": "append_new_columns"},
+            "survives",
+        ),
+    ],
+)
+def test_what_a_drop_does_to_a_model(project, template, config, outcome):
+    project.macro("every", LISTS)
+    template = template.replace("loans", "db.main.returns")
+    sql = template.replace("LIST", "fine, loan_id")
+    raw = template.replace("LIST", "{{ every(ref('returns')) }}")
+    project.model("m", sql, raw_code=raw, config=config)
+
+    outcomes = {
+        row.on_drop or ("vanishes" if row.clause == "star" and not config else "fails")
+        for row in project.rows()
+        if row.source_column == "fine"
+    }
+    assert next(each for each in ("fails", "vanishes", "survives") if each in outcomes) == outcome

@@ -16,14 +16,14 @@ def test_the_file_is_sorted_utf8_with_a_format_row(project, tmp_path):
     header, *lines, last = (tmp_path / "seed.csv").read_bytes().decode().split("\n")
     assert header == (
         "source_asset_id,source_column,target_asset_id,target_column,kind,clause,status,"
-        "fingerprint,detail,source_member,target_member,expression,line,named_line"
+        "fingerprint,detail,source_member,target_member,expression,line,named_line,on_drop"
     )
     assert last == ""
     assert lines == sorted(lines, key=lambda line: line.split(","))
-    assert ",*,*,*,,2026-03-04,format,v2,dbt-impact parse,,,,," in lines
-    assert 'source.shop.loans,fee,model.shop.m,é,copy,select,,,,,,"fee as ""é""",,' in lines
+    assert ",*,*,*,,2026-03-04,format,v2,dbt-impact parse,,,,,," in lines
+    assert 'source.shop.loans,fee,model.shop.m,é,copy,select,,,,,,"fee as ""é""",,,' in lines
     assert (
-        "source.shop.loans,loan_id,model.shop.m,*,inspect,join;where,,,,,,using (loan_id),,"
+        "source.shop.loans,loan_id,model.shop.m,*,inspect,join;where,,,,,,using (loan_id),,,"
         in lines
     )
 

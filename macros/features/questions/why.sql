@@ -44,12 +44,13 @@
         {% for stop in path %}
             {% set parent = loop.previtem if is_downstream else loop.nextitem %}
             {% set candidates = edges.get((parent['asset_id'], parent['column'], stop['asset_id']), []) if parent else [] %}
-            {% set is_whole = parent and parent['column'] == '*' %}
-            {% set candidates = candidates | selectattr('kind', 'in', ['rows', 'key']) | list if is_whole else candidates %}
-            {% set edge = candidates | selectattr('target_column', 'eq', stop['column']) | first
-                or candidates | selectattr('target_column', 'eq', '*') | first or candidates | first or {} %}
-            {% set is_inherited = is_whole and (stop['column'] == '*' or not is_downstream) %}
-            {% set edge = {'kind': 'inherited'} if is_inherited else edge %}
+            {% set into_column = candidates | selectattr('target_column', 'eq', stop['column']) | first %}
+            {% if parent and parent['column'] == '*' %}
+                {% set edge = into_column if into_column and stop['column'] != '*' else {'kind': 'inherited'} %}
+            {% else %}
+                {% set edge = into_column or candidates | selectattr('target_column', 'eq', '*') | first
+                    or candidates | first or {} %}
+            {% endif %}
             {% do steps.append({
                 'asset_id': stop['asset_id'], 'name': stop['name'], 'column': stop['column'],
                 'kind': (edge['kind'] or 'unknown') if parent else none, 'clause': edge['clause'] or none,

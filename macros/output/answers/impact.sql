@@ -2,7 +2,7 @@
     {% set hits = answer['affected'] %}
     {% set blocked = answer['blocked_by_drop'] | length %}
     {% set summary = [
-        'It has no dependants that the registry knows of.' if not hits,
+        'It has no dependants that the registry knows of.' if not hits and not answer['unaffected'],
         dbt_impact.summary_text(answer),
         ('A drop would block ' ~ blocked ~ ' more.' if blocked else 'A drop would reach no further.')
             if answer['change'] == 'values' and answer['column'] and (blocked or answer['counts']['direct']),

@@ -1,6 +1,6 @@
 {#
     The keys that the project declares today, as rows of stg_impact_node_edges. A parse that relies on one narrows
-    only while it is among them. python/dbt_impact/project/keys.py takes the same declarations.
+    only while it is among them. python/dbt_impact/project/keys.py takes no others.
 #}
 {% macro declared_key_rows() %}
     {% set nodes, keys = graph.nodes.values() | list, [] %}

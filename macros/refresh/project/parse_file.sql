@@ -11,7 +11,7 @@
 {% macro parse_columns() %}
     {{ return([
         'source_asset_id', 'source_column', 'target_asset_id', 'target_column', 'kind', 'clause', 'status',
-        'fingerprint', 'detail', 'source_member', 'target_member', 'expression', 'line', 'named_line',
+        'fingerprint', 'detail', 'source_member', 'target_member', 'expression', 'line', 'named_line', 'on_drop',
     ]) }}
 {% endmacro %}
 

@@ -18,8 +18,8 @@
         {% endfor %}
         {% set texts = [] %}
         {% for field in fields %}
-            {% do texts.append(re.sub("'[^']*'", ' ', (field['expr'] or field['name']) | string | lower)) %}
-            {% for word in re.findall('"[^"]+"|`[^`]+`|[\\w$]+', texts[-1]) | unique %}
+            {% do texts.append((field['expr'] or field['name']) | string | lower) %}
+            {% for word in (re.findall('"[^"]+"|`[^`]+`', texts[-1]) + re.findall('[\\w$]+', texts[-1])) | unique %}
                 {% do rows.append({
                     'source_asset': model['depends_on']['nodes'] | first, 'source_column': word | trim('"`'),
                     'target_asset_id': id, 'target_column': field['name'] | lower,

@@ -37,6 +37,7 @@ select
     parse.target_column || coalesce(substring(parse.target_member, 2), '') as target_column,
     parse.kind,
     parse.clause,
+    parse.on_drop,
     parse.expression,
     cast(parse.line as integer) as line,
     cast(parse.named_line as integer) as named_line,

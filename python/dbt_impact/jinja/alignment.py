@@ -82,6 +82,10 @@ class Alignment:
         parts = self._parts_at(offset)
         return [self.template[e.start : e.end] for e in parts if isinstance(e, (Output, Choice))]
 
+    def text_at(self, offset: int) -> str:
+        """The parts of the template of which one wrote what is at an offset of the SQL."""
+        return "".join(self.template[each.start : each.end] for each in self._parts_at(offset))
+
     def line_of(self, offset: int, word: str) -> int | None:
         """The template's line that wrote the word at that offset, if only one can have."""
         parts = self._parts_at(offset)

@@ -77,9 +77,13 @@ _PLAIN_TAG = re.compile(
     re.S,
 )
 _SQL_COMMENT = re.compile(r"^\s*--[^\n]*|/\*.*?\*/", re.S | re.M)
-_STAR = re.compile(r"(\bselect|\bdistinct|,|\.)\s*\*|\bnatural\s|\bcolumns\s*\(", re.I)
+_BUILT_NAME = re.compile(r"""\w\{\{|\}\}\w|\w['"]\s*~|~\s*['"]\w""")
+_STAR = re.compile(
+    r"(\bselect|\bdistinct|\ball|\btop\s+\d+|,|\.)\s*\*|\bnatural\s|\bcolumns\s*\(", re.I
+)
 _CTE = re.compile(r"(?:\bwith|\)\s*,)\s*(\w+)\s+as\s*\(")
 _SIMPLE_STAR = re.compile(r"\bselect\s+\*\s+from\s+(\w+)(?=\s*(?:\)|;|$|where\b|order\b))", re.I)
+_MESSAGE = re.compile(r"\b(?:raise_compiler_error|warn|log)\s*\(.*?\)\s*-?[%}]\}", re.S)
 _WHOLE_ROW = re.compile(
     r"\b(distinct|except|intersect|minus|union(?!\s+all)|by\s+(\d+|all))\b", re.I
 )
@@ -248,6 +252,11 @@ def reads_unnamed_columns(texts: list[str]) -> bool:
 
     sql = "\n".join(without_own_stars(sql_in([each])) for each in texts)
     return bool(_STAR.search(sql)) or any("columns_in_relation" in each for each in texts)
+
+
+def builds_names(texts: list[str]) -> bool:
+    """Whether Jinja puts a word together, so that no text need hold a column's whole name."""
+    return any(_BUILT_NAME.search(_MESSAGE.sub("", each)) for each in texts)
 
 
 def compares_rows(text: str) -> bool:

@@ -9,6 +9,9 @@ from dbt_impact.sql.relation import Path, Premise
 
 ANY = None  # In place of a column: any column of the source, or the target as a whole.
 
+#: After a drop the model still builds. It loses its own column too, or keeps all that it has.
+VANISHES, SURVIVES = "vanishes", "survives"
+
 
 class Edge(NamedTuple):
     source: str
@@ -40,6 +43,8 @@ class ModelLineage:
     places: dict[Edge, Place] = field(default_factory=dict)
     #: For each (asset, column), the first line that names it.
     named_at: dict[tuple[str, str | None], int] = field(default_factory=dict)
+    #: For an edge whose source can be dropped although the model uses it: VANISHES or SURVIVES.
+    on_drop: dict[Edge, str] = field(default_factory=dict)
     #: The edges along which a struct keeps its members.
     carrying: set[Edge] = field(default_factory=set)
     #: The keys that its lookups rely on.

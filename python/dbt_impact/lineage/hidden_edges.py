@@ -53,12 +53,16 @@ class HiddenEdges:
             return None
         words = set(re.findall(r"\w+", code.lower()))
         assets = filter(None, map(self.project.assets.get, {*self.model.parents, *read}))
-        return {
-            asset.id
-            for asset in assets
-            if {asset.node["name"].lower(), asset.path[-1].lower()} & words
-            and (asset.id in read or not self.relation_of(asset).unlisted)
-        } | ({self.model.id} & read if "this" in words else set())
+        named = [e for e in assets if {e.node["name"].lower(), e.path[-1].lower()} & words]
+        is_plain = not templates.builds_names(texts) and not _takes_whole_rows(texts)
+        sql_words = {name for _, name in templates.names_in(templates.sql_in(texts))}
+
+        def is_listed(asset: Asset) -> bool:
+            relation = self.relation_of(asset)
+            return is_plain and not relation.unlisted and not sql_words.isdisjoint(relation.by_name)
+
+        own = {self.model.id} & read if "this" in words else set()
+        return own | {each.id for each in named if each.id in read or is_listed(each)}
 
     def _add_text(
         self,
@@ -86,6 +90,16 @@ class HiddenEdges:
         # Their rows may decide what the query returns, and so all that the model does.
         for reading in readings:
             reading.lookup_tables.difference_update(tables)
+
+
+def _takes_whole_rows(texts: list[str]) -> bool:
+    """As DuckDB's `from loans` does without a select list, or a table's alias as a value."""
+    sql = templates.sql_in(texts).lower()
+    aliases = re.findall(r"\b(?:from|join)\s+\S+\s+(?:as\s+)?(\w+)", sql)
+    return "from" in re.findall(r"\b(select|from)\b", sql)[:1] or any(
+        re.search(rf"(?:[(,]|\bselect|\bdistinct)\s*{alias}\s*(?:[,)]|\bfrom\b)", sql)
+        for alias in aliases
+    )
 
 
 def _possible_inputs(

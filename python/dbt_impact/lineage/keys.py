@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from dbt_impact.lineage.edges import ANY, Edge, ModelLineage
+from dbt_impact.lineage.outputs import REBUILT_WHOLE
 from dbt_impact.lineage.readings import Reading
 from dbt_impact.project.artifacts import Asset
-from dbt_impact.project.keys import declared_keys
+from dbt_impact.project.keys import declared_keys, incremental_key
 from dbt_impact.sql.keys import strongest
 from dbt_impact.sql.relation import LOOKUP, Key, Premise, Relation, inputs_of
 
@@ -20,15 +21,21 @@ from dbt_impact.sql.relation import LOOKUP, Key, Premise, Relation, inputs_of
 BUILT, KEPT = "sql", "kept"
 
 
-def with_keys(asset: Asset, relation: Relation, built: tuple[Key, ...], adapter: str) -> Relation:
-    """The asset as its readers see it. `built` has the keys of what its SQL returns."""
+def with_keys(asset: Asset, relation: Relation, built: Relation, adapter: str) -> Relation:
+    """The asset as its readers see it. `built` is what its SQL returns."""
 
     def exported() -> Iterator[tuple[Key, str]]:
-        for key in built:
-            if key.guards:
-                kept = {e._replace(basis=KEPT) if e.basis == BUILT else e for e in key.premises}
-                key = key._replace(premises=frozenset(kept))
-            yield key, KEPT if key.guards else BUILT
+        for key in built.keys if asset.materialized in REBUILT_WHOLE else ():
+            yield (_as_kept(key), KEPT) if key.guards else (key, BUILT)
+        if incremental := incremental_key(asset, adapter):
+            columns, is_merge = incremental
+            own = Premise(asset.id, columns, KEPT)
+            proofs = [
+                _as_kept(key).premises | {own} for key in built.keys if key.parts <= {*columns}
+            ]
+            if is_merge or proofs:
+                premises = frozenset() if is_merge else proofs[0]
+                yield Key(frozenset(columns), premises=premises), "unique_key"
         for columns, basis in declared_keys(asset, adapter):
             yield Key(frozenset(columns)), basis
 
@@ -40,7 +47,13 @@ def with_keys(asset: Asset, relation: Relation, built: tuple[Key, ...], adapter:
             guards = inputs_of(each[0] for each in fields) | relation.rows
             premises = key.premises | {Premise(asset.id, columns, basis)}
             keys.append(Key(key.parts, frozenset() if basis == BUILT else guards, premises))
-    return replace(relation, keys=strongest(keys)) if keys else relation
+    is_one_row = built.is_one_row and asset.materialized in REBUILT_WHOLE
+    return replace(relation, keys=strongest(keys), is_one_row=is_one_row)
+
+
+def _as_kept(key: Key) -> Key:
+    premises = (each._replace(basis=KEPT) if each.basis == BUILT else each for each in key.premises)
+    return key._replace(premises=frozenset(premises))
 
 
 def add_lookups(lineage: ModelLineage, readings: list[Reading], model_id: str) -> None:

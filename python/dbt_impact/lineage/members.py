@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 
-from dbt_impact.lineage.edges import Edge, ModelLineage
+from dbt_impact.lineage.edges import SURVIVES, VANISHES, Edge, ModelLineage
 from dbt_impact.sql.members import MAX_DEPTH
 from dbt_impact.sql.relation import STAR, Path
 
@@ -29,14 +29,20 @@ def add_member_edges(models: Mapping[str, ModelLineage]) -> None:
             for member in {(), *members[edge.source, edge.source_column]} - {read}:
                 other = edge._replace(source_member=member)
                 if _starts_with(read, member):
-                    added = clauses
+                    added, on_drop = clauses, lineage.on_drop.get(edge)
                 elif not _starts_with(member, read) or edge.kind == "mention":
                     continue
                 elif edge in lineage.carrying:
                     carried = _moved(member, read, edge.target_member)
-                    other, added = other._replace(target_member=carried), {STAR}
+                    other, added, on_drop = other._replace(target_member=carried), {STAR}, VANISHES
                 else:
                     added = clauses if clauses == {"lookup"} else {WHOLE}
+                    # `address.*` gives a column for each member.
+                    on_drop = VANISHES if member[len(read) :] == (edge.target_column,) else SURVIVES
+                if other in lineage.edges and lineage.on_drop.get(other) != on_drop:
+                    lineage.on_drop.pop(other, None)
+                elif on_drop:
+                    lineage.on_drop[other] = on_drop
                 for clause in added:
                     lineage.add(other, clause)
                 if edge in lineage.places:

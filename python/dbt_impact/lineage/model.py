@@ -14,14 +14,14 @@ from dbt_impact.jinja import templates
 from dbt_impact.jinja.macros import Macros
 from dbt_impact.jinja.variants import BLANK, Variants
 from dbt_impact.lineage import outside
-from dbt_impact.lineage.adapting import INTROSPECTION, mark_listed_columns
+from dbt_impact.lineage.drops import INTROSPECTION, mark_drops
 from dbt_impact.lineage.edges import ANY, Edge, ModelLineage
 from dbt_impact.lineage.hidden_edges import HiddenEdges
 from dbt_impact.lineage.hooks import Hooks
 from dbt_impact.lineage.introspection import shaping_columns
 from dbt_impact.lineage.keys import add_lookups
 from dbt_impact.lineage.materializations import apply_config
-from dbt_impact.lineage.outputs import REBUILT_WHOLE, output_columns
+from dbt_impact.lineage.outputs import output_columns
 from dbt_impact.lineage.readings import Reading
 from dbt_impact.lineage.source import ModelSource
 from dbt_impact.project.artifacts import Asset, Project
@@ -109,18 +109,14 @@ class ModelTracer:
         self._add_unread_parents(lineage, hidden, source.sql)
         self._add_pairs(lineage)
         add_lookups(lineage, readings, model.id)
-        if len(readings) == 1:
-            mark_listed_columns(lineage, first, around.project, around.macros)
-            if all(column.inputs for column in first.columns):
-                self._mark_partial_copy(lineage, first.statement)
+        mark_drops(lineage, readings, model, around.project, around.macros)
+        if len(readings) == 1 and all(column.inputs for column in first.columns):
+            self._mark_partial_copy(lineage, first.statement)
 
-        is_rebuilt = model.materialized in REBUILT_WHOLE and not hidden.queries
-        keys = tuple(
-            key
-            for key in first.relation.keys
-            if is_rebuilt and all(key in each.relation.keys for each in readings)
-        )
-        return lineage, Relation(tuple(first.columns), keys=keys)
+        results = [each.relation for each in readings]
+        keys = tuple(key for key in results[0].keys if all(key in each.keys for each in results))
+        is_one_row = all(each.is_one_row for each in results)
+        return lineage, Relation(tuple(first.columns), keys=keys, is_one_row=is_one_row)
 
     def _readings(self, source: ModelSource) -> tuple[list[Reading], templates.Hidden]:
         """The compiled SQL and that of other runs, traced, and what none of them shows."""
@@ -135,11 +131,8 @@ class ModelTracer:
             source.template, self.around.macros, source.sql, variants.unrun
         )
         # SQL that is not in sight, or a column that is not, may choose rows by what was looked up.
-        if (
-            hidden.branches
-            or hidden.may_lose_sql
-            or any(each.statement.missing for each in readings)
-        ):
+        is_hidden = hidden.branches or hidden.queries or hidden.may_lose_sql
+        if is_hidden or any(each.statement.missing for each in readings):
             readings = [self._reading(each.sql, source, False) for each in readings]
         return readings, hidden
 
@@ -149,7 +142,9 @@ class ModelTracer:
         functions = self.around.project.functions.keys() & model.parents
         scalars = frozenset(each.rpartition(".")[2].lower() for each in functions)
         find_table = partial(self._find_table, source.ephemerals)
-        relation, statement = trace(sql, self.around.engine, find_table, scalars, narrows)
+        relation, statement = trace(
+            sql, self.around.engine, find_table, scalars, narrows, partial(source.is_written, sql)
+        )
         relation = apply_config(model, relation, statement)
         return Reading(sql, relation, statement, output_columns(model, relation), source)
 

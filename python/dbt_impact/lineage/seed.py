@@ -43,6 +43,7 @@ class Row(NamedTuple):
     expression: str = ""
     line: str = ""
     named_line: str = ""
+    on_drop: str = ""
 
 
 #: Format v1 ends with `detail`.
@@ -114,6 +115,7 @@ def _edge_row(edge: Edge, target: str, model: ModelLineage) -> Row:
         expression=f"({expression})" if expression.startswith(tuple("=+-@")) else expression,
         line=str(line or ""),
         named_line="" if edge.kind == "key" else str(model.named_at.get(edge[:2], "")),
+        on_drop=model.on_drop.get(edge, ""),
     )
 
 
@@ -179,7 +181,7 @@ def changed_assets(old: list[Row], new: list[Row]) -> list[str]:
                 return row._replace(clause="")
             if row.status and row.clause == _tally(edges[row.target_asset_id]):
                 return row._replace(clause="all edges")
-            return row._replace(expression="", line="", named_line="")
+            return row._replace(expression="", line="", named_line="", on_drop="")
 
         return {
             timeless(row)

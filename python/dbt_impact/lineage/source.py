@@ -59,6 +59,12 @@ class ModelSource:
                     break
         return self._alignments[sql]
 
+    def is_written(self, sql: str, offset: int) -> bool:
+        """Whether what is at that offset is the template's own text, the same on each run."""
+        if not tags_in(self.template):
+            return True
+        return self.alignment(sql).fits and not self.alignment(sql).writers(offset)
+
     def line_of(self, sql: str, offset: int, word: str) -> int | None:
         if self._lines_above is None:
             return None

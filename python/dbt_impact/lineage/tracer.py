@@ -81,7 +81,7 @@ class _ProjectTracer:
             self.models[model.id].reason = "it computes the name of an environment variable"
         if output is not None:
             relation = asset_relation(model.id, model.name, output.fields)
-            self.relations[model.id] = with_keys(model, relation, output.keys, self.project.adapter)
+            self.relations[model.id] = with_keys(model, relation, output, self.project.adapter)
         return None
 
     def _relation_of(self, asset: Asset) -> Relation:
@@ -94,7 +94,7 @@ class _ProjectTracer:
                 names = seed_header(asset, self.project_dir)
             columns = [Field(name, frozenset()) for name in names] if names else None
             relation = asset_relation(asset.id, asset.name, columns)
-            self.relations[asset.id] = with_keys(asset, relation, (), self.project.adapter)
+            self.relations[asset.id] = with_keys(asset, relation, Relation(), self.project.adapter)
         return self.relations[asset.id]
 
     def _without_internal_assets(self) -> Lineage:

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from dbt_impact.project.artifacts import Asset, Json
 
-_MERGING = {"merge", "delete+insert"}
+_MERGES_BY_DEFAULT = {"bigquery", "databricks", "snowflake"}
 # Elsewhere the warehouse takes a constraint's word, and nothing ever checks it.
 _ENFORCING = {"duckdb", "postgres"}
-_APPENDS_BY_DEFAULT = {"spark", "athena", "trino"}
+_REPLACES_BY_DEFAULT = {"duckdb", "postgres", "redshift"}
 
 
 def declared_keys(asset: Asset, adapter: str) -> Iterator[tuple[tuple[str, ...], str]]:
@@ -27,13 +27,20 @@ def declared_keys(asset: Asset, adapter: str) -> Iterator[tuple[tuple[str, ...],
             if constraint.get("type") in ("primary_key", "unique"):
                 yield from _key(constraint.get("columns"), "constraint")
 
+
+def incremental_key(asset: Asset, adapter: str) -> tuple[tuple[str, ...], bool] | None:
+    """The `unique_key` by which new rows replace old ones, and whether that is by a merge.
+
+    A merge fails on duplicates. `delete+insert` is often used to replace many rows for each key.
+    """
+    config = asset.config
     strategy = config.get("incremental_strategy")
-    if (
-        asset.materialized == "incremental"
-        and (strategy in _MERGING if strategy else adapter not in _APPENDS_BY_DEFAULT)
-        and not (config.get("incremental_predicates") or config.get("predicates"))
-    ):
-        yield from _key(config.get("unique_key"), "unique_key")
+    is_merge = strategy == "merge" if strategy else adapter in _MERGES_BY_DEFAULT
+    replaces = strategy == "delete+insert" if strategy else adapter in _REPLACES_BY_DEFAULT
+    is_limited = config.get("incremental_predicates") or config.get("predicates")
+    if asset.materialized != "incremental" or is_limited or not (is_merge or replaces):
+        return None
+    return next(((key, is_merge) for key, _ in _key(config.get("unique_key"), "")), None)
 
 
 def _fails_on_any_duplicate(config: Json) -> bool:

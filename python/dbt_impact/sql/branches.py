@@ -10,15 +10,17 @@ from sqlglot import exp
 
 from dbt_impact.sql.expressions import arguments, is_star
 from dbt_impact.sql.relation import NOTHING, Branch, Relation
+from dbt_impact.sql.scope import Scope
 from dbt_impact.sql.terms import bare, conjuncts
 
 # Other literals may be equal after a cast although they differ, as '01' and '1' do.
 _PLAIN = re.compile(r"[a-z][a-z0-9_ -]*[a-z0-9]|[a-z]")
 
 
-def with_branches(select: exp.Select, result: Relation, source: Relation | None) -> Relation:
+def with_branches(select: exp.Select, result: Relation, scope: Scope) -> Relation:
     """Note a SELECT's constants. One that only selects `*` has its source's branches."""
-    items = select.expressions
+    items, sources = select.expressions, scope.tables.sources
+    source = sources[0].relation if len(sources) == 1 else None
     clauses = {name for name, part in select.args.items() if part} - {"with_"}
     if source and clauses == {"expressions", "from_"} and len(items) == 1 and is_star(items[0]):
         is_plain = not any((items[0].find(exp.Star) or items[0]).args.values())
@@ -27,7 +29,7 @@ def with_branches(select: exp.Select, result: Relation, source: Relation | None)
     group = select.args.get("group")
     if len(items) != len(result.fields) or any(map(is_star, items)) or (group and _rolls_up(group)):
         return result
-    constants = tuple(map(_constant, items))
+    constants = tuple(_constant(each, scope) for each in items)
     return replace(result, branches=(_branch(result, constants),)) if any(constants) else result
 
 
@@ -39,12 +41,12 @@ def united(left: Relation, right: Relation) -> tuple[Branch, ...]:
     return tuple(branch for side in sides for branch in side)
 
 
-def filtered(node: exp.Expr, alias: str, relation: Relation) -> Relation:
+def filtered(node: exp.Expr, alias: str, relation: Relation, scope: Scope) -> Relation:
     """An item of a FROM clause, with only the branches whose rows can pass its conditions."""
     if len(relation.branches) < 2 or node.args.get("pivots") or node.args.get("sample"):
         return relation
     kept = list(relation.branches)
-    for column, values, is_wanted in _tests(node, alias):
+    for column, values, is_wanted in _tests(node, alias, scope):
         places = [at for at, each in enumerate(relation.fields) if each.name.lower() == column]
         if len(places) == 1 and not any(each.spreads for each in relation.fields):
             constants = ((each, each.constants[places[0]]) for each in kept)
@@ -70,7 +72,7 @@ def _passes(own: str | None, values: list[str], is_wanted: bool) -> bool:
     return own.lower() in map(str.lower, values) if is_wanted else own not in values
 
 
-def _constant(node: exp.Expr) -> str | None:
+def _constant(node: exp.Expr, scope: Scope) -> str | None:
     node = bare(node)
     if (
         isinstance(node, exp.Cast)
@@ -78,7 +80,8 @@ def _constant(node: exp.Expr) -> str | None:
         and not node.to.expressions
     ):
         node = node.this
-    return node.name if node.is_string and _PLAIN.fullmatch(node.name.lower()) else None
+    is_plain = node.is_string and _PLAIN.fullmatch(node.name.lower())
+    return node.name if is_plain and scope.statement.is_fixed(node) else None
 
 
 def _rolls_up(group: exp.Expr) -> bool:
@@ -86,7 +89,7 @@ def _rolls_up(group: exp.Expr) -> bool:
     return not is_plain or bool(group.find(exp.Rollup, exp.Cube, exp.GroupingSets))
 
 
-def _tests(node: exp.Expr, alias: str) -> Iterator[tuple[str, list[str], bool]]:
+def _tests(node: exp.Expr, alias: str, scope: Scope) -> Iterator[tuple[str, list[str], bool]]:
     """Each column of the item that is compared with constants, and whether it must be one."""
     clause = node.parent
     select = clause.parent if isinstance(clause, (exp.From, exp.Join)) else None
@@ -108,7 +111,7 @@ def _tests(node: exp.Expr, alias: str) -> Iterator[tuple[str, list[str], bool]]:
             column, others = bare(test.this), test.expressions
         else:
             continue
-        values = list(filter(None, map(_constant, others)))
+        values = list(filter(None, (_constant(each, scope) for each in others)))
         is_own = isinstance(column, exp.Column) and len(column.parts) <= 2
         table = column.text("table").lower()
         if is_own and (table == alias if table else is_alone) and 0 < len(values) == len(others):

@@ -138,7 +138,7 @@ def _source(node: exp.Expr, path: tuple[str, ...], relation: Relation, scope: Sc
     if not isinstance(node, exp.Values):
         relation = rename(relation, node.args.get("alias"), scope)
     if scope.statement.narrows and not scope.statement.engine.aliases_everywhere:
-        relation = filtered(node, "".join(path[-1:]).lower(), relation)
+        relation = filtered(node, "".join(path[-1:]).lower(), relation, scope)
     tables = Tables.of(tuple(part.lower() for part in path), relation)
     scope.statement.sources += tables.sources
     return tables

@@ -46,7 +46,7 @@ def with_keys(select: exp.Select, result: Relation, scope: Scope) -> Relation:
 
     outputs = dict(_outputs(select, result, scope))
     is_total = not select.args.get("group") and any(map(_aggregates, select.expressions))
-    keys = [Key(frozenset())] if is_total or _keeps_one_row(select) else []
+    keys = [Key(frozenset())] if is_total or _keeps_one_row(select, scope) else []
     if group := select.args.get("group"):
         if (grouped_by := _grouped_by(group, select, scope)) is None:
             return result
@@ -77,7 +77,8 @@ def with_keys(select: exp.Select, result: Relation, scope: Scope) -> Relation:
     if distinct and not distinct.args.get("on"):
         constants = {name for name, term in outputs.items() if term == CONSTANT}
         found += [Key(key.parts - constants) for key in whole_row_key(result)]
-    is_one_row = is_total and not any(select.args.get(cut) for cut in _CUTS)
+    passes_one = scope.tables.is_one_row and not group and not where
+    is_one_row = (is_total or passes_one) and not any(select.args.get(cut) for cut in _CUTS)
     return replace(result, keys=strongest(found), is_one_row=is_one_row)
 
 
@@ -160,18 +161,27 @@ def _numbered_by(window: Term, scope: Scope) -> list[Term] | None:
 
 
 def _kept_first(condition: exp.Expr | None) -> Iterator[exp.Expr]:
-    """Each `x` of `x = 1`, which so has one value."""
+    """Each `x` of `x = 1`, or a row's number that is at most 1. Either has one value."""
     for each in conjuncts(condition):
         if isinstance(each, exp.EQ):
             sides = [bare(each.this), bare(each.expression)]
             yield from (a for a, b in zip(sides, reversed(sides), strict=True) if b.is_int)
+        elif isinstance(each, (exp.LTE, exp.LT)) and isinstance(
+            bare(each.this).this, exp.RowNumber
+        ):
+            bound = bare(each.expression)
+            if bound.is_int and bound.to_py() == 1 + isinstance(each, exp.LT):
+                yield bare(each.this)
 
 
-def _keeps_one_row(select: exp.Select) -> bool:
+def _keeps_one_row(select: exp.Select, scope: Scope) -> bool:
     limit = select.args.get("limit")
     if not isinstance(limit, exp.Limit) or not isinstance(count := limit.expression, exp.Literal):
         return False
     options = limit.args.get("limit_options")
     return (
-        count.this == "1" and not limit.expressions and not (options and any(options.args.values()))
+        count.this == "1"
+        and scope.statement.is_fixed(count)
+        and not limit.expressions
+        and not (options and any(options.args.values()))
     )

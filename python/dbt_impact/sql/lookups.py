@@ -15,7 +15,7 @@ from sqlglot import exp
 from dbt_impact.sql.keys import strongest
 from dbt_impact.sql.relation import Field, Inputs, Key
 from dbt_impact.sql.scope import Scope, Tables
-from dbt_impact.sql.terms import fixed_by, named_term
+from dbt_impact.sql.terms import bare, fixed_by, named_term
 
 
 class Match(NamedTuple):
@@ -61,8 +61,10 @@ def looked_up(
         return right, match.right
     if side == "RIGHT" and match.left:
         return left, match.left
-    is_cross = not side and not any(join.args.get(part) for part in ("on", "using", "method"))
-    return (right, Key(frozenset())) if is_cross and right.is_one_row and match.right else None
+    on = join.args.get("on")
+    is_cross = not (side or join.args.get("using") or join.args.get("method"))
+    is_cross = is_cross and (on is None or bare(on) == exp.true())
+    return (right, match.right) if is_cross and right.is_one_row and match.right else None
 
 
 def depending_on(tables: Tables, inputs: Inputs) -> Tables:

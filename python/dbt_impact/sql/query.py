@@ -41,12 +41,15 @@ def trace(
     find_table: Callable[[tuple[str, ...]], Relation | None],
     scalars: frozenset[str] = frozenset(),
     narrows: bool = False,
+    is_written: Callable[[int], bool] = lambda offset: True,
 ) -> tuple[Relation, Statement]:
     """The relation that a statement returns, and what binding it found out on the way."""
     tree, tokens = parse(sql, engine)
     require_understood(tree)
     sites = Sites(sql, tokens)
-    statement = Statement(tree, sites, engine, find_table, _query, value, scalars, narrows)
+    statement = Statement(
+        tree, sites, engine, find_table, _query, value, scalars, narrows, is_written
+    )
     scope = Scope(statement)
     return rename(_query(tree, scope), None, scope), statement
 
@@ -197,8 +200,7 @@ def _select(node: exp.Select, outer: Scope) -> Relation:
         return Relation((Field("_col0", inputs, loose=True),), rows=relation.rows)
     if not scope.statement.narrows:
         return relation
-    sources = scope.tables.sources
-    relation = with_branches(node, relation, sources[0].relation if len(sources) == 1 else None)
+    relation = with_branches(node, relation, scope)
     return with_keys(node, relation, scope)
 
 

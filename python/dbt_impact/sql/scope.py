@@ -128,12 +128,14 @@ class Statement:
     scalars: frozenset[str] = frozenset()
     #: Whether to find lookups and excluded branches, which needs all the SQL to be in sight.
     narrows: bool = False
+    #: Whether the text at an offset is the same on each run.
+    is_written: Callable[[int], bool] = lambda offset: True
     #: The dotted names of the tables that it reads and the project does not have.
     unknown_tables: set[tuple[str, ...]] = field(default_factory=set)
     #: Its calls of functions that are not known to be built in.
     unknown_calls: list[exp.Expr] = field(default_factory=list)
     #: The (asset, column) pairs whose drop would break the statement, each with the offsets at
-    #: which it is named. None stands for a use without a name, such as by position.
+    #: which it or a copy is named. None stands for a use without a name, such as by position.
     named: dict[tuple[str, str], set[int | None]] = field(default_factory=dict)
     #: The members of those columns that it names.
     named_members: set[Input] = field(default_factory=set)
@@ -149,12 +151,19 @@ class Statement:
 
     def name(self, inputs: Inputs, at: exp.Expr | None = None) -> Inputs:
         """Record that the SQL depends on a value being there, so that it no longer just rides."""
-        if riding := [each for each in inputs if each.role == STAR]:
-            offset = at.meta_get("start") if at else None
-            for each in riding:
+        offset = at.meta_get("start") if at else None
+        riding = []
+        for each in inputs:
+            if each.role in (STAR, COPY):
                 self.named.setdefault((each.asset, each.column), set()).add(offset)
+                riding += [each] if each.role == STAR else []
+        if riding:
             inputs = inputs.difference(riding).union(each._replace(role=COPY) for each in riding)
         return self.sites.stamp(inputs, at) if at else inputs
+
+    def is_fixed(self, literal: exp.Expr) -> bool:
+        offset = literal.meta_get("start")
+        return offset is not None and self.is_written(offset + literal.is_string)
 
     def member(self, inputs: Inputs, steps: Sequence[str | None]) -> Inputs:
         """The inputs of a member of a value."""
