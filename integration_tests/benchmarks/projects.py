@@ -28,7 +28,7 @@ HEADERS = {
     "impact_columns": "asset_id, column_name, column_state, is_parsed, last_seen_at",
     "impact_edges": "source_asset_id, source_column, target_asset_id, target_column, kind,"
     " derivation, clause, narrowed_by, is_link, is_remembered, is_source_dropped,"
-    " is_target_dropped",
+    " is_target_dropped, is_lookup",
 }
 Row = tuple[object, ...]
 
@@ -87,10 +87,10 @@ def edge_rows(models: list[layers.Model]) -> Iterator[Row]:
         target = f"model.shop.{model.name}"
         for parent in model.parents:
             ends = (f"model.shop.{parent}", "*", target, "*")
-            yield *ends, "unknown", "declared", None, "parse", True, False, False, False
+            yield *ends, "unknown", "declared", None, "parse", True, *[False] * 4
         for source, own, kind, clause in model.edges():
             ends = (f"model.shop.{source.model}", source.name, target, own.name)
-            yield *ends, kind, "parsed", clause, None, False, False, False, False
+            yield *ends, kind, "parsed", clause, None, *[False] * 5
 
 
 def write_graph(models: list[layers.Model], folder: Path) -> None:

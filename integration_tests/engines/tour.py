@@ -36,6 +36,7 @@ INCIDENT = {**REGION, "since": "2026-03-23 02:00", "reason": REASON, "changed_by
 # What differs by right: where tables live, how types are spelled, ids, and the real clock.
 OWN_TO_ENGINE = {
     *("registry", "database_name", "relation_name", "data_type", "node_fingerprint"),
+    "vars_fingerprint",
     *("opened_by", "run_id", "refresh_id", "signature"),
 }
 CASED_BY_ENGINE = {"schema_name", "table_name", "tombstone_name"}

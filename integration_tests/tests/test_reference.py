@@ -31,7 +31,7 @@ TABLES = by_name(
 )
 CODE = "".join(read("macros/**/*.sql"))
 
-OPERATIONS = set(re.findall(r"print_answer\(\s*'(\w+)'", CODE))
+OPERATIONS = set(re.findall(r"print_answer\(\s*'(impact\w*)'", CODE))
 HOOKS = set(
     re.findall(r'(?:hook|on-run-\w+): "\{\{ dbt_impact\.(\w+)\(', "".join(read("docs/**/*.md")))
 )

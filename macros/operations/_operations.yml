@@ -26,6 +26,9 @@ macros:
         description: text (the default), json, markdown, mermaid or html.
       - &to {name: to, type: "optional[string]", description: "An asset, to show the way there or what cleared it."}
       - &detail {name: detail, type: "optional[string]", description: "For text: short (the default) or full."}
+      - name: changes
+        type: any
+        description: "Several changes at once, in place of `table`: a list of `table`, `column` and `change`."
 
   - name: impact_coverage
     description: Gives each coverage measure as a fraction, and lists every gap.

@@ -10,14 +10,15 @@
 
 {% macro _impact_incident_answer(registry, table, column, since, reason, change, changed_by, open) %}
     {% do dbt_impact.text_argument('table', table, required=true) %}
-    {% do dbt_impact.past_time_argument('since', since, required=true) %}
+    {% set since = dbt_impact.past_time_argument('since', since, required=true) %}
     {% set reason = dbt_impact.one_line(dbt_impact.text_argument('reason', reason, required=true)) %}
     {% set changed_by = dbt_impact.text_argument('changed_by', changed_by) %}
     {% set open = dbt_impact.flag_argument('open', open) %}
 
     {# An answer leaves out the assets of hidden packages, but their status must not read `ok`. #}
     {% set hidden = [] %}
-    {% set answer = dbt_impact.impact_answer(registry, table, column, change=change, since=since, hidden=hidden) %}
+    {% set asked = dbt_impact.find_question(registry, table, column, none) %}
+    {% set answer = dbt_impact.blast_radius(registry, asked, change, since, hidden=hidden) %}
     {% do answer.update(reason=reason, changed_by=changed_by, incident_id=none, was_open=false) %}
     {% set hits = answer['affected'] %}
     {% set broken = dbt_impact.find_asset(registry, answer['asset_id']) %}

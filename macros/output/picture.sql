@@ -84,7 +84,7 @@
 
 {% macro _graph_of_hits(answer, hits) %}
     {% set nodes = {} %}
-    {% set starts = answer['mappings'] if answer['term']
+    {% set starts = answer['mappings'] if answer['term'] else answer['changes'] if answer['changes']
         else [{'asset_id': answer['asset_id'], 'name': answer['table'], 'column': answer['column']}] %}
     {% for start in starts %}
         {% set node = nodes.setdefault(start['asset_id'], dbt_impact._picture_node(nodes | length, start, {

@@ -8,6 +8,9 @@
 
     A drop adds three effects that are no `effects` of an answer. A column `vanishes` through `select *`. A model
     `fails` when its SQL names such a column, and what comes after it is `blocked`. Any other reader `breaks`.
+
+    `dbt-impact diff` has read the branch's SQL, and so knows which models still name a column. It starts from a
+    column that is `gone`, which is followed only to other readers, and from each model that `fails`.
 #}
 {% macro downstream_rules(assets, edges, explain) %}
     {#
@@ -38,6 +41,7 @@
             {{ dbt_impact.null_as() if is_link == 'true' else 'edges.on_drop' }} as on_drop,
             coalesce(sources.materialization = 'ephemeral', false) as is_inlined,
             targets.resource_type in ('model', 'snapshot', 'job') as can_fail,
+            targets.resource_type in ('model', 'snapshot', 'semantic_model') as is_in_project,
             coalesce(targets.materialization = 'incremental', false) as is_incremental
         from {{ edges }} as edges
         inner join {{ assets }} as sources on edges.source_asset_id = sources.asset_id
@@ -74,10 +78,10 @@
                 when steps.can_fail then 'fails'
                 else 'breaks'
             end
-            when state.effect = 'breaks' then null
+            when state.effect = 'breaks' or (state.effect = 'gone' and steps.is_in_project) then null
             when steps.is_link then case when not steps.is_lookup then 'inherited' end
             when steps.kind = 'mention' and steps.on_drop is not null then null
-            when steps.kind = 'copy' then state.effect
+            when steps.kind = 'copy' and state.effect != 'gone' then state.effect
             when {{ is_looked_up }} then 'transform'
             else steps.kind
         end

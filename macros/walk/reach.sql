@@ -77,12 +77,67 @@
 {% endmacro %}
 
 
-{# One row for each asset that the walk reached, with its path and last steps packed as in `walk_step`. #}
-{% macro _reach_query(registry, direction, subjects, is_drop, by_effect) %}
-    {% set fields = [
+{# For each affected asset's id, the `cause` of each subject that reaches it. #}
+{% macro causes_of_hits(registry, subjects) %}
+    {% set tables = dbt_impact._graph_tables(registry, 'downstream', subjects) %}
+    {% set query %}
+        with recursive {{ dbt_impact._questions_cte(subjects, apart=true) }},
+
+        {{ dbt_impact.walk_ctes('downstream', tables['assets'], tables['edges']) }}
+
+        select origin_column as place, asset_id from hit_assets
+    {% endset %}
+    {% set places = {} %}
+    {% for row in dbt_impact.fetch_rows(query) %}
+        {% do places.setdefault(row['asset_id'], []).append(row['place'] | int) %}
+    {% endfor %}
+    {% set causes = {} %}
+    {% for asset_id, found in places.items() %}
+        {% do causes.update({asset_id: []}) %}
+        {% for place in found | sort %}
+            {% do causes[asset_id].append(subjects[place]['cause']) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(causes) }}
+{% endmacro %}
+
+
+{#
+    Unless they are asked `apart`, all subjects share one origin, so their answers are united. A subject that does not
+    say otherwise is also walked as a drop, to find what that would block.
+#}
+{% macro _questions_cte(subjects, apart=false) -%}
+    {%- set text = dbt_impact.sql_type('text') -%}
+    questions as (
+        {% for subject in subjects %}
+        {% set values = dbt_impact.sql_literals([
+            subject['asset_id'] if apart else '', loop.index0 | string if apart else '', subject['asset_id'],
+            '*' if subject['is_unverified'] else subject['column'],
+            'unknown' if subject['is_unverified'] else subject['first_effect'] or 'copy',
+        ]) %}
+        select
+            {% for name in ['origin_asset_id', 'origin_column', 'asset_id', 'column_name', 'first_effect'] -%}
+            cast({{ values[loop.index0] }} as {{ text }}) as {{ name }},
+            {% endfor -%}
+            {{ 'true' if subject.get('is_drop', not subject['is_unverified']) else 'false' }} as is_drop
+        {{ 'union all' if not loop.last }}
+        {% endfor %}
+    )
+{%- endmacro %}
+
+
+{# The columns of impact_assets that an answer has for each hit. #}
+{% macro hit_fields() %}
+    {{ return([
         'asset_id', 'name', 'resource_type', 'asset_type', 'materialization', 'audience', 'audience_rank',
         'on_incident', 'suggested_on_incident', 'owner', 'owner_email', 'notify', 'schedule', 'url',
-    ] %}
+    ]) }}
+{% endmacro %}
+
+
+{# The `assets` and `edges` to walk. #}
+{% macro _graph_tables(registry, direction, subjects) %}
+    {% set fields = dbt_impact.hit_fields() %}
     {% set assets = dbt_impact.registry_table(registry, 'impact_assets') %}
     {% set edges = dbt_impact.registry_table(registry, 'impact_edges') %}
 
@@ -119,21 +174,15 @@
                 and (not is_remembered or narrowed_by is null)
         ){% endset %}
     {% endif %}
+    {{ return({'assets': assets, 'edges': edges}) }}
+{% endmacro %}
 
-    {# All subjects share one origin, so their answers are united. `is_drop` always finds what a drop would block. #}
-    with recursive questions as (
-        {% for subject in subjects %}
-        {% set values = dbt_impact.sql_literals([subject['asset_id'], subject['column'], subject['is_unverified']]) %}
-        select
-            {{ dbt_impact.as_type("''") }} as origin_asset_id,
-            {{ dbt_impact.as_type("''") }} as origin_column,
-            {{ dbt_impact.as_type(values[0]) }} as asset_id,
-            {{ dbt_impact.as_type(values[1]) }} as column_name,
-            true as is_drop,
-            {{ values[2] }} as is_unverified
-        {{ 'union all' if not loop.last }}
-        {% endfor %}
-    ),
+
+{# One row for each asset that the walk reached, with its path and last steps packed as in `walk_step`. #}
+{% macro _reach_query(registry, direction, subjects, is_drop, by_effect) %}
+    {% set tables = dbt_impact._graph_tables(registry, direction, subjects) %}
+    {% set assets, edges, fields = tables['assets'], tables['edges'], dbt_impact.hit_fields() %}
+    with recursive {{ dbt_impact._questions_cte(subjects) }},
 
     {{ dbt_impact.walk_ctes(direction, assets, edges, explain=true, with_blocked=is_drop) }},
 

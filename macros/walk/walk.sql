@@ -2,8 +2,8 @@
     The one walk, as CTEs for a query that opens with `with recursive`. It moves from state to state, where a
     state is an asset, a column (`*` for the whole asset) and an effect.
 
-    It reads a CTE `questions` of (origin_asset_id, origin_column, asset_id, column_name, is_drop, is_unverified),
-    in which rows with the same origin are one question. It gives:
+    It reads a CTE `questions` of (origin_asset_id, origin_column, asset_id, column_name, is_drop, first_effect),
+    in which rows with the same origin are one question. `first_effect` is mostly `copy`. It gives:
       arrivals    each step that reached an asset, with the effect that it had there
       hits        the arrivals whose effect an answer shows. `blocked` is one only `with_blocked`
       hit_assets  one row for each question and asset in `hits`: its fewest `hops`, and its `effects` as a `;` list
@@ -41,10 +41,7 @@
             0 as hops,
             {{ dbt_impact.as_type(first_path if explain else 'null') }} as path
         from (
-            select
-                origin_asset_id, origin_column, asset_id,
-                case when is_unverified then '*' else column_name end as column_name,
-                case when is_unverified then 'unknown' else 'copy' end as effect
+            select origin_asset_id, origin_column, asset_id, column_name, first_effect as effect
             from questions
             {%- for column, effect, condition in rules['other_starts'] %}
             union all

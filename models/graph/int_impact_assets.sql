@@ -117,6 +117,7 @@ assets as (
         nodes.relation_name,
         nodes.selector,
         nodes.node_fingerprint,
+        nodes.vars_fingerprint,
         coalesce(nodes.is_hidden, false) as is_hidden,
         case
             when nodes.parse_fingerprint is null then null

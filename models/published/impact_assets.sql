@@ -44,5 +44,6 @@ select
     parse_state,
     node_fingerprint,
     has_named_steward,
-    file_path
+    file_path,
+    vars_fingerprint
 {{ dbt_impact.from_published('impact_assets') }}

@@ -27,6 +27,7 @@
     is_own_schedule='boolean',
     meta_problems='text',
     node_fingerprint='text',
+    vars_fingerprint='text',
     project_fingerprint='text',
     parse_fingerprint='text',
     parse_values='text',

@@ -2,8 +2,8 @@
 
 The subpackages are layers. Each imports only those below it, which tests/test_layers.py checks:
 
-    commands      the subcommands, and the runs of dbt that `refresh` makes
-    oracle        checks lineage against DuckDB
+    commands      the subcommands, and their runs of dbt
+    diff, oracle  compare two states of a project, or check lineage against DuckDB
     lineage       traces a project, and writes the seed
     jinja, sql    read one template, or one query
     project       reads dbt's artifacts and settings

@@ -8,10 +8,10 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 
-from dbt_impact.commands import parse, refresh, verify
+from dbt_impact.commands import comment, diff, parse, refresh, verify
 from dbt_impact.errors import UserError
 
-_COMMANDS = {"parse": parse, "refresh": refresh, "verify": verify}
+_COMMANDS = {"parse": parse, "refresh": refresh, "verify": verify, "diff": diff, "comment": comment}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -6,15 +6,23 @@
     {% if fail_on is none %}
         {{ return([]) }}
     {% endif %}
+    {% set uncleared = dbt_impact._uncleared_assets(registry, subjects, found['hit'] + found['hidden'], gaps, keys) %}
+    {{ return(dbt_impact.meeting_fail_on(registry, found['hit'] + uncleared, fail_on)) }}
+{% endmacro %}
+
+
+{% macro meeting_fail_on(registry, assets, fail_on) %}
+    {% if fail_on is none %}
+        {{ return([]) }}
+    {% endif %}
     {% set audiences = dbt_impact.fetch_rows(
         'select audience from ' ~ dbt_impact.registry_table(registry, 'impact_audiences') ~ ' order by audience_rank'
     ) | map(attribute='audience') | list %}
     {% set lowest = dbt_impact.choice_argument('fail_on', fail_on, audiences) %}
     {% set passing = audiences[audiences.index(lowest) + 1:] | reject('eq', 'unclassified') | list %}
 
-    {% set uncleared = dbt_impact._uncleared_assets(registry, subjects, found['hit'] + found['hidden'], gaps, keys) %}
     {% set failing = {} %}
-    {% for asset in found['hit'] + uncleared if asset['audience'] not in passing %}
+    {% for asset in assets if asset['audience'] not in passing %}
         {% do failing.setdefault((asset['asset_id'], asset['name']), {
             'asset_id': asset['asset_id'],
             'name': asset['name'],

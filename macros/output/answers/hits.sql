@@ -1,6 +1,8 @@
 {# The term, table or columns that an answer is about. #}
 {% macro subject_text(answer) %}
-    {% if answer['term'] %}
+    {% if answer['changes'] | length > 1 %}
+        {{ return(answer['changes'] | length ~ ' changes') }}
+    {% elif answer['term'] %}
         {{ return('Term "' ~ answer['term'] ~ '"') }}
     {% endif %}
     {% set table, column = answer['table'], answer['column'] %}
@@ -19,7 +21,7 @@
     {% set total = answer['counts'].values() | sum %}
     {% set sentences = [counts | join(', ') ~ '.'] if total else [] %}
     {% if total and total == answer['counts']['inherited'] and answer['direction'] == 'downstream'
-        and not (answer['column'] or answer['term']) %}
+        and not (answer['column'] or answer['term'] or answer['changes']) %}
         {% set sentences = [
             'The question is about the whole table, so everything downstream counts. Add column to narrow it.'
         ] %}

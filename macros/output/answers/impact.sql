@@ -5,7 +5,8 @@
         'It has no dependants that the registry knows of.' if not hits and not answer['unaffected'],
         dbt_impact.summary_text(answer),
         ('A drop would block ' ~ blocked ~ ' more.' if blocked else 'A drop would reach no further.')
-            if answer['change'] == 'values' and answer['column'] and (blocked or answer['counts']['direct']),
+            if answer['change'] == 'values' and answer['column'] and not answer['changes']
+            and (blocked or answer['counts']['direct']),
     ] %}
     {% set top = [
         {

@@ -2,10 +2,11 @@
     A hash of what the registry takes from each of the `nodes`, and one of the whole `project`. An answer compares
     them with the registry's, to warn that the project has changed. The macros and the project files' vars that a
     node uses go in. Nothing that differs between targets or commands does, so that a laptop's project can be
-    compared with production's registry. Nodes in `kept` keep the hash that it gives them.
+    compared with production's registry. Nodes in `kept` keep the hash that it gives them. `vars` has a hash of
+    only the vars of each node that holds Jinja, by which `dbt-impact diff` sees a change that no compiled SQL shows.
 #}
 {% macro node_fingerprints(nodes, kept={}) %}
-    {% set fingerprints = {} %}
+    {% set fingerprints, of_vars = {}, {} %}
     {% set groups = graph.get('groups', {}).values() %}
     {% set index = dbt_impact.uses_index(portable=true) if nodes else none %}
     {# Finds any Jinja other than ref(), source() and config(). #}
@@ -19,6 +20,7 @@
         {% set facts = dbt_impact.used_facts(index, dbt_impact.template_uses(index, code), node['package_name'])
             if code and has_logic(code) else none %}
         {% set used = facts['macros'] + facts['values'] | selectattr(1) | list if facts else none %}
+        {% do of_vars.update({node['unique_id']: local_md5(facts['values'] | sort | string)}) if facts %}
         {% do fingerprints.update({node['unique_id']: local_md5([
             [code, used | sort] if used else code,
             parents | unique | sort if parents else none,
@@ -38,7 +40,7 @@
         ))}) %}
     {% endfor %}
     {% do fingerprints.update(kept) %}
-    {{ return({'nodes': fingerprints, 'project': local_md5(fingerprints | string)}) }}
+    {{ return({'nodes': fingerprints, 'vars': of_vars, 'project': local_md5(fingerprints | string)}) }}
 {% endmacro %}
 
 

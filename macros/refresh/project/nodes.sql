@@ -39,6 +39,7 @@
             'deprecation_date': (node['deprecation_date'] | string)[:10] if node['deprecation_date'] else none,
             'is_hidden': node['package_name'] in hidden,
             'node_fingerprint': fingerprints['nodes'][id],
+            'vars_fingerprint': fingerprints['vars'][id] if id in fingerprints['vars'] else none,
             'project_fingerprint': fingerprints['project'],
         } %}
         {% if type in ('model', 'seed', 'snapshot', 'source') and materialized != 'ephemeral' %}

@@ -170,7 +170,9 @@
                 {% for other in variables | map('string') | reject('in', [package, 'dbt_impact']) %}
                     {% do uses.append(('var', other)) if not other.startswith('impact_') %}
                 {% endfor %}
-            {% elif kind == 'var' or (kind == 'quoted_var' and leaves_quotes(variables.get(name) | string)) %}
+            {% elif kind == 'var' or (
+                kind == 'quoted_var' and (index['portable'] or leaves_quotes(variables.get(name) | string))
+            ) %}
                 {% set value = variables.get(name) %}
                 {% set value = value | string if value.isoformat is defined else value %}
                 {% set uses = dbt_impact.template_uses(index, value | string) %}

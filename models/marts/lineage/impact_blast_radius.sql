@@ -16,7 +16,7 @@ with recursive questions as (
         asset_id,
         '*' as column_name,
         false as is_drop,
-        false as is_unverified
+        {{ dbt_impact.as_type("'copy'") }} as first_effect
     from {{ assets }}
     where not is_hidden
 
@@ -29,7 +29,7 @@ with recursive questions as (
         assets.asset_id,
         asset_columns.column_name,
         asset_columns.column_state = 'dropped' as is_drop,
-        false as is_unverified
+        'copy' as first_effect
     from {{ assets }} as assets
     inner join {{ dbt_impact.own_ref('impact_columns') }} as asset_columns
         on assets.asset_id = asset_columns.asset_id

@@ -18,6 +18,8 @@ from dbt_impact.project.records import compiled_values
 from dbt_impact.project.settings import Settings, dbt_environment
 from dbt_impact.sql.dialects import Engine
 
+_SELECTING = {"-s", "--select", "-m", "--models", "--exclude", "--selector"}
+
 
 def add_project_options(parser: ArgumentParser) -> None:
     parser.add_argument(
@@ -51,16 +53,24 @@ def load_project(args: Namespace, settings: Settings, seed_name: str) -> Project
     return replace(project, values=values)
 
 
-def trace(project: Project, args: Namespace) -> Lineage:
+def refuse_selection(dbt_args: list[str], command: str) -> None:
+    if any(each.split("=")[0] in _SELECTING for each in dbt_args):
+        raise UserError(f"{command} covers the whole project; leave out the selection")
+
+
+def engine_of(project: Project, args: Namespace) -> Engine:
     name = args.dialect or project.adapter
+    logging.getLogger("sqlglot").setLevel(logging.ERROR)
     try:
-        engine = Engine(name)
+        return Engine(name)
     except ValueError:
         raise UserError(
             f"no SQL dialect is known for {name!r}; pass the nearest, such as `--dialect postgres`"
         ) from None
-    logging.getLogger("sqlglot").setLevel(logging.ERROR)
-    return trace_project(project, engine, args.project_dir, progress("Parsed"))
+
+
+def trace(project: Project, args: Namespace) -> Lineage:
+    return trace_project(project, engine_of(project, args), args.project_dir, progress("Parsed"))
 
 
 def progress(verb: str, noun: str = "models") -> Callable[[int, int], None]:

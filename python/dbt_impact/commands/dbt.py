@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dbt_impact.errors import UserError
-from dbt_impact.project.artifacts import PACKAGE
+from dbt_impact.project.artifacts import PACKAGE, Json
 
 #: The package reads the parse from the file that this names, in macros/refresh/project.
 PARSE_FILE = "DBT_IMPACT_PARSE_FILE"
@@ -23,6 +23,8 @@ _TESTS = "resource_type:test"
 _ALWAYS = ("source:*", "resource_type:seed", "resource_type:operation")
 # Windows allows 32,767 characters in a command.
 _LONGEST_SELECTION = 28_000
+# Linux allows 131,072 bytes in one argument.
+_LONGEST_ARGUMENT = _LONGEST_SELECTION if os.name == "nt" else 130_000
 _QUESTIONS_AT_ONCE = 150
 
 
@@ -69,23 +71,46 @@ class Dbt:
         arguments = [self.executable, *command, *self.options]
         return subprocess.run(arguments, env=environment, check=False).returncode
 
-    def answers(self, questions: Sequence[tuple[str, str]]) -> Iterator[str]:
-        """The JSON answer of `impact` for each asset's id and column."""
+    def answers(self, questions: Sequence[tuple[str, str]]) -> Iterator[Json]:
+        """The answer of `impact` for each asset's id and column."""
         for start in range(0, len(questions), _QUESTIONS_AT_ONCE):
-            asked = json.dumps({"questions": questions[start : start + _QUESTIONS_AT_ONCE]})
-            # A new manifest would have no compiled SQL, and must not replace the one that has.
-            command = ["--quiet", "--no-write-json", "run-operation", f"{PACKAGE}.answer_each"]
-            result = subprocess.run(
-                [self.executable, *command, "--args", asked, *self.options],
-                stdout=subprocess.PIPE,
-                encoding="utf-8",
-                check=False,
+            some = questions[start : start + _QUESTIONS_AT_ONCE]
+            yield from self.operation("answer_each", {"questions": some})
+
+    def operation(self, name: str, arguments: Json) -> list[Json]:
+        """The JSON answers that one of the package's macros prints."""
+        text = json.dumps(arguments, separators=(",", ":"), ensure_ascii=False)
+        if len(text.encode()) > _LONGEST_ARGUMENT:
+            raise UserError(
+                "there are more changes than dbt takes in one command; split the branch"
             )
-            lines = result.stdout.split("\n")
-            if result.returncode:
-                print(*(line for line in lines if not line.startswith("{")), sep="\n")
-                raise UserError("`impact` failed; run `dbt-impact refresh`, and then this again")
-            yield from (line for line in lines if line.startswith("{"))
+        result = self._quietly("run-operation", f"{PACKAGE}.{name}", "--args", text)
+        lines = result.stdout.split("\n")
+        if result.returncode:
+            print(*(line for line in lines if not line.startswith("{")), sep="\n")
+            raise UserError("the registry gave no answer; fix the error above and run this again")
+        return [json.loads(line) for line in lines if line.startswith("{")]
+
+    def count_modified(self, state: list[str]) -> int | None:
+        """How many models, seeds and snapshots `state:modified+` selects."""
+        kinds = ["--resource-types", "model", "seed", "snapshot"]
+        selection = ["--select", "state:modified+", "--exclude", f"package:{PACKAGE}"]
+        selection.append("config.materialized:ephemeral")
+        result = self._quietly("ls", *selection, *kinds, "--output", "json", *state)
+        lines = result.stdout.split("\n")
+        return None if result.returncode else sum(line.startswith("{") for line in lines)
+
+    def _quietly(self, *command: str) -> subprocess.CompletedProcess[str]:
+        # A new manifest would have no compiled SQL, and must not replace the one that has.
+        arguments = [self.executable, "--quiet", "--no-write-json", *command, *self.options]
+        environment = os.environ | {
+            "PYTHONUTF8": "1",
+            "DBT_LOG_FORMAT": "text",
+            "DBT_PRINT": "true",
+        }
+        return subprocess.run(
+            arguments, stdout=subprocess.PIPE, encoding="utf-8", env=environment, check=False
+        )
 
 
 def _fails_for_selection(log: str) -> bool:

@@ -25,7 +25,6 @@ from dbt_impact.project.compile_keys import CompileKeys
 from dbt_impact.project.records import compiled_values
 from dbt_impact.project.settings import VAR, read_settings, seed_delimiter
 
-_SELECTING = {"-s", "--select", "-m", "--models", "--exclude", "--selector"}
 # After so many runs of dbt that each left something out, the next compiles everything.
 _MOST_RUNS = 3
 
@@ -44,8 +43,7 @@ def run(args: Namespace) -> int:
     settings = read_settings(args.project_dir, args.target_path)
     if not settings.found:
         raise UserError(f"no dbt_project.yml in {args.project_dir}; pass --project-dir")
-    if any(each.split("=")[0] in _SELECTING for each in args.dbt_args):
-        raise UserError("refresh covers the whole project; leave out the selection")
+    common.refuse_selection(args.dbt_args, "refresh")
     variables = _variables(args.vars)
     options = [*args.dbt_args, "--project-dir", str(args.project_dir)]
     options += ["--target-path", args.target_path] if args.target_path else []

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import random
 from argparse import Namespace
 from fnmatch import fnmatchcase
@@ -32,7 +31,7 @@ def verify_answers(args: Namespace, project: Project, files: list[Path]) -> int:
         if not columns:
             raise UserError(f"no table that a model reads matches {args.select!r} and has rows")
         chosen = random.Random(args.sample).sample(columns, min(args.answers, len(columns)))
-        answers = map(json.loads, dbt.answers(chosen))
+        answers = dbt.answers(chosen)
         models = {e.id for e in project.models if e.materialized != "ephemeral"} - rebuilder.skipped
         for done, ((asset_id, column), answer) in enumerate(zip(chosen, answers, strict=True), 1):
             label = f"{project.assets[asset_id].name}.{column}"

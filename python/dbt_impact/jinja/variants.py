@@ -26,9 +26,12 @@ _NEGATED = re.compile(r"not ([\w.]+(?:\(\))?)")
 
 @dataclass
 class Variants:
-    sql: list[str] = field(default_factory=list)
+    #: The SQL for each set of conditions that may hold, while no other does.
+    sql: dict[frozenset[str], str] = field(default_factory=dict)
     #: For the text of each branch that they cover, its tags that could not be run.
     unrun: dict[str, list[str]] = field(default_factory=dict)
+    #: The condition of each branch that was compiled, if all of those are known.
+    compiled: list[str | None] | None = field(default_factory=list)
 
 
 def variants_of(
@@ -37,31 +40,37 @@ def variants_of(
     sql: str,
     stateful: Sequence[str],
     table_of: Callable[[str], str | None],
+    stand_in: Callable[[str], str] | None = None,
 ) -> Variants:
-    """`stateful` has the text of each branch that depends on the run. `table_of` runs a tag."""
-    writer = _Writer(alignment, table_of)
+    """`stateful` has the text of each branch that depends on the run. `table_of` runs a tag.
+
+    With `stand_in`, that gives what each other tag writes, even in the branch that was compiled.
+    """
+    writer = _Writer(alignment, table_of, stand_in)
     blocks = list(writer.blocks_in(parts, stateful))
     conditions = sorted({each for block in blocks for each in _conditions(block)})
     if not blocks or len(conditions) > MAX_CONDITIONS:
         return Variants()
 
-    written = []
+    written = {}
     for truths in product((True, False), repeat=len(conditions)):
         holds = dict(zip(conditions, truths, strict=True))
         text = sql
         for block in reversed(blocks):
             start, end = alignment.span_of(block) or (0, 0)
             branch = _branch(block, holds)
-            if branch != alignment.taken.get(block) or any(_blocks_of(branch)):
+            if stand_in or branch != alignment.taken.get(block) or any(_blocks_of(branch)):
                 text = text[:start] + writer.within(block, branch, holds, sql) + text[end:]
-        written.append(text)
+        written[frozenset(name for name in conditions if holds[name])] = text
 
     covered = [writer.text(each) for block in blocks for each in _all_branches(block)]
     unrun = list(dict.fromkeys(writer.unrun))
+    taken = [alignment.taken.get(block) for block in blocks]
     return Variants(
-        [each for each in dict.fromkeys(written) if each.split() != sql.split()],
+        written,
         # The same text may also be a branch of a block that could not be replaced.
         {each: unrun for each in covered if covered.count(each) >= stateful.count(each)},
+        [each.condition for each in taken if each] if all(taken) else None,
     )
 
 
@@ -69,6 +78,7 @@ def variants_of(
 class _Writer:
     alignment: Alignment
     table_of: Callable[[str], str | None]
+    stand_in: Callable[[str], str] | None
     unrun: list[str] = field(default_factory=list)
 
     def text(self, part: Part) -> str:
@@ -84,7 +94,7 @@ class _Writer:
 
     def within(self, block: Choice, branch: Branch, holds: Mapping[str, bool], sql: str) -> str:
         """What the branch writes. It keeps clear of a comment or a word on either side."""
-        was_taken = branch == self.alignment.taken.get(block)
+        was_taken = branch == self.alignment.taken.get(block) and not self.stand_in
         pieces = []
         for part in branch.parts:
             text = self.alignment.template[part.start : part.end]
@@ -97,7 +107,8 @@ class _Writer:
                 text = table
             elif not isinstance(part, Text):
                 self.unrun += [text] if isinstance(part, Output) or not was_taken else []
-                text = BLANK if isinstance(part, Output) else ""
+                blank = self.stand_in(text) if self.stand_in else BLANK
+                text = blank if isinstance(part, Output) else ""
             pieces.append(text)
         return "\n" + "".join(pieces) + "\n"
 

@@ -82,7 +82,7 @@ def add_lookups(lineage: ModelLineage, readings: list[Reading], model_id: str) -
         lineage.add(Edge(table, ANY, ANY, "rows"), LOOKUP)
 
     for reading in readings:
-        lineage.premises |= reading.statement.premises
+        lineage.premises.update(*(key.premises for key in reading.statement.lookups.values()))
         # These count only once a premise no longer holds.
         for each in reading.statement.lookup_inputs:
             if each.column and (each.asset, each.column, each.member) not in choosing:

@@ -88,7 +88,7 @@ class ModelTracer:
             raise Unresolved("not compiled; run `dbt docs generate` on the whole project")
         if model.id in self.around.hooks.written:
             raise Unresolved("a hook writes to this table")
-        if re.search(r"\bselect\b.*\bfrom\b", self._header(), re.I | re.S):
+        if re.search(r"\bselect\b.*\bfrom\b", header_of(self.model), re.I | re.S):
             raise Unresolved("its sql_header runs a query")
 
         around = self.around
@@ -120,11 +120,12 @@ class ModelTracer:
 
     def _readings(self, source: ModelSource) -> tuple[list[Reading], templates.Hidden]:
         """The compiled SQL and that of other runs, traced, and what none of them shows."""
-        first = self._reading(source.sql, source)
+        first = self.read(source.sql, source)
         self._own = asset_relation(self.model.id, self.model.name, first.columns)
         variants, read = source.variants(), set(self._read)
         try:
-            readings = [first, *(self._variant(each, source) for each in variants.sql)]
+            others = (e for e in variants.sql.values() if e.split() != source.sql.split())
+            readings = [first, *(self._variant(each, source) for each in dict.fromkeys(others))]
         except Unresolved:
             readings, variants, self._read = [first], Variants(), read
         hidden = templates.hidden_sql(
@@ -133,10 +134,10 @@ class ModelTracer:
         # SQL that is not in sight, or a column that is not, may choose rows by what was looked up.
         is_hidden = hidden.branches or hidden.queries or hidden.may_lose_sql
         if is_hidden or any(each.statement.missing for each in readings):
-            readings = [self._reading(each.sql, source, False) for each in readings]
+            readings = [self.read(each.sql, source, False) for each in readings]
         return readings, hidden
 
-    def _reading(self, sql: str, source: ModelSource, narrows: bool = True) -> Reading:
+    def read(self, sql: str, source: ModelSource, narrows: bool = True) -> Reading:
         model = self.model
         # dbt's own functions return one value, and dbt knows what they read.
         functions = self.around.project.functions.keys() & model.parents
@@ -152,15 +153,10 @@ class ModelTracer:
         """A tag that could not be run may stand for a value, a number or a whole clause."""
         for filler in dict.fromkeys(sql.replace(BLANK, each) for each in ("null", "0", "")):
             with suppress(Unresolved):
-                reading = self._reading(filler, source)
+                reading = self.read(filler, source)
                 if BLANK not in sql or not reading.statement.missing:
                     return reading
         raise Unresolved("a branch that was not compiled does not parse")
-
-    def _header(self) -> str:
-        template = self.model.node.get("raw_code") or ""
-        blocks = re.findall(r"set_sql_header\s*\(.*?\bendcall\b", template, re.S)
-        return " ".join([self.model.config.get("sql_header") or "", *blocks])
 
     def _find_table(self, ephemerals: dict[str, str], name: tuple[str, ...]) -> Relation | None:
         around = self.around
@@ -277,18 +273,29 @@ class ModelTracer:
         for asset_id, cte in model.inlined.items():
             text = text.replace(cte.strip(), "", 1)
             inlined.add((asset_id, "".join(cte.split()[:1])))
-        read = {each.id for each in self.around.tables.seemingly_read(text + self._header(), model)}
+        read = {
+            each.id
+            for each in self.around.tables.seemingly_read(text + header_of(self.model), model)
+        }
         read |= {asset_id for asset_id, name in inlined if re.search(rf"{re.escape(name)}\b", text)}
         read |= self.around.hooks.written.get(model.id, set())
         read |= self.around.project.read_by_functions(model)
         for asset_id in read - {model.id, *model.parents}:
             lineage.distrust(asset_id, "read_without_ref")
-        used = outside.used_in_text(self._header(), self.around.tables)
+        used = outside.used_in_text(header_of(self.model), self.around.tables)
         if not model.is_python:
             sql = model.compiled_sql or ""
             used |= outside.used_in_sql(sql, self.around.engine, self.around.tables)
         self._add_outside(lineage, used)
         return lineage
+
+
+def header_of(model: Asset) -> str:
+    """The SQL that dbt runs before the model's own."""
+    blocks = re.findall(
+        r"set_sql_header\s*\(.*?\bendcall\b", model.node.get("raw_code") or "", re.S
+    )
+    return " ".join([model.config.get("sql_header") or "", *blocks])
 
 
 def _either(relations: list[Relation]) -> Relation:

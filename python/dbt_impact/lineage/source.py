@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -42,11 +43,13 @@ class ModelSource:
             sql = sql.replace(text.strip(), stub, 1)
         return sql
 
-    def variants(self) -> Variants:
+    def variants(self, stand_in: Callable[[str], str] | None = None) -> Variants:
         stateful = templates.stateful_branches_of(self.template, self._macros)
         if not stateful:
             return Variants()
-        return variants_of(self.alignment(self.sql), self._parts, self.sql, stateful, self._table)
+        return variants_of(
+            self.alignment(self.sql), self._parts, self.sql, stateful, self._table, stand_in
+        )
 
     def alignment(self, sql: str) -> Alignment:
         if sql not in self._alignments:

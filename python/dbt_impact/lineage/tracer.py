@@ -28,9 +28,7 @@ def trace_project(
     project_dir: Path = Path(),
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Lineage:
-    # Uncompiled sqlglot takes some 25 frames for each level of nesting that we allow.
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), 40 * MAX_NESTING))
-    return _ProjectTracer(with_inferred_columns(project, engine), engine, project_dir).run(progress)
+    return ProjectTracer(with_inferred_columns(project, engine), engine, project_dir).run(progress)
 
 
 class _TraceFirst(BaseException):
@@ -40,33 +38,48 @@ class _TraceFirst(BaseException):
         self.model = model
 
 
-class _ProjectTracer:
+class ProjectTracer:
     def __init__(self, project: Project, engine: Engine, project_dir: Path) -> None:
+        # Uncompiled sqlglot takes some 25 frames for each level of nesting that we allow.
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), 40 * MAX_NESTING))
         self.project = project
         self.project_dir = project_dir
         tables, macros = TableIndex(project.assets.values()), Macros(project)
         hooks = scan_hooks(project, macros, tables)
         homes = package_homes(project, project_dir)
         self.around = Surroundings(project, engine, tables, macros, hooks, homes, self._relation_of)
-        self.fingerprints = Fingerprints(project)
         self.models: dict[str, ModelLineage] = {}
         self.relations: dict[str, Relation] = {}
         self.waiting = {model.id for model in project.models}
 
     def run(self, progress: Callable[[int, int], None]) -> Lineage:
         total = len(self.waiting)
-        for first in self.project.models:
-            stack = [first] if first.id in self.waiting else []
-            while stack:
-                model = stack[-1]
-                self.waiting.discard(model.id)
-                if needed := self._trace(model):
-                    stack.append(needed)
-                else:
-                    stack.pop()
-                    progress(len(self.models), total)
+        fingerprints = Fingerprints(self.project)
+        for model in self.project.models:
+            self.trace(model, lambda: progress(len(self.models), total))
+        for model in self.project.models:
+            if not self.models[model.id].reason and fingerprints.computes_env_var(model):
+                self.models[model.id].reason = "it computes the name of an environment variable"
         add_member_edges(self.models)
         return self._without_internal_assets()
+
+    def trace(self, first: Asset, after_each: Callable[[], None] = lambda: None) -> Relation:
+        """Trace the asset, and before it those that it reads. Return it as its readers see it."""
+        stack = [first] if first.id in self.waiting else []
+        while stack:
+            model = stack[-1]
+            self.waiting.discard(model.id)
+            if needed := self._trace(model):
+                stack.append(needed)
+            else:
+                stack.pop()
+                after_each()
+        return self._relation_of(first)
+
+    def settle(self, asset_id: str, relation: Relation) -> None:
+        """Take the asset to have these columns and keys, whatever its SQL gives."""
+        self.waiting.discard(asset_id)
+        self.relations[asset_id] = relation
 
     def _trace(self, model: Asset) -> Asset | None:
         """Trace the model, or return one that must come first."""
@@ -77,8 +90,6 @@ class _ProjectTracer:
             self.models[model.id], output = ModelTracer(model, self.around).run()
         except _TraceFirst as signal:
             return signal.model
-        if not self.models[model.id].reason and self.fingerprints.computes_env_var(model):
-            self.models[model.id].reason = "it computes the name of an environment variable"
         if output is not None:
             relation = asset_relation(model.id, model.name, output.fields)
             self.relations[model.id] = with_keys(model, relation, output, self.project.adapter)

@@ -1,4 +1,4 @@
-"""Finds what a bad column really changes, by spoiling it and rebuilding all that comes after."""
+"""Finds what a spoiled column or an edit really changes, by rebuilding all that comes after."""
 
 from __future__ import annotations
 
@@ -23,8 +23,8 @@ SPOILERS = {
     "duplicates": "first({column}) over (partition by rowid // 2 order by rowid)",
 }
 
-#: In place of a column: the number of rows, and which values share a row.
-_COUNT, _ROWS = "", "*"
+#: In place of a column: the number of rows, which values share a row, and the columns' names.
+_COUNT, _ROWS, _NAMES = "", "*", "*names"
 _Digest = dict[str, object]
 
 
@@ -86,10 +86,28 @@ class Rebuilder:
         for spoiler in SPOILERS.values():
             value = spoiler.format(column=quote(column))
             spoiled = f"select * replace ({value} as {quote(column)}) from {table} order by rowid"
-            self._rebuild_after(self._assets[asset_id], spoiled, damage)
+            self._db.execute(f"create or replace temp table fresh as {spoiled}")
+            self._rebuild_after(self._assets[asset_id], damage)
         return damage
 
-    def _rebuild_after(self, first: Asset, sql: str, damage: Damage) -> None:
+    def edit(self, model_id: str, sql: str) -> Damage | None:
+        """What this SQL changes in place of the model's own, or None if it does not run."""
+        damage, model = Damage(), self._assets[model_id]
+        if not self._build(model, sql):
+            return None
+        self._note_changes(model, damage)
+        self._rebuild_after(model, damage)
+        return damage
+
+    def has_rows(self, asset_id: str) -> bool:
+        return bool(self._digests[asset_id].get(_COUNT))
+
+    def types(self, sql: str) -> dict[str, str]:
+        rows = self._db.sql(sql)
+        return dict(zip(rows.columns, map(str, rows.types), strict=True))
+
+    def _rebuild_after(self, first: Asset, damage: Damage) -> None:
+        """Put `fresh` in the place of the first table, rebuild, and put everything back."""
         saved: dict[str, str] = {}
 
         def store(asset: Asset) -> None:
@@ -98,19 +116,25 @@ class Rebuilder:
             self._db.execute(f"create temp table {copy} as from {table}")
             self._db.execute(f"create or replace table {table} as from fresh")
 
-        self._db.execute(f"create or replace temp table fresh as {sql}")
         store(first)
         for model in filter(self._is_rebuilt, self._order):
             if model is first or self._reads[model.id].isdisjoint(saved):
                 continue
             if not self._build(model):
                 damage.failed.add(model.id)
-            elif changed := _differences(self._digests[model.id], self._digest("fresh")):
-                columns = damage.changed.setdefault(model.id, set())
-                columns |= {"*" if each == _COUNT else each for each in changed - {_ROWS}}
+            elif self._note_changes(model, damage):
                 store(model)
         for table, copy in saved.items():
             self._db.execute(f"create or replace table {table} as from {copy}; drop table {copy}")
+
+    def _note_changes(self, model: Asset, damage: Damage) -> bool:
+        """Whether `fresh` differs from the model's table. New columns alone are no damage."""
+        after = self._digest("fresh")
+        differences = {k for k, each in self._digests[model.id].items() if after.get(k) != each}
+        if changed := differences - ({_NAMES, _ROWS} if _NAMES in differences else set()):
+            columns = damage.changed.setdefault(model.id, set())
+            columns |= {"*" if each == _COUNT else each for each in changed - {_ROWS}}
+        return bool(differences)
 
     def _settle(self, asset: Asset) -> None:
         """Make it a table, and note its digest. What differs between two builds is left out."""
@@ -136,9 +160,9 @@ class Rebuilder:
             self._db.execute(f"drop view {table}")
         self._db.execute(f"create or replace table {table} as from fresh")
 
-    def _build(self, model: Asset) -> bool:
+    def _build(self, model: Asset, sql: str | None = None) -> bool:
         """Put the model's rows in `fresh`. An incremental model finds its own table empty."""
-        sql = (model.compiled_sql or "").strip().rstrip(";")
+        sql = (sql or model.compiled_sql or "").strip().rstrip(";")
         is_incremental = model.materialized == "incremental"
         if is_incremental:
             self._db.execute(f"create temp table kept as from {_name(model)}")
@@ -161,8 +185,10 @@ class Rebuilder:
             for name, kind in zip(rows.columns, rows.types, strict=True)
         ]
         sums = ", ".join(f"sum(hash({each}))" for each in (", ".join(cells), *cells))
-        (found,) = self._db.sql(f"select count(*), {sums} from {table}").fetchall()
-        return dict(zip((_COUNT, _ROWS, *map(str.lower, rows.columns)), found, strict=True))
+        ((count, whole, *found),) = self._db.sql(f"select count(*), {sums} from {table}").fetchall()
+        typed = zip(found, map(str, rows.types), strict=True)
+        columns = dict(zip(map(str.lower, rows.columns), typed, strict=True))
+        return {_COUNT: count, _ROWS: whole, _NAMES: rows.columns, **columns}
 
     def _is_rebuilt(self, asset: Asset) -> bool:
         return asset.is_query and asset.id not in self.skipped
@@ -186,7 +212,3 @@ class Rebuilder:
 
 def _name(asset: Asset) -> str:
     return ".".join(map(quote, filter(None, asset.path)))
-
-
-def _differences(before: _Digest, after: _Digest) -> set[str]:
-    return {name for name, digest in before.items() if after.get(name) != digest}

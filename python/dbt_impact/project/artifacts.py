@@ -22,6 +22,7 @@ Json = dict[str, Any]
 
 _GENERATE = "run `dbt docs generate`"
 _ASSET_TYPES = {"model", "seed", "snapshot", "source"}
+_OTHERS = ("exposures", "functions", "semantic_models", "metrics", "saved_queries")
 _UNIQUE_TESTS = {"macro.dbt.test_unique", "macro.dbt_utils.test_unique_combination_of_columns"}
 
 
@@ -130,6 +131,8 @@ class Project:
     #: When dbt began, in seconds since the epoch.
     started_at: float = 0
     values: Values = field(default_factory=Values)
+    #: The nodes that have no table: exposures, functions, and those of the semantic layer.
+    others: dict[str, Json] = field(default_factory=dict)
 
     def is_builtin(self, package: str) -> bool:
         """Whether the package is dbt itself, the adapter, or an adapter that it builds on."""
@@ -201,7 +204,7 @@ def _slim(entry: Json) -> Json:
         kept = ("test_metadata", "config", "depends_on") if is_unique else ()
         return {"resource_type": kind} | {key: entry.get(key) or {} for key in kept}
     if isinstance(kind, str):
-        for key in ("description", "unrendered_config", "refs"):
+        for key in ("description", "refs"):
             entry.pop(key, None)
         if isinstance(columns := entry.get("columns"), dict):
             entry["constraints"] = (entry.get("constraints") or []) + [
@@ -209,6 +212,7 @@ def _slim(entry: Json) -> Json:
                 for name, each in columns.items()
                 for constraint in each.get("constraints") or ()
             ]
+            entry["column_types"] = {name: each.get("data_type") for name, each in columns.items()}
             entry["columns"] = {name: each.get("meta") or None for name, each in columns.items()}
     return entry
 
@@ -289,6 +293,7 @@ def _project(manifest: Json, catalog: Catalog, seed_name: str) -> Project:
             for function_id, node in (manifest.get("functions") or {}).items()
         },
         catalog=catalog,
+        others={key: node for name in _OTHERS for key, node in (manifest.get(name) or {}).items()},
         dbt_version=metadata.get("dbt_version") or "",
         name=metadata.get("project_name") or "",
         invocation_id=metadata.get("invocation_id"),

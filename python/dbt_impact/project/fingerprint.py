@@ -50,7 +50,7 @@ class Fingerprints:
         hooks = {(node["package_name"], _code(node) or "") for node in project.operations}
         for asset in project.assets.values():
             if not asset.internal:
-                hooks |= {(asset.node["package_name"], hook) for hook in _hooks(asset)}
+                hooks |= {(asset.node["package_name"], hook) for hook in data_hooks(asset)}
         for package, hook in hooks:
             for name in _written_names([hook, *self._hook_uses.facts([hook], package).texts]):
                 self._writers.setdefault(name, set()).add((package, hook))
@@ -89,7 +89,7 @@ class Fingerprints:
         return self._uses.facts([_code(model.node) or ""], model.node["package_name"])
 
     def _hook_facts(self, model: Asset) -> Facts:
-        return self._hook_uses.facts(_hooks(model), model.node["package_name"])
+        return self._hook_uses.facts(data_hooks(model), model.node["package_name"])
 
     def _own_facts(self, model: Asset) -> list[Any]:
         config, uses = model.config, self._facts(model).uses
@@ -112,7 +112,7 @@ class Fingerprints:
             model.materialized if model.materialized in _SHAPES else "relation",
             {key: config[key] for key in _CONFIG_KEYS if config.get(key)},
             read,
-            _hooks(model),
+            data_hooks(model),
             [hook for _, hook in self._hooks_into(model)],
         ]
 
@@ -124,10 +124,13 @@ def _code(node: dict[str, Any]) -> str | None:
     return checksum if code in ("", "--placeholder--") else code
 
 
-def _hooks(asset: Asset) -> list[str]:
+def data_hooks(asset: Asset) -> list[str]:
     """Those that could change what a table holds."""
-    hooks = asset.hooks("pre") + asset.hooks("post")
-    return [hook for hook in hooks if not _HARMLESS_HOOK.fullmatch(hook)]
+    return list(filter(may_change_data, asset.hooks("pre") + asset.hooks("post")))
+
+
+def may_change_data(hook: str) -> bool:
+    return not _HARMLESS_HOOK.fullmatch(hook)
 
 
 @cache

@@ -293,7 +293,7 @@ def _join(left: Tables, join: exp.Expr, scope: Scope) -> Tables:
         inputs = as_role(keys | found.rows, LOOKUP)
         unplaced = frozenset(each for each in inputs if not each.site)
         inputs = inputs - unplaced | stamp(unplaced, place)
-        statement.premises |= key.premises
+        statement.lookups[id(join)] = key
         statement.lookup_inputs |= inputs if key.premises else NOTHING
         left, right = (depending_on(e, inputs) if e is found else e for e in (left, right))
         both = _side_by_side(left, right)

@@ -21,7 +21,6 @@ from dbt_impact.sql.relation import (
     Input,
     Inputs,
     Key,
-    Premise,
     Relation,
     computed,
     inputs_of,
@@ -139,8 +138,9 @@ class Statement:
     named: dict[tuple[str, str], set[int | None]] = field(default_factory=dict)
     #: The members of those columns that it names.
     named_members: set[Input] = field(default_factory=set)
-    #: What its lookups rely on, and the inputs that would choose rows without that.
-    premises: set[Premise] = field(default_factory=set)
+    #: The key of each lookup, by the `id` of its join, and the inputs that would choose rows
+    #: without those keys.
+    lookups: dict[int, Key] = field(default_factory=dict)
     lookup_inputs: set[Input] = field(default_factory=set)
     #: Those that it names although the asset does not have them.
     missing: set[tuple[str, str]] = field(default_factory=set)

@@ -1,0 +1,60 @@
+{#
+    What a question reaches: the answer of `impact`. `asked` has the walk's `subjects`, and the `keys` that say what
+    was asked. Hits in hidden packages are left out: a caller who needs them passes a list to fill.
+#}
+{% macro blast_radius(registry, asked, change=none, since=none, max_hops=none, fail_on=none, to=none, hidden=none) %}
+    {% set subjects, question = asked['subjects'], asked['keys'] %}
+    {% set change = dbt_impact.choice_argument('change', change, ['values', 'drop', 'rename']) or question['change']
+        or ('drop' if question['column_state'] == 'dropped' or question['asset_state'] == 'departed' else 'values') %}
+    {% set change = 'drop' if change == 'rename' else change %}
+
+    {% set found = dbt_impact.reached_assets(registry, 'downstream', subjects, is_drop=change == 'drop') %}
+    {% do dbt_impact.attribute_changes(registry, subjects, found) if question['changes'] %}
+    {% set hits = found['hit'] %}
+    {% set with_hidden = hits + found['hidden'] %}
+    {% do hidden.extend(found['hidden']) if hidden is not none %}
+    {% set runs = dbt_impact.add_what_ran(registry, subjects, with_hidden, since, change) if since else {} %}
+    {% set cut = dbt_impact.within_hops(hits, max_hops) %}
+    {% set gaps = dbt_impact.question_gaps(registry, 'downstream', subjects, with_hidden) %}
+    {% set keys = dbt_impact.keys_relied_on(registry, with_hidden) %}
+
+    {#
+        An ordinary build leaves the stored rows of an incremental model or a snapshot as they are. `--full-refresh`
+        repairs those, except in a snapshot or where the config says `full_refresh: false`.
+    #}
+    {% set rebuilt = with_hidden | selectattr('selector') | rejectattr('materialization', 'eq', 'ephemeral') | list %}
+    {% set rebuilt_whole = ['view', 'table', 'external', 'materialized_view', 'dynamic_table'] %}
+    {% set keeps_bad_rows = [] %}
+    {% for hit in rebuilt | rejectattr('materialization', 'in', rebuilt_whole)
+        if hit['effects'] | reject('in', ['mention', 'blocked']) | list %}
+        {% set config = graph.nodes.get(hit['asset_id'], {}).get('config', {}) %}
+        {% set is_by_hand = hit['resource_type'] == 'snapshot' or config.get('full_refresh') is false %}
+        {% do keeps_bad_rows.append({
+            'asset_id': hit['asset_id'], 'name': hit['name'], 'materialization': hit['materialization'],
+            'repair': 'by_hand' if is_by_hand else 'full_refresh',
+        }) %}
+    {% endfor %}
+
+    {{ return(dict(
+        question,
+        direction='downstream',
+        change=change,
+        since=dbt_impact.iso_time(since),
+        other_readers=runs.get('other_readers', []),
+        warnings=question['warnings'] + runs.get('warnings', []),
+        affected=cut['shown'],
+        unaffected=found['spared'],
+        counts=dbt_impact.count_hits(cut['shown']),
+        blocked_by_drop=found['blocked'],
+        broken=dbt_impact.broken_assets(registry, found),
+        assumed_unique=dbt_impact.declared_keys_among(keys),
+        tests=dbt_impact.tests_touching(subjects, hits),
+        rebuild_selector=rebuilt | map(attribute='selector') | sort | join(' ') or none,
+        keeps_bad_rows=keeps_bad_rows,
+        fail_on=fail_on,
+        failing=dbt_impact.failing_assets(registry, subjects, found, gaps, keys, fail_on),
+        complete=not dbt_impact.count_hits(hits)['unknown'],
+        gaps=cut['gaps'] + gaps,
+        **dict(cut['keys'], **dbt_impact.way_to(registry, 'downstream', subjects, found, to))
+    )) }}
+{% endmacro %}
