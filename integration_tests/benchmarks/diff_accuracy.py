@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import subprocess
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +16,7 @@ import sqlglot
 from sqlglot import exp
 
 from benchmarks.edits import HARMFUL, HARMLESS
+from dbt_impact.commands.dbt import Dbt
 from dbt_impact.diff.changes import Verdict
 from dbt_impact.diff.compare import compare
 from dbt_impact.diff.review import question, review
@@ -24,9 +24,6 @@ from dbt_impact.oracle.rebuilds import Rebuilder, copy_of
 from dbt_impact.project import artifacts
 from dbt_impact.project.artifacts import Asset, Json, Project
 from dbt_impact.sql.dialects import Engine
-
-_ASK = "{%% if execute %%}{%% for each in %s %%}{%% do dbt_impact.review_changes(**each) %%}"
-_ASK += "{%% endfor %%}{%% endif %%}"
 
 
 def load(root: Path) -> Project:
@@ -52,12 +49,12 @@ def cases(project: Project, rebuilder: Rebuilder, count: int) -> Iterator[Json]:
             before, after = (each.sql("duckdb", pretty=True) for each in (trees[model_id], tree))
             damage = None if after in seen or after == before else rebuilder.edit(model_id, after)
             seen.add(after)
-            is_harmful = bool(damage and (damage.changed or damage.failed))
+            is_harmful = bool(damage and (damage.proven or damage.failed))
             # An edit that could harm, and does not with these rows, proves nothing either way.
             if damage and (is_harmful or edits is HARMLESS):
                 found += is_harmful == (edits is HARMFUL)
                 yield {"kind": kind, "model": model_id, "before": before, "after": after} | {
-                    "changed": {key: sorted(each) for key, each in damage.changed.items()},
+                    "changed": {key: sorted(each) for key, each in damage.proven.items()},
                     "failed": sorted(damage.failed),
                     "columns": rebuilder.types(after),
                 }
@@ -98,10 +95,8 @@ def reviews(root: Path, some: list[Json]) -> Iterator[Json]:
     for case in some:
         old, new = (with_sql(root, case["model"], case[side]) for side in ("before", "after"))
         judged.append(compare(old, new, Engine("duckdb"), root))
-    inline = _ASK % repr([question(each, None) for each in judged])
-    command = ["dbt", "--quiet", "--no-write-json", "compile", "--inline", inline]
-    printed = subprocess.run(command, cwd=root, check=True, stdout=subprocess.PIPE).stdout
-    answers = [json.loads(line) for line in printed.splitlines() if line.startswith(b"{")]
+    dbt = Dbt("dbt", ["--project-dir", str(root), "--profiles-dir", str(root)])
+    answers = dbt.operation("review_changes", [question(each, None) for each in judged])
     project = load(root)
     for verdicts, answer in zip(judged, answers, strict=True):
         yield review(verdicts, answer, project, None, [])
@@ -115,10 +110,7 @@ def missed(case: Json, result: Json) -> Iterator[str]:
         hit = hits.get(key)
         if hit is None or not any(each.split(".")[-1] == hit["name"] for each in selected):
             yield key
-        elif key in case["failed"]:
-            if "blocked" not in hit["effects"] and key not in _ids(result["broken"]):
-                yield f"{key} fails"
-        elif not _is_whole(hit, result):
+        elif key in case["changed"] and not _is_whole(hit, result):
             listed = {each.lower().split(".")[0] for each in hit["columns"]}
             yield from (f"{key}.{each}" for each in case["changed"][key] if each not in listed)
 
@@ -147,8 +139,8 @@ def main() -> None:
             args.cases.write_text(json.dumps(list(cases(project, rebuilder, args.edits))))
     every = json.loads(args.cases.read_text())
     counts: Counter[str] = Counter()
-    for start in range(0, len(every), 100):
-        some = every[start : start + 100]
+    for start in range(0, len(every), 40):
+        some = every[start : start + 40]
         for number, (case, result) in enumerate(zip(some, reviews(args.root, some), strict=True)):
             label = f"{start + number} {case['kind']} in {case['model']}"
             changed = {*case["changed"], *case["failed"]}
@@ -156,6 +148,11 @@ def main() -> None:
             if changed:
                 named = {e["asset_id"] for e in result["affected"] if e["effects"] != ["mention"]}
                 counts.update(harmful=1, tables_changed=len(changed), tables_named=len(named))
+                stopped = _ids(result["broken"])
+                stopped |= {e["asset_id"] for e in result["affected"] if "blocked" in e["effects"]}
+                counts.update(failed=len(case["failed"]), foretold=len(stopped & {*case["failed"]}))
+                if unforetold := {*case["failed"]} - stopped:
+                    print(f"Fails, and is only called affected, {label}: {unforetold}")
                 if faults := list(missed(case, result)):
                     counts.update(with_a_miss=1)
                     print(f"Missed, {label}: {', '.join(faults)}")

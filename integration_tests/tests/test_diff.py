@@ -21,6 +21,7 @@ LOG = """
 """
 FILES = {
     "seeds/raw.csv": "loan_id,fee,days,branch\n1,3,7,east\n2,5,2,west",
+    "seeds/large.csv": "word\n" + f"{'w' * 999}\n" * 1100,
     "macros/price.sql": "{% macro price() %}fee{% endmacro %}",
     "macros/every.sql": """
         {% macro every(relation) %}
@@ -35,6 +36,12 @@ FILES = {
     "models/town_count.sql": "select count(*) as n from {{ ref('towns') }}",
     "models/listed.sql": "select {{ every(ref('loans')) }} from {{ ref('loans') }}",
     "models/log.sql": LOG,
+    "models/live.sql": "{{ config(enabled=target.name == 'test') }}"
+    " select days from {{ ref('raw') }}",
+    "models/cut.sql": """
+        {{ config(post_hook="delete from {{ this }} where fee < {{ var('least') }}") }}
+        select 1 as fee
+    """,
     "seeds/assets.csv": f"name,asset_type,owner,audience\npayouts,job,Tomas Reel,payment\n"
     f"{ODD},dashboard,Ilse Tally,internal",
     "seeds/edges.csv": "source_asset,source_column,target_asset\n"
@@ -51,7 +58,12 @@ def production(new_project, tmp_path_factory):
     project.write({"profiles.yml": {"shop": {"target": "test", "outputs": outputs}}})
     project.configure(models={"shop": {"+materialized": "table"}})
     project.configure(
-        vars={"after": 1, "impact_assets_input": "assets", "impact_edges_input": "edges"}
+        vars={
+            "after": 1,
+            "least": 0,
+            "impact_assets_input": "assets",
+            "impact_edges_input": "edges",
+        }
     )
     project.dbt("build", "--exclude", "package:dbt_impact")
     project.parse()
@@ -147,9 +159,19 @@ def test_a_var_in_the_branch_that_was_not_compiled_and_a_seed(diff, production):
     settings = production[0].read("dbt_project.yml").replace("after: 1", "after: 2")
     assert changes(diff({"dbt_project.yml": settings})) == {("log", None, "unknown")}
 
+    settings = production[0].read("dbt_project.yml").replace("least: 0", "least: 2")
+    assert ("cut", None, "unknown") in changes(diff({"dbt_project.yml": settings}))
+
     review = diff({"seeds/raw.csv": FILES["seeds/raw.csv"].replace("east", "north")})
     assert changes(review) == {("raw", None, "rows")}
     assert review["unaffected"] == []
+
+
+def test_a_seed_that_is_too_large_for_a_checksum(diff):
+    large = FILES["seeds/large.csv"]
+
+    assert changes(diff({"seeds/large.csv": large.replace("\n", "\r\n").encode()})) == set()
+    assert changes(diff({"seeds/large.csv": large + "more"})) == {("large", None, "rows")}
 
 
 def test_a_new_alias_leaves_the_readers_outside_dbt_behind(diff):

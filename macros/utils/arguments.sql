@@ -62,3 +62,13 @@
         ) %}
     {% endif %}
 {% endmacro %}
+
+
+{# What the command `dbt-impact` asks. It can outgrow a command line, so it comes in parts, in the environment. #}
+{% macro command_questions(parts) %}
+    {% set text = [] %}
+    {% for number in range(parts) %}
+        {% do text.append(env_var('DBT_IMPACT_QUESTIONS_' ~ number)) %}
+    {% endfor %}
+    {{ return(fromjson(text | join)) }}
+{% endmacro %}

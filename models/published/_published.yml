@@ -63,7 +63,7 @@ models:
       - {name: node_fingerprint, description: "A hash of its dbt node, to notice later changes."}
       - {name: has_named_steward, description: "Whether its steward is a person, and not a team or a placeholder."}
       - {name: file_path, description: "For a dbt node, its file, from the folder of the project."}
-      - {name: vars_fingerprint, description: "A digest of the vars that the node uses, as the project's files give them."}
+      - {name: vars_fingerprint, description: "A digest of the vars that the node or any hook uses, as the project's files give them."}
 
   - name: impact_columns
     description: One row for each column of an asset, those that are gone included.

@@ -1,13 +1,9 @@
-"""What `diff` makes of each kind of edit. DuckDB confirms the verdicts on SQL."""
+"""What `diff` makes of each kind of edit to SQL. DuckDB confirms the verdicts."""
 
 import duckdb
-import jinja2
 import pytest
 
-from dbt_impact.diff.compare import compare
-from dbt_impact.errors import UserError
-from dbt_impact.sql.dialects import Engine
-from testkit.project import FakeProject
+from testkit.states import changes, state, verdicts
 
 SETUP = """
 create table loans (loan_id int, branch text, fee int, days int);
@@ -16,34 +12,6 @@ create table returns (fine int, loan_id int);
 insert into returns values (2, 1), (3, 2), (6, 2), (4, 9);
 """
 FINES = "(select loan_id, sum(fine) as fines from @returns group by 1)"
-INCREMENTAL = {"materialized": "incremental"}
-
-
-def state(folder, schema, models):
-    """`models` maps each name to its SQL, or to that and more fields. Each state has a schema."""
-    project = FakeProject(folder / schema)
-    project.source("loans", "loan_id branch fee days")
-    project.source("returns", "fine loan_id")
-    for name, model in models.items():
-        sql, fields = (model, {}) if isinstance(model, str) else model
-        place = {"schema": schema, "relation_name": f"db.{schema}.{name}"}
-        project.model(name, sql, **place | fields)
-    return project
-
-
-def verdicts(folder, before, after):
-    old, new = state(folder, "prod", before), state(folder, "dev", after)
-    return compare(old.load(), new.load(), Engine("duckdb"), folder)
-
-
-def changes(folder, before, after):
-    found = set()
-    for verdict in verdicts(folder, before, after):
-        for each in verdict.findings:
-            parts = (verdict.name, each.change, each.column, each.new_name)
-            found.add(" ".join(filter(None, parts)))
-        found |= {f"{verdict.name} fails"} if verdict.failure else set()
-    return found
 
 
 def result(sql):
@@ -208,8 +176,8 @@ def test_a_change_and_its_kind(tmp_path, before, after, expected):
         ("select fee from @p", set()),
         ("select * from @p", {"c added fine"}),
         ("select fee from (select distinct * from @p)", {"c rows"}),
-        ("select * from @p union all select 1, 2", {"c fails", "c unknown"}),
-        ("select fine from @p join @returns using (loan_id)", {"c fails", "c values fine"}),
+        ("select * from @p union all select 1, 2", {"c fails"}),
+        ("select fine from @p join @returns using (loan_id)", {"c fails"}),
         ("select 1 as x from @p natural join @returns", {"c rows"}),
         ("select fee as fine, fine + 1 as more from @p", {"c values more"}),
     ],
@@ -257,79 +225,42 @@ def test_an_ephemeral_model_is_judged_once(tmp_path):
     assert changes(tmp_path, before, after) == set()
 
 
-@pytest.mark.parametrize(
-    ("before", "after", "expected"),
-    [
-        ({}, {"materialized": "view", "tags": ["a"], "grants": {"select": ["x"]}}, set()),
-        (
-            {},
-            {"unique_key": "fee", "post-hook": [{"sql": "grant select on {{ this }} to x"}]},
-            set(),
-        ),
-        ({}, INCREMENTAL, {"m rows"}),
-        (INCREMENTAL, INCREMENTAL | {"unique_key": "fee"}, {"m rows"}),
-        (INCREMENTAL, INCREMENTAL | {"incremental_strategy": "append"}, {"m rows"}),
-        ({}, {"post-hook": [{"sql": "delete from {{ this }} where fee > 1"}]}, {"m unknown"}),
-        ({}, {"sql_header": "set timezone = 'Asia/Tokyo';"}, {"m unknown"}),
-        ({}, {"alias": "fees"}, {"m renamed fees"}),
-        ({}, {"schema": "finance"}, {"m renamed m"}),
-        ({}, {"materialized": "ephemeral"}, {"m removed"}),
-        ({}, {"never_heard_of": 1}, {"m unknown"}),
-    ],
-)
-def test_config(tmp_path, before, after, expected):
-    old, new = ({"m": ("select fee from @loans", {"config": each})} for each in (before, after))
-    assert changes(tmp_path, old, new) == expected
+def test_the_case_of_a_window_means_nothing(tmp_path):
+    sql = "select sum(fee) over w as s from @loans window w as (order by days rows 1 preceding)"
+    loud = sql.replace("rows 1 preceding", "ROWS 1 PRECEDING").replace(" w ", " W ")
+    assert result(sql) == result(loud)
+    assert changes(tmp_path, {"m": sql}, {"m": loud}) == set()
 
 
-def incremental(template, is_incremental, schema):
-    template = template.replace("@loans", "db.main.loans")
-    sql = jinja2.Template(template).render(
-        is_incremental=lambda: is_incremental, this=f"db.{schema}.m", since=lambda c: f"{c} > 1"
+def test_an_aggregate_that_sqlglot_does_not_know(tmp_path):
+    before, after = "select 1 as x from @loans", "select 1 as x, product(fee) as p from @loans"
+    assert len(result(before)) != len(result(after))
+    assert changes(tmp_path, {"m": before}, {"m": after}) == {"m added p", "m rows"}
+
+
+def test_a_cte_that_is_renamed_where_it_is_made_but_not_where_it_is_read(tmp_path):
+    sql = "with %s as (select fee from @loans) select fee from a"
+    assert "m fails" in changes(tmp_path, {"m": sql % "a"}, {"m": sql % "b"})
+
+
+def test_the_order_of_an_ephemeral_model_counts(tmp_path):
+    before, after = (
+        {"e": (f"select fee from @loans order by {key}", {"config": {"materialized": "ephemeral"}})}
+        for key in ("days", "days desc")
     )
-    return {"m": (sql, {"raw_code": template, "config": INCREMENTAL | {"unique_key": "loan_id"}})}
+    assert changes(tmp_path, before, after) == {"e rows"}
 
 
-NEWER = """with l as (select loan_id, fee, days as age, branch as town from @loans)
-select loan_id, fee from l
-{% if is_incremental() %} where fee > (select max(fee) from {{ this }}) and {{ since('age') }}
-{% endif %}"""
+def test_a_comment_does_not_clear_sql_that_cannot_be_compared(tmp_path):
+    child = "select * from @p pivot (max(fee) for branch in ('east'))"
+    before = {"p": "select branch, fee from @loans", "c": child}
+    after = {"p": "select branch, fee, days from @loans", "c": f"{child} -- by branch"}
+    assert changes(tmp_path, before, after) == {"p added days", "c unknown"}
 
 
-@pytest.mark.parametrize("compiled", [(True, False), (False, False), (True, True)])
-@pytest.mark.parametrize(
-    ("edit", "expected"),
-    [
-        (("", ""), set()),
-        (("from l\n", "from l -- all of them\n"), set()),
-        (("branch as town", "'x' as town"), set()),
-        (("fee > (", "fee >= ("), {"m rows"}),
-        (("days as age", "days + 1 as age"), {"m rows"}),
-        (("since('age')", "since('fee')"), {"m rows"}),
-        (("select loan_id, fee from", "select loan_id, fee, town from"), {"m added town"}),
-        (
-            ("select loan_id, fee from", "select -loan_id as loan_id, fee from"),
-            {"m values loan_id", "m rows"},
-        ),
-    ],
-)
-def test_an_incremental_model_whichever_branch_was_compiled(tmp_path, compiled, edit, expected):
-    before = incremental(NEWER, compiled[0], "prod")
-    after = incremental(NEWER.replace(*edit), compiled[1], "dev")
-    assert changes(tmp_path, before, after) == expected
-
-
-def test_a_python_model_is_unknown_unless_only_its_layout_changes(tmp_path):
-    def model(code):
-        return {"m": ("", {"language": "python", "raw_code": code})}
-
-    code = "def model(dbt, session):\n    return dbt.ref('a')"
-    assert changes(tmp_path, model(code), model("# Note\n" + code.replace("'", '"'))) == set()
-    assert changes(tmp_path, model(code), model(code + ".limit(1)")) == {"m unknown"}
-
-
-def test_a_state_of_another_kind_of_warehouse_is_refused(tmp_path):
-    old, new = state(tmp_path, "prod", {}), state(tmp_path, "dev", {})
-    old.adapter = "snowflake"
-    with pytest.raises(UserError, match="compiled for snowflake"):
-        compare(old.load(), new.load(), Engine("duckdb"), tmp_path)
+def test_two_columns_that_differ_only_by_case(tmp_path):
+    old, new = (state(tmp_path, schema, {}, "snowflake") for schema in ("prod", "dev"))
+    for project, name in [(old, '"fee"'), (new, "fee")]:
+        project.source("twins", ["fee", "FEE"])
+        project.model("m", f"select {name} as x from @twins")
+    assert changes(tmp_path, old, new) == {"m values x"}

@@ -2,11 +2,10 @@
     A hash of what the registry takes from each of the `nodes`, and one of the whole `project`. An answer compares
     them with the registry's, to warn that the project has changed. The macros and the project files' vars that a
     node uses go in. Nothing that differs between targets or commands does, so that a laptop's project can be
-    compared with production's registry. Nodes in `kept` keep the hash that it gives them. `vars` has a hash of
-    only the vars of each node that holds Jinja, by which `dbt-impact diff` sees a change that no compiled SQL shows.
+    compared with production's registry. Nodes in `kept` keep the hash that it gives them.
 #}
 {% macro node_fingerprints(nodes, kept={}) %}
-    {% set fingerprints, of_vars = {}, {} %}
+    {% set fingerprints = {} %}
     {% set groups = graph.get('groups', {}).values() %}
     {% set index = dbt_impact.uses_index(portable=true) if nodes else none %}
     {# Finds any Jinja other than ref(), source() and config(). #}
@@ -20,7 +19,6 @@
         {% set facts = dbt_impact.used_facts(index, dbt_impact.template_uses(index, code), node['package_name'])
             if code and has_logic(code) else none %}
         {% set used = facts['macros'] + facts['values'] | selectattr(1) | list if facts else none %}
-        {% do of_vars.update({node['unique_id']: local_md5(facts['values'] | sort | string)}) if facts %}
         {% do fingerprints.update({node['unique_id']: local_md5([
             [code, used | sort] if used else code,
             parents | unique | sort if parents else none,
@@ -40,7 +38,30 @@
         ))}) %}
     {% endfor %}
     {% do fingerprints.update(kept) %}
-    {{ return({'nodes': fingerprints, 'vars': of_vars, 'project': local_md5(fingerprints | string)}) }}
+    {{ return({'nodes': fingerprints, 'project': local_md5(fingerprints | string)}) }}
+{% endmacro %}
+
+
+{#
+    For each node, a hash of the vars that it or any hook uses, or none. By it `dbt-impact diff` sees a change that no
+    compiled SQL shows. Every hook counts, since one may write to another model than its own.
+#}
+{% macro vars_fingerprints(nodes) %}
+    {% set index = dbt_impact.uses_index(portable=true) %}
+    {% set of_hooks = dbt_impact.project_hooks(index, dbt_impact.project_nodes())['facts'].values()
+        | map(attribute='values') | map('list') | sum(start=[]) %}
+    {% set fingerprints, known = {}, {} %}
+    {% for node in nodes %}
+        {% set code = node['raw_code'] or '' %}
+        {% set key = [node['package_name'], code if "'{{" in code else index['tag'].findall(index['table'].sub('', code))] | string %}
+        {% if key not in known %}
+            {% set facts = dbt_impact.used_facts(index, dbt_impact.template_uses(index, code), node['package_name']) %}
+            {% set values = set(facts['values'] | list + of_hooks) | sort(case_sensitive=true) %}
+            {% do known.update({key: local_md5(values | string) if values else none}) %}
+        {% endif %}
+        {% do fingerprints.update({node['unique_id']: known[key]}) %}
+    {% endfor %}
+    {{ return(fingerprints) }}
 {% endmacro %}
 
 

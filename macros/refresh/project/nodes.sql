@@ -3,6 +3,7 @@
     {% set nodes = dbt_impact.project_nodes() %}
     {% set fingerprints = dbt_impact.node_fingerprints(nodes, dbt_impact.unloaded_seed_fingerprints()) %}
     {% set parse_fingerprints = dbt_impact.parse_fingerprints(nodes) %}
+    {% set vars_fingerprints = dbt_impact.vars_fingerprints(nodes) %}
     {% set hidden = dbt_impact.get_var('impact_hide_packages') %}
     {% set hidden = [hidden] if hidden is string else hidden %}
     {% set longest = dbt_impact.sql_dialect()['load_limits']['description'] %}
@@ -39,7 +40,7 @@
             'deprecation_date': (node['deprecation_date'] | string)[:10] if node['deprecation_date'] else none,
             'is_hidden': node['package_name'] in hidden,
             'node_fingerprint': fingerprints['nodes'][id],
-            'vars_fingerprint': fingerprints['vars'][id] if id in fingerprints['vars'] else none,
+            'vars_fingerprint': vars_fingerprints[id],
             'project_fingerprint': fingerprints['project'],
         } %}
         {% if type in ('model', 'seed', 'snapshot', 'source') and materialized != 'ephemeral' %}

@@ -15,7 +15,7 @@
     {% endif %}
 
     {% set index = dbt_impact.uses_index() %}
-    {% set hooks = dbt_impact._project_hooks(index, nodes) %}
+    {% set hooks = dbt_impact.project_hooks(index, nodes) %}
     {% set v1_keys = [
         'unique_key', 'incremental_strategy', 'incremental_predicates', 'merge_update_columns',
         'merge_exclude_columns', 'strategy', 'updated_at', 'check_cols', 'sql_header',
@@ -122,7 +122,7 @@
     write `into` a table of each name, as a hook may fill another model than its own. `facts` has what each pair uses.
     `all` has each node's pre-hooks and post-hooks, and `guards` those that only call impact_guard.
 #}
-{% macro _project_hooks(index, nodes) %}
+{% macro project_hooks(index, nodes) %}
     {% set re = modules.re %}
     {# The parser reads only the macros that a hook names, so a computed name leads nowhere here. #}
     {% set index = dict(index, any_macro=[], steps={}, facts={}) %}

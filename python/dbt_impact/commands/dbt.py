@@ -7,7 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,9 +23,9 @@ _TESTS = "resource_type:test"
 _ALWAYS = ("source:*", "resource_type:seed", "resource_type:operation")
 # Windows allows 32,767 characters in a command.
 _LONGEST_SELECTION = 28_000
-# Linux allows 131,072 bytes in one argument.
-_LONGEST_ARGUMENT = _LONGEST_SELECTION if os.name == "nt" else 130_000
-_QUESTIONS_AT_ONCE = 150
+# A question can be longer than that, so it goes in the environment. Windows allows as much in one
+# variable, and macOS 1 MB in all.
+_LONGEST_PART, _LONGEST_QUESTION = 30_000, 900_000
 
 
 @dataclass(frozen=True)
@@ -71,20 +71,21 @@ class Dbt:
         arguments = [self.executable, *command, *self.options]
         return subprocess.run(arguments, env=environment, check=False).returncode
 
-    def answers(self, questions: Sequence[tuple[str, str]]) -> Iterator[Json]:
+    def answers(self, questions: Sequence[tuple[str, str]]) -> list[Json]:
         """The answer of `impact` for each asset's id and column."""
-        for start in range(0, len(questions), _QUESTIONS_AT_ONCE):
-            some = questions[start : start + _QUESTIONS_AT_ONCE]
-            yield from self.operation("answer_each", {"questions": some})
+        return self.operation("answer_each", questions)
 
-    def operation(self, name: str, arguments: Json) -> list[Json]:
-        """The JSON answers that one of the package's macros prints."""
-        text = json.dumps(arguments, separators=(",", ":"), ensure_ascii=False)
-        if len(text.encode()) > _LONGEST_ARGUMENT:
-            raise UserError(
-                "there are more changes than dbt takes in one command; split the branch"
-            )
-        result = self._quietly("run-operation", f"{PACKAGE}.{name}", "--args", text)
+    def operation(self, name: str, questions: Sequence[object]) -> list[Json]:
+        """The JSON answers that one of the package's macros prints, one for each question."""
+        text = json.dumps(questions, separators=(",", ":"))
+        if len(text) > _LONGEST_QUESTION:
+            raise UserError("there is more to ask than dbt takes in one command; ask for less")
+        parts = {
+            f"DBT_IMPACT_QUESTIONS_{number}": text[start : start + _LONGEST_PART]
+            for number, start in enumerate(range(0, len(text), _LONGEST_PART))
+        }
+        arguments = ["--args", json.dumps({"parts": len(parts)})]
+        result = self._quietly("run-operation", f"{PACKAGE}.{name}", *arguments, **parts)
         lines = result.stdout.split("\n")
         if result.returncode:
             print(*(line for line in lines if not line.startswith("{")), sep="\n")
@@ -100,14 +101,18 @@ class Dbt:
         lines = result.stdout.split("\n")
         return None if result.returncode else sum(line.startswith("{") for line in lines)
 
-    def _quietly(self, *command: str) -> subprocess.CompletedProcess[str]:
+    def _quietly(self, *command: str, **variables: str) -> subprocess.CompletedProcess[str]:
         # A new manifest would have no compiled SQL, and must not replace the one that has.
         arguments = [self.executable, "--quiet", "--no-write-json", *command, *self.options]
-        environment = os.environ | {
-            "PYTHONUTF8": "1",
-            "DBT_LOG_FORMAT": "text",
-            "DBT_PRINT": "true",
-        }
+        environment = (
+            os.environ
+            | variables
+            | {
+                "PYTHONUTF8": "1",
+                "DBT_LOG_FORMAT": "text",
+                "DBT_PRINT": "true",
+            }
+        )
         return subprocess.run(
             arguments, stdout=subprocess.PIPE, encoding="utf-8", env=environment, check=False
         )

@@ -61,7 +61,7 @@ def run(args: Namespace) -> int:
     with redirect_stdout(sys.stderr):
         branch = _compile(dbt, state, folder, args.project_dir, settings.seed.stem)
         verdicts = compare(production, branch, common.engine_of(branch, args), args.project_dir)
-        (answer,) = dbt.operation("review_changes", question(verdicts, args.fail_on))
+        (answer,) = dbt.operation("review_changes", [question(verdicts, args.fail_on)])
         result = review(verdicts, answer, branch, args.fail_on, args.allow)
         has_selector = bool(result["rebuild_selector"])
         result["state_modified_count"] = dbt.count_modified(state) if has_selector else None

@@ -48,6 +48,8 @@ class Verdict:
     leaves_table: bool = False
     #: Whether a var could change it in a way that the compiled SQL does not show.
     hides_vars: bool = False
+    #: For a large seed, the digest of its file, which only the registry can compare.
+    file_digest: str | None = None
     #: Whether it must be built again although none of its data changes.
     needs_build: bool = False
     #: The declared keys without which its rows would not be known to stay.

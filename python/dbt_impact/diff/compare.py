@@ -3,29 +3,24 @@
 from __future__ import annotations
 
 import ast
-import re
+from dataclasses import replace
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-from dbt_impact.diff import failures, listing, others, settings
-from dbt_impact.diff.changes import Finding, Verdict, file_of, verdict_on
+from dbt_impact.diff import failures, hooks, listing, others, settings
+from dbt_impact.diff.changes import GONE, Finding, Verdict, file_of, verdict_on
 from dbt_impact.diff.forms import Numbers
-from dbt_impact.diff.sql import Side, SqlComparison
+from dbt_impact.diff.sides import Side, sides, uses_vars
+from dbt_impact.diff.sql import SqlComparison
 from dbt_impact.diff.states import State, check_comparable, read_from_production, share_columns
-from dbt_impact.jinja.templates import code_behind
 from dbt_impact.lineage.outputs import REBUILT_WHOLE
 from dbt_impact.project.artifacts import Asset, Project
+from dbt_impact.project.seeds import is_large_seed, seed_digest
 from dbt_impact.sql.dialects import Engine
 from dbt_impact.sql.relation import Key, asset_relation
 
 #: A new model's SQL is compared with that of so many removed ones, to see if it is one of them.
 MOST_CANDIDATES = 10
-
-_OF_THE_RUN = re.compile(
-    r"\btarget\s*(\.(?!type\b)|\[)|\bthis\.|\b(env_var|run_started_at|datetime|flags|invocation_\w+)\b"
-    r"|columns_in_(relation|query)|get_relation"
-)
-_VAR = re.compile(r"\bvar\s*\(")
 
 
 def compare(old: Project, new: Project, engine: Engine, project_dir: Path) -> list[Verdict]:
@@ -40,6 +35,13 @@ class _Comparison:
         self.numbers = Numbers()
         self.verdicts: dict[str, Verdict] = {}
         self.removed = {k: each for k, each in self.old.assets.items() if k not in self.new.assets}
+        namers = zip(settings.namers(self.old), settings.namers(self.new), strict=True)
+        self.namers_differ = [before != after for before, after in namers]
+        self.elsewhere = {
+            key: self.removed.pop(key)
+            for key, each in list(self.removed.items())
+            if _is_left_to_target(each, new)
+        }
         # These four have the branch's ids.
         self.judged: set[str] = set()
         #: The assets that differ in any way, and all that come after them.
@@ -52,18 +54,20 @@ class _Comparison:
     def run(self) -> list[Verdict]:
         assets = self.new.assets
         parents = {key: [e for e in each.parents if e in assets] for key, each in assets.items()}
-        filled = others.filled_by_other_hooks(self.old, self.new)
+        by_hooks, by_vars_of_hooks = hooks.reached_by_hooks(self.old, self.new)
         for key in TopologicalSorter(parents).static_order():
             verdict = self._judge(assets[key])
-            if key in filled:
+            if key in by_hooks | by_vars_of_hooks and key in self.old.assets:
                 verdict = verdict or verdict_on(assets[key], key, self.old.project)
-                verdict.add(
-                    Finding("unknown", detail="A hook writes to it, and hooks have changed.")
-                )
+                verdict.hides_vars |= key in by_vars_of_hooks
+                if key in by_hooks:
+                    detail = "Hooks have changed, and one writes to it or makes what it uses."
+                    verdict.add(Finding("unknown", detail=detail))
             self.judged.add(key)
             if verdict:
                 self.verdicts[key] = verdict
-            if verdict or self.touched.intersection(parents[key]):
+            is_only_doubted = verdict and verdict.file_digest and not verdict.findings
+            if (verdict and not is_only_doubted) or self.touched.intersection(parents[key]):
                 self.touched.add(key)
             if (verdict and verdict.changes_data) or self.tainted.intersection(parents[key]):
                 self.tainted.add(key)
@@ -71,6 +75,9 @@ class _Comparison:
             self.verdicts[key] = verdict = verdict_on(asset, None, self.old.project)
             verdict.add(Finding("removed"))
             verdict.leaves_table = True
+        for key, asset in self.elsewhere.items():
+            self.verdicts[key] = self._judge_elsewhere(asset)
+        failures.add_readers_of_unstored_columns(self.verdicts, self.new)
         failures.add_readers_of_old_tables(self.verdicts, self.old, self.new)
         return [*self.verdicts.values(), *others.verdicts(self.old, self.new, self.verdicts)]
 
@@ -78,19 +85,22 @@ class _Comparison:
         old = self.old.assets.get(new.id) or self._renamed_from(new)
         if old is None:
             verdict = verdict_on(new, new.id, self.new.project)
-            verdict.add(Finding("added"))
-            verdict.failure = failures.of_model(None, Side(self.new, new)) if new.is_query else None
+            if not _is_left_to_target(new, self.old.project):
+                verdict.add(Finding("added"))
+            if new.is_query:
+                side = Side(self.new, new)
+                verdict.failure = failures.of_model(None, side) or failures.of_contract(None, side)
             return verdict
 
         verdict = verdict_on(old, new.id, self.old.project)
         verdict.file = file_of(new.node, self.new.project)
-        moved = settings.moved(old, new)
+        moved = settings.moved(old, new) or settings.moved_by_macro(old, new, self.namers_differ)
         if old.id != new.id:
             verdict.add(Finding("renamed", new_name=new.name))
         if moved:
             verdict.add(moved)
-            verdict.leaves_table = True
-            if old.is_query and old.materialized not in REBUILT_WHOLE:
+            verdict.leaves_table = moved.change in GONE
+            if verdict.leaves_table and old.is_query and old.materialized not in REBUILT_WHOLE:
                 verdict.add(Finding("rows", detail="Its new table starts without the old rows."))
         verdict.needs_build = old.materialized != new.materialized
         if new.node["resource_type"] == "source":
@@ -99,16 +109,36 @@ class _Comparison:
             is_same_dbt = self.old.project.dbt_version == self.new.project.dbt_version
             for finding in settings.config_findings(old, new, is_same_dbt):
                 verdict.add(finding)
-            if settings.builders(self.old, old) != settings.builders(self.new, new):
+            builders = settings.builders(self.new, new)
+            verdict.hides_vars = uses_vars(builders)
+            if settings.builders(self.old, old) != builders:
                 detail = "A hook, a header or a macro that stores it has changed."
                 verdict.add(Finding("unknown", detail=detail))
         differs = others.is_described_otherwise(old.node, new.node)
         if new.node["resource_type"] == "seed":
             self._judge_seed(old, new, verdict)
         elif new.is_query and not new.is_imported:
-            differs |= self._judge_model(Side(self.old, old), Side(self.new, new), verdict)
+            pair = sides(self.old, old, self.new, new)
+            differs |= self._judge_model(*pair, verdict)
+            if differs or settings.has_contract(old) != settings.has_contract(new):
+                verdict.failure = verdict.failure or failures.of_contract(*pair)
         is_news = verdict.findings or verdict.failure or verdict.hides_vars or verdict.needs_build
-        return verdict if differs or is_news else None
+        return verdict if differs or is_news or verdict.file_digest else None
+
+    def _judge_elsewhere(self, old: Asset) -> Verdict:
+        """A node that only production's target enables, and so has no compiled SQL here."""
+        verdict = verdict_on(old, old.id, self.old.project)
+        template = self.new.project.disabled[old.id].get("raw_code") or ""
+        is_same = self.old.recipe(old.node.get("raw_code") or "") == self.new.recipe(template)
+        if (
+            not is_same
+            or self.reshaped.intersection(old.parents)
+            or self.removed.keys() & old.parents
+        ):
+            verdict.add(
+                Finding("unknown", detail="This target disables it, so it is not compiled.")
+            )
+        return verdict
 
     def _renamed_from(self, new: Asset) -> Asset | None:
         """The removed asset that this new one is, by its table, its file or what its SQL gives."""
@@ -141,20 +171,22 @@ class _Comparison:
         trial = verdict_on(old, new.id, self.old.project)
         if old.compiled_sql is None or old.is_python:
             return False
-        self._compare_sql(Side(self.old, old), Side(self.new, new), trial)
+        self._compare_sql(*sides(self.old, old, self.new, new), trial, [])
         return not trial.changes_data
 
     def _judge_seed(self, old: Asset, new: Asset, verdict: Verdict) -> None:
-        checksum = new.node.get("checksum") or {}
-        if checksum.get("name") == "path":
-            detail = "It is too large for dbt to keep a checksum, so it may have changed."
-            verdict.add(Finding("unknown", detail=detail))
-        elif checksum != (old.node.get("checksum") or {}):
-            verdict.add(Finding("rows", detail="Its file has changed."))
+        names = [each.name for each in self.new.tracer.trace(new).fields]
+        if is_large_seed(old) and is_large_seed(new):
+            built = old.built_columns or names
+            if list(map(str.lower, built)) == list(map(str.lower, names)):
+                verdict.file_digest = seed_digest(new, self.new.tracer.project_dir)
+            is_same = verdict.file_digest is not None
         else:
-            fields = self.new.tracer.trace(new).fields
-            self.old.project.catalog.columns[old.id] = [each.name for each in fields]
+            is_same = old.node.get("checksum") == new.node.get("checksum")
+        if is_same:
+            self.old.project.catalog.columns[old.id] = names
             return
+        verdict.add(Finding("rows", detail="Its file has changed."))
         if old.built_columns is None:
             self.old.tracer.settle(old.id, asset_relation(old.id, old.name, None))
         before, after = self._columns(old, new)
@@ -167,28 +199,32 @@ class _Comparison:
     def _judge_model(self, old: Side, new: Side, verdict: Verdict) -> bool:
         """Add what its code changes. Return whether that, or anything behind it, differs at all."""
         reshaped = self._reshaped_tables(new.model)
-        is_same_recipe = old.recipe == new.recipe
+        is_same_recipe = (old.recipe, old.surroundings) == (new.recipe, new.surroundings)
         if new.model.is_python or old.model.is_python or new.model.compiled_sql is None:
-            is_same = is_same_recipe or _is_same_python(old.source.template, new.source.template)
+            is_same = is_same_recipe or (
+                old.surroundings == new.surroundings
+                and _is_same_python(old.source.template, new.source.template)
+            )
             if reshaped or not is_same:
                 self._give_up(old.model, new.model, verdict, "It is no SQL that can be compared.")
             return not is_same_recipe
 
         is_same_sql = old.steady(old.model.compiled_sql or "") == new.steady(new.model.compiled_sql)
+        verdict.hides_vars |= new.hides_vars
         if is_same_recipe and is_same_sql and not reshaped:
-            verdict.hides_vars = _uses_vars(new) and _hides_vars(new)
             return False
         if (
             is_same_recipe
             and not is_same_sql
-            and (old.model.compiled_sql is None or _depends_on_run(new))
+            and (old.model.compiled_sql is None or new.depends_on_run)
         ):
             # Only a var can be the branch's doing, so both states go by one of the two texts.
             first, second = (new, old) if old.model.compiled_sql is None else (old, new)
             for key in ("compiled_code", "extra_ctes"):
                 second.model.node[key] = first.model.node.get(key)
-            old, new = Side(self.old, old.model), Side(self.new, new.model)
-            verdict.hides_vars, is_same_sql = _uses_vars(new), True
+            old, new = sides(self.old, old.model, self.new, new.model)
+            verdict.hides_vars |= uses_vars(new.recipe)
+            is_same_sql = True
             if not reshaped:
                 return False
         if old.model.compiled_sql is None:
@@ -198,7 +234,6 @@ class _Comparison:
             return True
 
         verdict.is_edited = bool(verdict.findings) or not (is_same_recipe and is_same_sql)
-        verdict.hides_vars |= _uses_vars(new) and _hides_vars(new)
         self._judge_sql(old, new, verdict, reshaped)
         return True
 
@@ -211,13 +246,13 @@ class _Comparison:
         before, _ = self._columns(old.model, new.model)
         verdict.failure = failures.of_model(old, new)
         if not listing.adapt(old, new, reshaped, verdict):
-            self._compare_sql(old, new, verdict)
+            self._compare_sql(old, new, verdict, reshaped)
         if old.hidden != new.hidden:
             verdict.add(
                 Finding("unknown", detail="Jinja has changed that this compile did not run.")
             )
         failures.add_hidden_readers(old, new, reshaped, verdict)
-        failures.add_storage_findings(new.model, self.new.tracer.trace(new.model), verdict)
+        failures.add_storage_findings(new.model, verdict)
 
         for finding in verdict.findings:
             if finding.change == "renamed" and finding.column and finding.new_name:
@@ -230,14 +265,14 @@ class _Comparison:
             # What it gives depends on how it is repaired.
             verdict.findings.clear()
 
-    def _compare_sql(self, old: Side, new: Side, verdict: Verdict) -> None:
+    def _compare_sql(self, old: Side, new: Side, verdict: Verdict, reshaped: list[Asset]) -> None:
         def holds(key: Key) -> bool:
             return not any(each.asset in self.tainted for each in key.guards)
 
         self._prepare(old.model)
         for side in (old, new):
             side.state.tracer.trace(side.model)
-        SqlComparison(old, new, self.numbers, holds).add_to(verdict)
+        SqlComparison(old, new, self.numbers, holds, bool(reshaped)).add_to(verdict)
 
     def _give_up(self, old: Asset, new: Asset, verdict: Verdict, reason: str | None) -> None:
         """Its columns are no longer known, so no reader is judged by those that the catalog has."""
@@ -277,20 +312,10 @@ class _Comparison:
         return [each for each in assets if each.id in named or each.id in model.parents]
 
 
-def _uses_vars(side: Side) -> bool:
-    return any(map(_VAR.search, side.recipe))
-
-
-def _hides_vars(side: Side) -> bool:
-    """Whether a var is used in a part that some compiles leave out."""
-    template = side.source.template
-    tags = (code_behind(tag, template) for tags in side.variants.unrun.values() for tag in tags)
-    conditions = {each for run in side.variants.sql for each in run}
-    return any(map(_VAR.search, (*side.hidden, *side.state.recipe(*tags), *conditions)))
-
-
-def _depends_on_run(side: Side) -> bool:
-    return bool(side.hidden) or any(map(_OF_THE_RUN.search, side.recipe))
+def _is_left_to_target(asset: Asset, other: Project) -> bool:
+    """Whether the other state lacks the asset only because its target disables it."""
+    node = other.disabled.get(asset.id)
+    return bool(node and settings.follows_target("enabled", asset, replace(asset, node=node)))
 
 
 def _is_same_python(before: str, after: str) -> bool:

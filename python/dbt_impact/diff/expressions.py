@@ -18,6 +18,8 @@ MAX_STEPS = 2_000_000
 
 _ORDER_BLIND = (exp.Sum, exp.Count, exp.Min, exp.Max, exp.Avg)
 _SYMMETRIC = (exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ)
+# The text that these hold is keywords and names, whose case means nothing.
+_OF_WORDS = (exp.Anonymous, exp.Var, exp.WindowSpec, exp.Window, exp.Trim)
 _MIRRORED: dict[type[exp.Expr], str] = {exp.GT: "lt", exp.GTE: "lte"}
 
 
@@ -39,6 +41,9 @@ class Context:
     ambiguous: dict[str, int | None] = field(default_factory=dict)
     #: The numbers of all its items and clauses.
     seen: set[int] = field(default_factory=set)
+    #: The names of its CTEs, and the names in FROM that are neither one of those nor a table's.
+    ctes: set[str] = field(default_factory=set)
+    strangers: set[str] = field(default_factory=set)
     steps: int = 0
 
     def noted(self, value: Value, node: exp.Expr) -> Value:
@@ -131,10 +136,11 @@ class Scope:
                 if isinstance(each, exp.Expr):
                     parts.append(scope.value(each))
                 else:
-                    is_word = isinstance(node, (exp.Anonymous, exp.Var)) and isinstance(each, str)
+                    is_word = isinstance(node, _OF_WORDS) and isinstance(each, str)
                     parts.append(each.lower() if is_word else each)
         if isinstance(node, exp.Identifier):
-            parts = [node.key, self.context.engine.fold(node)]
+            is_window = isinstance(node.parent, exp.Window)
+            parts = [node.key, node.name.lower() if is_window else self.context.engine.fold(node)]
         parts += map(scope.value, node.meta_get(DROPPED) or ())
         return self.context.numbers.of(*parts, *self._also_read(node))
 
@@ -162,6 +168,11 @@ class Scope:
     def _column(self, node: exp.Column) -> Value:
         names = [each.name.lower() for each in node.parts]
         found = self._meanings(names, node)
+        engine = self.context.engine
+        # The table may have another column whose name differs only by case.
+        may_have_twin = engine.case_sensitive and not (len(found) == 1 and self.listed(names[-1]))
+        if may_have_twin and engine.fold(node.this) != engine.fold(exp.Identifier(this=node.name)):
+            return self.context.numbers.of("spelt", *found, node.name)
         if len(found) == 1:
             return found[0]
         return self.context.numbers.of("name", *found, None if found else tuple(names))

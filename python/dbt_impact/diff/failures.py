@@ -6,15 +6,16 @@ import re
 
 from dbt_impact.diff.changes import GONE, Failure, Finding, Verdict, verdict_on
 from dbt_impact.diff.settings import ROW_SETTINGS, has_contract
-from dbt_impact.diff.sql import Side
+from dbt_impact.diff.sides import Side
 from dbt_impact.diff.states import State
 from dbt_impact.lineage.edges import ModelLineage
 from dbt_impact.lineage.hidden_edges import JINJA_QUERY
+from dbt_impact.lineage.materializations import NAMING_CONFIGS
 from dbt_impact.lineage.outputs import REBUILT_WHOLE
 from dbt_impact.lineage.readings import UNCOMPILED_BRANCH
 from dbt_impact.project.artifacts import Asset
-from dbt_impact.sql.relation import Relation
 
+_INDEX = re.compile(r"\bcreate\s+(unique\s+)?index\b|\bprimary\s+key\b", re.I)
 _NO_SUCH_COLUMN = re.compile(r"no table in scope has the column (.*)")
 
 
@@ -64,12 +65,12 @@ def add_hidden_readers(old: Side, new: Side, reshaped: list[Asset], verdict: Ver
                 verdict.add(Finding("unknown", detail=detail))
 
 
-def add_storage_findings(model: Asset, relation: Relation, verdict: Verdict) -> None:
-    """What other columns do to a table that is kept between runs, or that has a contract."""
+def add_storage_findings(model: Asset, verdict: Verdict) -> None:
+    """What other columns do to a table that is kept between runs, or whose config names them."""
     changed = {each.column: each.change for each in verdict.findings if each.column}
     if model.materialized not in REBUILT_WHOLE and changed:
         config = model.config
-        keys = set(re.findall(r"[\w$]+", str([config.get(key) for key in ROW_SETTINGS]).lower()))
+        keys = _words([config.get(key) for key in ROW_SETTINGS])
         if keys.intersection(changed) or config.get("check_cols") == "all":
             verdict.add(Finding("rows", detail="It stores its rows by a column that changes."))
     if verdict.failure:
@@ -81,12 +82,63 @@ def add_storage_findings(model: Asset, relation: Relation, verdict: Verdict) -> 
         if model.materialized == "incremental":
             reason = f"Its table's columns differ in {column}, so it needs --full-refresh."
             verdict.failure = Failure(reason, column=column)
-    if has_contract(model) and changed and not relation.unlisted:
-        promised = {name.lower().strip('"`') for name in model.node.get("columns") or ()}
-        for column in sorted(promised.symmetric_difference(relation.by_name))[:1]:
-            verdict.failure = Failure(
-                f"Its SQL and its contract differ in {column}.", column=column
-            )
+    if model.materialized not in ("view", "ephemeral"):
+        indexes = [each for each in model.hooks("post") if _INDEX.search(each)]
+        named = _words([*indexes, *(_columns_of(model.config.get(key)) for key in NAMING_CONFIGS)])
+        for column in sorted(named.intersection(k for k, e in changed.items() if e in GONE))[:1]:
+            verdict.failure = Failure(f"Its config names {column}, which is gone.", column=column)
+
+
+def _columns_of(setting: object) -> object:
+    if isinstance(setting, dict):
+        return [setting.get("field"), setting.get("columns")]
+    return list(map(_columns_of, setting)) if isinstance(setting, list) else setting
+
+
+def _words(settings: list[object]) -> set[str]:
+    return set(re.findall(r"[\w$]+", str(settings).lower()))
+
+
+def of_contract(old: Side | None, new: Side) -> Failure | None:
+    """The failure of a model whose SQL and enforced contract no longer have the same columns."""
+
+    def disputed(side: Side | None) -> set[str]:
+        if side is None or not has_contract(side.model):
+            return set()
+        relation = side.state.tracer.trace(side.model)
+        listed = side.model.node.get("columns") or ()
+        promised = {name.lower().split(".")[0].strip('"`') for name in listed}
+        is_known = not relation.unlisted and not side.state.tracer.models[side.model.id].reason
+        return promised.symmetric_difference(relation.by_name) if is_known else set()
+
+    column = min(disputed(new) and disputed(new) - disputed(old), default=None)
+    return (
+        Failure(f"Its SQL and its contract differ in {column}.", column=column) if column else None
+    )
+
+
+def add_readers_of_unstored_columns(verdicts: dict[str, Verdict], new: State) -> None:
+    """By default, an incremental table gets a new column only from a full refresh."""
+    lacking: dict[tuple[str, str | None], str] = {
+        (key, each.column): verdict.name
+        for key, verdict in verdicts.items()
+        if (model := new.assets.get(key)) and model.materialized == "incremental"
+        if (model.config.get("on_schema_change") or "ignore") == "ignore"
+        for each in verdict.findings
+        if each.change == "added" and each.column
+    }
+    # The verdicts are in the order of the graph.
+    for key, verdict in verdicts.items() if lacking else ():
+        lineage = new.tracer.models.get(key) or ModelLineage()
+        for edge, clauses in lineage.edges.items():
+            if not (table := lacking.get((edge.source, edge.source_column))):
+                continue
+            if clauses == {"star"}:
+                lacking[key, edge.target_column] = table
+                continue
+            reason = f"It names {edge.source_column}, which {table} lacks until a --full-refresh."
+            line = lineage.named_at.get(edge[:2])
+            verdict.failure = verdict.failure or Failure(reason, line, edge.source_column)
 
 
 def add_readers_of_old_tables(verdicts: dict[str, Verdict], old: State, new: State) -> None:

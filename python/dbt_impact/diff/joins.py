@@ -76,6 +76,8 @@ def _item(node: exp.Expr, scope: Scope) -> tuple[str, Form]:
         label = label or path[-1].lower()
         form = scope.ctes.get(path[0].lower()) if len(path) == 1 else None
         form = form or context.find_table(path)
+        if not form and len(path) == 1:
+            context.strangers.add(path[0].lower())
         # A name that is no table may be a column's array, as in Redshift.
         held = scope.value(exp.column(*path[::-1])) if not form and len(path) == 2 else None
         origin = numbers.of("outside", tuple(map(context.steady, path)), held)

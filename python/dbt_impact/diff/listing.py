@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 
 from dbt_impact.diff.changes import Finding, Verdict
-from dbt_impact.diff.sql import Side
+from dbt_impact.diff.sides import Side
 from dbt_impact.lineage.edges import VANISHES
 from dbt_impact.project.artifacts import Asset
 from dbt_impact.sql.relation import NOTHING, Field, asset_relation

@@ -1,4 +1,4 @@
-"""Compares the nodes that have no table, and the hooks that belong to no one table."""
+"""Compares the nodes that have no table: exposures, functions and the semantic layer."""
 
 from __future__ import annotations
 
@@ -9,8 +9,7 @@ from typing import Any
 
 from dbt_impact.diff.changes import GONE, Failure, Finding, Verdict, file_of
 from dbt_impact.diff.states import State
-from dbt_impact.project.artifacts import PACKAGE, Json
-from dbt_impact.project.fingerprint import data_hooks, may_change_data
+from dbt_impact.project.artifacts import Json
 
 _FIELDS = ("measures", "dimensions", "entities")
 _DEFINING = ("type", "type_params", "filter", "query_params", "defaults", "primary_entity")
@@ -29,24 +28,6 @@ def is_described_otherwise(old: Json, new: Json) -> bool:
         return [parents, settings, node.get("checksum"), *(node.get(key) for key in _DESCRIBING)]
 
     return facts(old) != facts(new)
-
-
-def filled_by_other_hooks(old: State, new: State) -> set[str]:
-    """The tables that hooks write to, if any hook that could do so has changed."""
-
-    def recipes(state: State) -> set[str]:
-        own = (
-            e.get("raw_code") or ""
-            for e in state.project.operations
-            if e["package_name"] != PACKAGE
-        )
-        of_models = (hook for each in state.assets.values() for hook in data_hooks(each))
-        return set(state.recipe(*filter(may_change_data, own), *set(of_models)))
-
-    if recipes(old) == recipes(new):
-        return set()
-    hooks = (each.tracer.around.hooks for each in (old, new))
-    return {key for each in hooks for key in (*each.written, *each.filled)}
 
 
 def verdicts(old: State, new: State, on_assets: Mapping[str, Verdict]) -> Iterator[Verdict]:

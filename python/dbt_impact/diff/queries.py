@@ -49,6 +49,7 @@ def _with(clause: exp.Expr, outer: Scope) -> Scope:
     scope = replace(outer.inner(), ctes=dict(outer.ctes))
     for cte in clause.expressions:
         name = cte.alias.lower()
+        scope.context.ctes.add(name)
         if cte.args.get("scalar") or cte.args.get("key_expressions"):
             raise Unresolved("a CTE cannot be compared")
         may_recurse = (
@@ -136,6 +137,8 @@ def _select(node: exp.Select, outer: Scope) -> Form:
         form = _grouped(group, node, form, scope)
     elif any(map(_aggregates, (*node.expressions, *arguments(node, "having")))):
         form = replace(form, rows=numbers.of("total", form.rows))
+    elif may_aggregate := _unknown_calls(node):
+        form = replace(form, rows=numbers.of("total or not", form.rows, may_aggregate))
     scope = replace(scope, column_wins=False)
     form = _filtered(node, form, scope, "having", "qualify")
 
@@ -209,6 +212,18 @@ def _aggregates(node: exp.Expr) -> bool:
         if isinstance(each, exp.AggFunc) and not is_windowed:
             return True
     return False
+
+
+def _unknown_calls(select: exp.Select) -> frozenset[str]:
+    """The functions that sqlglot does not know, unless a bare column shows none to aggregate."""
+    stops = (exp.Anonymous, exp.Query, exp.Window)
+    nodes = [
+        e for item in select.expressions for e in item.walk(prune=lambda n: isinstance(n, stops))
+    ]
+    if any(isinstance(each, (exp.Column, exp.Star, exp.Window)) for each in nodes):
+        return frozenset()
+    calls = (each for each in nodes if isinstance(each, exp.Anonymous) and each.expressions)
+    return frozenset(each.name.lower() for each in calls)
 
 
 def _grouped(group: exp.Expr, select: exp.Select, form: Form, scope: Scope) -> Form:

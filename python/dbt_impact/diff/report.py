@@ -72,9 +72,10 @@ def verdict(review: Json) -> str:
         )
     else:
         said = f"{broken} would break. " if broken else ""
-        said += f"{_count(consumers, 'consumer')} and {_count(models, 'model')} affected."
+        readers = _count(consumers, "consumer") if consumers else "no known consumer"
+        said += f"It affects {readers} and {_count(models, 'model')}."
     gate = "" if not review["fail_on"] else "Blocked: " if review["failing"] else "Passed: "
-    return gate + said + ("" if review["complete"] else " Not complete.")
+    return gate + said + ("" if review["complete"] else " The answer is not complete.")
 
 
 def _sections(review: Json, most: int) -> Iterator[Section]:
@@ -182,6 +183,8 @@ def _models(models: list[Json], most: int) -> Iterator[Line]:
 def _trust(review: Json) -> Iterator[Line]:
     for warning in review["warnings"]:
         yield [Quoted(warning)]
+    if any(each["change"] == "type" for each in review["changes"]):
+        yield ["A new type can also stop a reader from running. Only a build shows that."]
     for key in review["assumed_unique"]:
         columns = f"{key['name']} ({', '.join(key['columns'])})"
         yield ["This relies on ", Quoted(columns), " being unique, as the project declares."]

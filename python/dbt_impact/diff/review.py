@@ -14,7 +14,7 @@ _FROM_REGISTRY = ("registry", "refreshed_at", "parsed_on", "coverage", "gaps", "
 
 
 def question(verdicts: Sequence[Verdict], fail_on: str | None) -> Json:
-    """The arguments of the macro `review_changes`."""
+    """What is put to the macro `review_changes`."""
     changes = [[each.asset_id, *entry] for each in verdicts for entry in _entries(each)]
     edited = {key for each in verdicts for key in (each.asset_id, each.new_id) if key}
     return {"changes": changes, "edited": sorted(edited), "fail_on": fail_on}
@@ -36,6 +36,7 @@ def _entries(verdict: Verdict) -> Iterator[tuple[str, list[str]]]:
     yield from [("gone", [])] if verdict.leaves_table else []
     yield from [("fails", [])] if verdict.failure else []
     yield from [("unknown_var", [])] if verdict.hides_vars and "unknown" not in whole else []
+    yield from [("other_file", [verdict.file_digest])] if verdict.file_digest else []
 
 
 def review(
@@ -46,9 +47,12 @@ def review(
     allow: Sequence[str],
 ) -> Json:
     for each in verdicts:
-        if each.hides_vars and each.asset_id not in answer["same_vars"]:
+        if each.hides_vars and each.asset_id not in answer["unchanged"]:
             detail = "A var that it uses is not as production's registry has it."
             each.add(Finding("unknown", detail=detail))
+        if each.file_digest and each.asset_id not in answer["unchanged"]:
+            detail = "Its file is not the one that production's last parse saw."
+            each.add(Finding("rows", detail=detail))
     changes = [_change(each, f) for each in verdicts for f in each.findings if _is_listed(each, f)]
     affected = _affected(verdicts, answer)
     ids = {each["asset_id"] for each in affected}

@@ -9,6 +9,7 @@ from typing import Any
 from dbt_impact.diff.changes import Finding
 from dbt_impact.diff.states import State
 from dbt_impact.jinja.tags import tags_in
+from dbt_impact.jinja.text import flat
 from dbt_impact.lineage.model import header_of
 from dbt_impact.lineage.outputs import REBUILT_WHOLE
 from dbt_impact.project.artifacts import Asset
@@ -32,6 +33,31 @@ ROW_SETTINGS = {
     *("lookback", "begin", "on_schema_change"),
 }
 _OF_THE_RUN = re.compile(r"\btarget\b|\benv_var\b")
+
+
+def namers(state: State) -> list[list[str]]:
+    """The project's own macros that give a table its name, and those that give it its place."""
+    return [
+        state.recipe(*(text for e in parts for text in state.macros.named(f"generate_{e}_name")))
+        for parts in (["alias"], ["schema", "database"])
+    ]
+
+
+def moved_by_macro(old: Asset, new: Asset, differ: list[bool]) -> Finding | None:
+    """`differ` says which of the `namers` the branch has changed."""
+    if old.node["resource_type"] == "source" or "ephemeral" in (old.materialized, new.materialized):
+        return None
+    if differ[0] and old.path[-1].lower() != new.path[-1].lower():
+        return Finding("renamed", new_name=new.path[-1], detail="Its table gets another name.")
+    if differ[1] and old.path[:-1] != new.path[:-1]:
+        return Finding("unknown", detail="The macro that picks its schema or database has changed.")
+    return None
+
+
+def follows_target(key: str, old: Asset, new: Asset) -> bool:
+    """Whether a setting is written alike in both states, and depends on where dbt runs."""
+    written = _as_written(key, new)
+    return _as_written(key, old) == written and bool(_OF_THE_RUN.search(written))
 
 
 def moved(old: Asset, new: Asset) -> Finding | None:
@@ -78,6 +104,14 @@ def config_findings(old: Asset, new: Asset, is_same_dbt: bool) -> Iterator[Findi
     is_rebuilt = {old.materialized, new.materialized} <= REBUILT_WHOLE
     if not is_rebuilt and _differs("materialized", old, new):
         yield Finding("rows", detail=f"It is now materialized as {new.materialized}.")
+    elif _OF_THE_RUN.search(_as_written("materialized", new)) and _differs(
+        "materialized", old, new
+    ):
+        yield Finding("unknown", detail="Its materialization in production may be another.")
+    if _differs("enabled", old, new):
+        yield Finding("unknown", detail="It may now be disabled in production.")
+    if not is_rebuilt and new.config.get("full_refresh") and _differs("full_refresh", old, new):
+        yield Finding("rows", detail="Each run now discards its old rows.")
     # Another release of dbt has other defaults, and they are no change of the branch.
     keys = (
         old.config.keys() | new.config.keys()
@@ -119,16 +153,17 @@ def builders(state: State, asset: Asset) -> list[str]:
     ]
     names = names[2:] if asset.materialized in REBUILT_WHOLE else names
     macros = (text for name in names for text in state.macros.named(name))
-    return state.recipe(*data_hooks(asset), header_of(asset), *macros)
+    return list(map(flat, state.recipe(*data_hooks(asset), header_of(asset), *macros)))
 
 
 def _differs(key: str, old: Asset, new: Asset) -> bool:
     """Whether the branch has changed a setting, and not just the target or the environment."""
     before, after = (_plain(each.config.get(key)) for each in (old, new))
-    if before == after:
-        return False
+    if before != after:
+        return not follows_target(key, old, new)
+    # This target gives the same value, and production's may not.
     written = [_as_written(key, each) for each in (old, new)]
-    return written[0] != written[1] or not _OF_THE_RUN.search(written[0])
+    return written[0] != written[1] and bool(_OF_THE_RUN.search(written[1]))
 
 
 def _plain(value: Any) -> Any:

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 
 from sqlglot.errors import TokenError
 
@@ -15,67 +12,15 @@ from dbt_impact.diff.expressions import Context, Scope
 from dbt_impact.diff.forms import Column, Form, Numbers, Unlisted, Value
 from dbt_impact.diff.joins import renamed
 from dbt_impact.diff.queries import WouldFail, read_query
+from dbt_impact.diff.sides import Side
 from dbt_impact.diff.states import State
 from dbt_impact.errors import Unresolved
-from dbt_impact.jinja import templates
-from dbt_impact.jinja.variants import Variants
 from dbt_impact.lineage.model import ModelTracer
-from dbt_impact.lineage.source import ModelSource
 from dbt_impact.project.artifacts import Asset
-from dbt_impact.project.uses import digest
 from dbt_impact.sql.relation import Key
 from dbt_impact.sql.sites import Sites
 from dbt_impact.sql.syntax import parse
 from dbt_impact.sql.understood import require_understood
-
-_CLOCK = re.compile(r"\brun_started_at\b|\bdatetime\b")
-
-
-@dataclass
-class Side:
-    """A model in one state."""
-
-    state: State
-    model: Asset
-    #: For each function that stands in for a tag, the names that the tag could write.
-    stand_ins: dict[str, set[str]] = field(default_factory=dict)
-
-    @cached_property
-    def source(self) -> ModelSource:
-        return self.state.source(self.model)
-
-    @cached_property
-    def recipe(self) -> list[str]:
-        return self.state.recipe(self.source.template)
-
-    @cached_property
-    def variants(self) -> Variants:
-        """Its SQL on each kind of run, which is the same whichever of them was compiled."""
-        with suppress(Unresolved):
-            return self.source.variants(self._stand_in)
-        return Variants()
-
-    @cached_property
-    def hidden(self) -> list[str]:
-        """The text of what it may run and no variant shows, such as a query or a macro's branch."""
-        unrun = self.variants.unrun.items()
-        statements = {branch: [e for e in tags if e.startswith("{%")] for branch, tags in unrun}
-        found = templates.hidden_sql(self.source.template, self.state.macros, "", statements)
-        return sorted({" ".join(each.split()) for each in found.branches + found.queries})
-
-    @cached_property
-    def has_clock(self) -> bool:
-        return any(map(_CLOCK.search, self.recipe))
-
-    def steady(self, text: str) -> str:
-        return self.state.steady(text, self.model, self.has_clock)
-
-    def _stand_in(self, tag: str) -> str:
-        code = templates.code_behind(tag, self.source.template)
-        recipe = self.state.recipe(code)
-        name = "tag_" + digest("".join("".join(recipe).split()))[:12]
-        self.stand_ins[name] = {word for _, word in templates.names_in(templates.sql_in(recipe))}
-        return f"{name}()"
 
 
 @dataclass
@@ -94,15 +39,16 @@ class SqlComparison:
     numbers: Numbers
     #: Whether a key may be relied on, which one is not if the branch changes its table.
     holds: Callable[[Key], bool]
+    #: Whether a table that it reads has other columns, so that the same SQL may give other data.
+    reads_reshaped: bool
 
     def add_to(self, verdict: Verdict) -> None:
         for before, after, is_partial in self._pairs():
             try:
                 old, new = self._read(self.old, before), self._read_new(after, verdict)
             except (Unresolved, RecursionError, AssertionError) as error:
-                if not verdict.is_edited or self._tokens(self.old, before) != self._tokens(
-                    self.new, after
-                ):
+                is_same = self._tokens(self.old, before) == self._tokens(self.new, after)
+                if self.reads_reshaped or not is_same:
                     cause = error if isinstance(error, Unresolved) else "it is nested too deeply"
                     verdict.add(Finding("unknown", detail=f"Its SQL cannot be compared: {cause}."))
                 continue
@@ -204,7 +150,10 @@ class SqlComparison:
         ]
         if rest[0] != rest[1]:
             yield Finding("unknown", detail="It selects other columns, whose names are not known.")
-        if old.form.rows.number != new.form.rows.number:
+        # An ephemeral model's order can decide which rows its readers keep.
+        is_reordered = old.form.order.number != new.form.order.number
+        is_reordered &= self.new.model.materialized == "ephemeral"
+        if old.form.rows.number != new.form.rows.number or is_reordered:
             yield Finding("rows", line=line(new.form.rows))
 
         before, after = self._by_name(old.form), self._by_name(new.form)
@@ -230,6 +179,10 @@ class SqlComparison:
             if name not in old.context.ambiguous and not verdict.failure:
                 reason = f"The name {name} now fits columns of two tables."
                 verdict.failure = Failure(reason, self._line(new, offset), name)
+        for name in sorted(old.context.ctes & new.context.strangers - old.context.strangers):
+            verdict.failure = verdict.failure or Failure(
+                f"It reads {name}, which is no longer a CTE."
+            )
         twice = [len(each.form.columns) - len(self._by_name(each.form)) for each in (old, new)]
         if twice[1] > twice[0] and not verdict.failure:
             verdict.failure = Failure("It would have two columns of one name.")

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from dbt_impact.errors import UserError
 from dbt_impact.jinja.tags import without_comments
-from dbt_impact.jinja.text import flat
 from dbt_impact.lineage.source import ModelSource
 from dbt_impact.lineage.tracer import ProjectTracer
 from dbt_impact.project import artifacts
@@ -91,12 +90,12 @@ class State:
         return ModelSource(model, self.project, self.macros, home)
 
     def recipe(self, *templates: str) -> list[str]:
-        """The templates, and the macros and vars behind them, without comments or layout."""
-        bare = [without_comments(each) for each in templates]
-        return [flat(text) for each in bare for text in (each, *self.macros.behind(each))]
+        """The templates, and the macros and vars behind them, without Jinja's comments."""
+        bare = [without_comments(each).replace("\r\n", "\n") for each in templates]
+        return [text.strip() for each in bare for text in (each, *self.macros.behind(each))]
 
-    def steady(self, text: str, model: Asset, has_clock: bool) -> str:
-        """The text without the names of this target's tables, and without the time of this run."""
+    def without_places(self, text: str, model: Asset) -> str:
+        """The text without the names of this target's tables, or the id of this run."""
         assets = self.project.assets
         inlined = (assets[each] for each in model.inlined if each in assets)
         read = {
@@ -113,11 +112,17 @@ class State:
             text = text.replace(name, f"<{names[name]}>")
         if self.project.invocation_id:
             text = text.replace(self.project.invocation_id, "<run>")
-        return _TIME.sub(self._unless_now, text) if has_clock else text
+        return text
 
-    def _unless_now(self, time: re.Match[str]) -> str:
-        try:
-            day = datetime.fromisoformat(time[0][:10]).replace(tzinfo=timezone.utc)
-        except ValueError:
-            return time[0]
-        return "<now>" if abs(day.timestamp() - self.project.started_at) < _TWO_DAYS else time[0]
+    def without_now(self, text: str, written: list[str]) -> str:
+        """The text without the times near that of this run, unless they are written as they are."""
+
+        def unless_now(time: re.Match[str]) -> str:
+            try:
+                day = datetime.fromisoformat(time[0][:10]).replace(tzinfo=timezone.utc)
+            except ValueError:
+                return time[0]
+            is_near = abs(day.timestamp() - self.project.started_at) < _TWO_DAYS
+            return "<now>" if is_near and all(time[0] not in e for e in written) else time[0]
+
+        return _TIME.sub(unless_now, text)

@@ -74,3 +74,5 @@ class Lineage:
     filled_from_outside: dict[str, set[tuple[str, str]]] = field(default_factory=dict)
     #: For each view or procedure that dbt does not know, the hooks that export or call it.
     outside_exports: dict[str, set[str]] = field(default_factory=dict)
+    #: The digest of each seed's file that is too large for dbt to keep a checksum.
+    files: dict[str, str] = field(default_factory=dict)

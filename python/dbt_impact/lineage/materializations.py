@@ -10,7 +10,7 @@ from dbt_impact.project.artifacts import Asset
 from dbt_impact.sql.relation import NOTHING, Field, Inputs, Relation, computed, inputs_of
 from dbt_impact.sql.scope import Statement
 
-_NAMING_CONFIGS = (
+NAMING_CONFIGS = (
     *("merge_update_columns", "merge_exclude_columns"),
     *("partition_by", "partitioned_by", "cluster_by", "clustered_by", "liquid_clustered_by"),
     *("sort", "dist", "order_by", "indexes"),
@@ -28,7 +28,7 @@ def apply_config(model: Asset, relation: Relation, statement: Statement) -> Rela
     def columns_in(key: str) -> Inputs:
         return statement.name(_columns_in(config.get(key), relation))
 
-    for key in _NAMING_CONFIGS:
+    for key in NAMING_CONFIGS:
         columns_in(key)
     if (config.get("contract") or {}).get("enforced"):
         statement.name(inputs_of(relation.fields))

@@ -92,6 +92,8 @@ def _rows(project: Project, lineage: Lineage) -> Iterator[Row]:
         yield Row(target_asset_id="*", clause=", ".join(sorted(hooks)), status=EXPORT, detail=name)
     for asset, hooks in lineage.exports.items():
         yield Row(target_asset_id=asset, status="export", detail=", ".join(sorted(hooks)))
+    for asset, digest in lineage.files.items():
+        yield Row(target_asset_id=asset, status="file", detail=digest)
     for asset, column in missing:
         yield Row(target_asset_id=asset, target_column=cell(column), status="missing_column")
     for asset, columns in lineage.columns.items():

@@ -13,8 +13,9 @@ from dbt_impact.lineage.keys import with_keys
 from dbt_impact.lineage.members import add_member_edges
 from dbt_impact.lineage.model import ModelTracer, Surroundings
 from dbt_impact.lineage.uncatalogued import with_inferred_columns
-from dbt_impact.project.artifacts import Asset, Project, seed_header
+from dbt_impact.project.artifacts import Asset, Project
 from dbt_impact.project.fingerprint import Fingerprints
+from dbt_impact.project.seeds import is_large_seed, seed_digest, seed_header
 from dbt_impact.project.settings import package_homes
 from dbt_impact.project.tables import TableIndex
 from dbt_impact.sql.dialects import Engine
@@ -124,6 +125,12 @@ class ProjectTracer:
         }
         hooks = self.around.hooks
         outside = {asset_id: hooks.outside[asset_id] for asset_id in hooks.filled}
+        files = {
+            asset.id: digest
+            for asset in assets.values()
+            if is_large_seed(asset) and not asset.internal
+            if (digest := seed_digest(asset, self.project_dir))
+        }
         return Lineage(
-            self.models, columns, hooks.exports, hooks.filled, outside, hooks.outside_exports
+            self.models, columns, hooks.exports, hooks.filled, outside, hooks.outside_exports, files
         )

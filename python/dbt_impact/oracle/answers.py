@@ -27,10 +27,10 @@ class Score:
         self.downstream += len(named) + sum(e["asset_id"] in models for e in answer["unaffected"])
         if needless := sorted(named[each]["name"] for each in named.keys() - changed):
             self.needless[label] = needless
-        for model in sorted(changed):
+        for model in sorted(damage.proven.keys() | damage.failed):
             if model not in named:
                 self.missed.append(f"{label} -> {model}")
-            elif columns := _unlisted(named[model], damage.changed.get(model, set())):
+            elif columns := _unlisted(named[model], damage.proven.get(model, set())):
                 self.missed.append(f"{label} -> {model}: only in {', '.join(sorted(columns))}")
 
 

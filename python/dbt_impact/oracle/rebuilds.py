@@ -32,6 +32,8 @@ _Digest = dict[str, object]
 class Damage:
     #: For each model that changed, the columns that did. `*` is the number of its rows.
     changed: dict[str, set[str]] = field(default_factory=dict)
+    #: Those of `changed` that the order of their parents' rows does not change as well.
+    proven: dict[str, set[str]] = field(default_factory=dict)
     #: The models that no longer build.
     failed: set[str] = field(default_factory=set)
 
@@ -63,6 +65,8 @@ class Rebuilder:
         self._order = [each for each in self._order if each.materialized != "ephemeral"]
         self._reads = {each.id: self._tables_behind(each) for each in self._order}
         self._digests: dict[str, _Digest] = {}
+        #: What differs when the rows come in another order, as for ties in `row_number`.
+        self._by_order: dict[str, set[str]] = {}
         #: The models that cannot be rebuilt here, such as Python models and snapshots.
         self.skipped: set[str] = set()
         for asset in self._order:
@@ -131,9 +135,12 @@ class Rebuilder:
         """Whether `fresh` differs from the model's table. New columns alone are no damage."""
         after = self._digest("fresh")
         differences = {k for k, each in self._digests[model.id].items() if after.get(k) != each}
-        if changed := differences - ({_NAMES, _ROWS} if _NAMES in differences else set()):
-            columns = damage.changed.setdefault(model.id, set())
-            columns |= {"*" if each == _COUNT else each for each in changed - {_ROWS}}
+        changed = differences - ({_NAMES, _ROWS} if _NAMES in differences else set())
+        proven = changed - self._by_order[model.id]
+        for found, keys in [(damage.changed, changed), (damage.proven, proven)]:
+            if keys:
+                columns = found.setdefault(model.id, set())
+                columns |= {"*" if each == _COUNT else each for each in keys - {_ROWS}}
         return bool(differences)
 
     def _settle(self, asset: Asset) -> None:
@@ -153,7 +160,18 @@ class Rebuilder:
                 self.skipped.add(asset.id)
                 return
             self._replace(table)
+            self._reverse_parents(asset)
+            other = self._digest("fresh") if self._build(asset) else digests[0]
+            self._by_order[asset.id] = {k for k, v in digests[0].items() if other.get(k) != v}
+            self._reverse_parents(asset)
         self._digests[asset.id] = {k: v for k, v in digests[0].items() if digests[-1].get(k) == v}
+
+    def _reverse_parents(self, model: Asset) -> None:
+        for table in self._reads[model.id]:
+            with suppress(duckdb.Error):  # A source may be a file, or not be there.
+                self._db.execute(
+                    f"create or replace table {table} as from {table} order by rowid desc"
+                )
 
     def _replace(self, table: str) -> None:
         with suppress(duckdb.CatalogException):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import gc
 import json
 import re
@@ -133,6 +132,8 @@ class Project:
     values: Values = field(default_factory=Values)
     #: The nodes that have no table: exposures, functions, and those of the semantic layer.
     others: dict[str, Json] = field(default_factory=dict)
+    #: The nodes that this target, or these vars, leave out.
+    disabled: dict[str, Json] = field(default_factory=dict)
 
     def is_builtin(self, package: str) -> bool:
         """Whether the package is dbt itself, the adapter, or an adapter that it builds on."""
@@ -162,21 +163,6 @@ def load(manifest_path: Path, catalog_path: Path | None, seed_name: str = SEED_N
         return _project(manifest, catalog, seed_name)
     except (AttributeError, KeyError, TypeError) as error:
         raise UserError(f"{manifest_path} is damaged ({error!r}); {_GENERATE}") from None
-
-
-def seed_header(asset: Asset, project_dir: Path) -> list[str] | None:
-    """The columns of a seed that is not built yet, from its file."""
-    relative = asset.node.get("original_file_path") or ""
-    roots = [project_dir / "dbt_packages" / asset.node["package_name"], project_dir]
-    if asset.node.get("root_path"):
-        roots.insert(0, Path(asset.node["root_path"]))
-    for root in roots:
-        try:
-            with (root / relative).open(encoding="utf-8-sig", newline="") as file:
-                return next(csv.reader(file, delimiter=asset.config.get("delimiter") or ","), None)
-        except (OSError, UnicodeError, csv.Error):
-            continue
-    return None
 
 
 def _read(path: Path, kind: str) -> Json:
@@ -294,6 +280,7 @@ def _project(manifest: Json, catalog: Catalog, seed_name: str) -> Project:
         },
         catalog=catalog,
         others={key: node for name in _OTHERS for key, node in (manifest.get(name) or {}).items()},
+        disabled={key: each[0] for key, each in (manifest.get("disabled") or {}).items() if each},
         dbt_version=metadata.get("dbt_version") or "",
         name=metadata.get("project_name") or "",
         invocation_id=metadata.get("invocation_id"),
