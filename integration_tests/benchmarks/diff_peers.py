@@ -56,8 +56,9 @@ def by_parrant(case: Json, nodes: Json, tables: Json) -> Alarms:
                 path.write_text(json.dumps({"nodes": others, "sources": sources}))
             registries.append(LineageService(*paths, adapter="duckdb").registry)
     changes = ChangesetBuilder(*registries).build()
-    alarms = {each.column.lower() for each in changes if each.kind.value != "added"}
-    return {"*"} if alarms >= set(map(str.lower, tables[key]["columns"])) else alarms
+    known = set(map(str.lower, tables[key]["columns"]))
+    alarms = known & {each.column.lower() for each in changes}
+    return {"*"} if alarms == known else alarms
 
 
 def main() -> None:
