@@ -225,6 +225,15 @@ def test_an_ephemeral_model_is_judged_once(tmp_path):
     assert changes(tmp_path, before, after) == set()
 
 
+def test_the_readers_of_an_ephemeral_model_fail_with_it(tmp_path):
+    ephemeral = {"config": {"materialized": "ephemeral"}}
+    before = {"p": "select fee, days from @loans", "e": ("select fee, days from @p", ephemeral)}
+    before |= {"f": ("select fee from @e", ephemeral), "c": "select fee from @f"}
+    before |= {"later": "select fee from @c"}
+    after = before | {"p": "select fee from @loans"}
+    assert changes(tmp_path, before, after) == {"p removed days", "e fails", "f fails", "c fails"}
+
+
 def test_the_case_of_a_window_means_nothing(tmp_path):
     sql = "select sum(fee) over w as s from @loans window w as (order by days rows 1 preceding)"
     loud = sql.replace("rows 1 preceding", "ROWS 1 PRECEDING").replace(" w ", " W ")

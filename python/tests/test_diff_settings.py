@@ -208,3 +208,11 @@ def test_a_macro_that_names_the_tables(tmp_path, part, expected):
     new = state(tmp_path, "dev", {"m": ("select fee from @loans", alias)})
     new.macro(f"generate_{part}_name", "fct_{{ argument }}")
     assert changes(tmp_path, old, new) == {expected}
+
+
+def test_a_column_that_only_a_macro_listed_is_no_failure(tmp_path):
+    raw = """{% set columns = adapter.get_columns_in_relation(ref('p')) %}
+        {% set rows = run_query('select 1') %} select {{ pivot(columns, rows) }}"""
+    child = ("select fee, days from @p group by 1, 2", {"raw_code": raw})
+    before, after = ({"p": f"select {e} from @loans", "c": child} for e in ("fee, days", "fee"))
+    assert changes(tmp_path, before, after) == {"p removed days", "c unknown"}

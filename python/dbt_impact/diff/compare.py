@@ -79,6 +79,7 @@ class _Comparison:
             self.verdicts[key] = self._judge_elsewhere(asset)
         failures.add_readers_of_unstored_columns(self.verdicts, self.new)
         failures.add_readers_of_old_tables(self.verdicts, self.old, self.new)
+        failures.add_readers_of_failing_ephemerals(self.verdicts, self.old, self.new)
         return [*self.verdicts.values(), *others.verdicts(self.old, self.new, self.verdicts)]
 
     def _judge(self, new: Asset) -> Verdict | None:

@@ -31,9 +31,12 @@ def of_model(old: Side | None, new: Side) -> Failure | None:
     listed = {edge[:2] for edge in before.on_drop} - {
         e[:2] for e in before.edges if e not in before.on_drop
     }
-    was_absent = {column for _, column in before.missing}
+    excused = {column for _, column in before.missing}
+    if "columns_in_relation" in new.code:
+        written = " ".join(new.recipe).lower()
+        excused |= {column for _, column in after.missing if column not in written}
     for asset_id, column in sorted(after.missing, key=lambda each: _is_stranger(each, old)):
-        if column not in was_absent and (new.state.old_id(asset_id), column) not in listed:
+        if column not in excused and (new.state.old_id(asset_id), column) not in listed:
             parent = new.state.project.assets[asset_id].name
             names = new.state.old_names.items()
             now = next(
@@ -160,3 +163,19 @@ def add_readers_of_old_tables(verdicts: dict[str, Verdict], old: State, new: Sta
                     f"It reads the table of {table.name} without a ref, and that is left behind."
                 )
                 verdict.failure = verdict.failure or Failure(reason)
+
+
+def add_readers_of_failing_ephemerals(verdicts: dict[str, Verdict], old: State, new: State) -> None:
+    """An ephemeral model is never run by itself, so it is its readers that fail."""
+    pending = [key for key, each in verdicts.items() if each.failure and key in new.assets]
+    while pending:
+        parent = new.assets[pending.pop()]
+        for model in new.project.models if parent.materialized == "ephemeral" else ():
+            if parent.id in model.parents:
+                before = old.assets.get(new.old_id(model.id), model)
+                verdict = verdicts.setdefault(model.id, verdict_on(before, model.id, old.project))
+                if not verdict.failure:
+                    verdict.failure = Failure(
+                        f"It holds the SQL of {parent.name}, which would fail."
+                    )
+                    pending.append(model.id)

@@ -32,7 +32,7 @@ class Section(NamedTuple):
 
 def as_text(review: Json) -> str:
     parts = ["\n".join(textwrap.wrap(verdict(review), _WIDTH))]
-    for title, lines in _sections(review, most=25):
+    for title, lines in _sections(review, most=15):
         texts = ("".join(map(_one_line, line)) for line in lines)
         parts.append("\n".join([title, *("  - " + "\n    ".join(_wrapped(e)) for e in texts)]))
     if selector := review["rebuild_selector"]:
@@ -42,12 +42,12 @@ def as_text(review: Json) -> str:
 
 
 def as_markdown(review: Json) -> str:
-    for most in (40, 20, 10, 5, 2):
+    for most in (15, 10, 5, 2):
         parts = [f"### {verdict(review)}"]
         for title, lines in _sections(review, most):
             parts += [f"**{title}**", "\n".join(f"- {_markdown(line)}" for line in lines)]
         if selector := review["rebuild_selector"]:
-            command = f"dbt build -s {selector}" if len(selector) <= most * 200 else None
+            command = f"dbt build -s {selector}" if len(selector) <= most * 500 else None
             shown = _code(command) if command else "The selector is `rebuild_selector` in the JSON."
             parts += [f"**{_rebuild_title(review)}**", shown]
         text = "\n\n".join([*parts, _markdown(_footer(review))])
@@ -60,20 +60,23 @@ def verdict(review: Json) -> str:
     """It holds only numbers and our own words."""
     consumers = len(_consumers(review))
     broken = len(review["broken"]) + len(review["broken_tests"])
-    models = len(review["affected"]) - consumers
+    kinds = [
+        each["asset_id"].split(".")[0] for each in review["affected"] if not _is_consumer(each)
+    ]
+    tables = _count(len(kinds) - kinds.count("source"), "table" if "seed" in kinds else "model")
     if not review["changes"] and not broken:
         said = "No data can change."
     elif not review["affected"] and not broken:
-        kinds = {each["change"] for each in review["changes"]}
+        changes = {each["change"] for each in review["changes"]}
         said = (
             "Only additions: no existing data changes."
-            if kinds == {"added"}
+            if changes == {"added"}
             else "No reader is affected."
         )
     else:
         said = f"{broken} would break. " if broken else ""
         readers = _count(consumers, "consumer") if consumers else "no known consumer"
-        said += f"It affects {readers} and {_count(models, 'model')}."
+        said += f"It affects {readers} and {tables}."
     gate = "" if not review["fail_on"] else "Blocked: " if review["failing"] else "Passed: "
     return gate + said + ("" if review["complete"] else " The answer is not complete.")
 
@@ -81,6 +84,7 @@ def verdict(review: Json) -> str:
 def _sections(review: Json, most: int) -> Iterator[Section]:
     broken = {each["asset_id"] for each in review["broken"]}
     shown = broken | {each["asset_id"] for each in _consumers(review)}
+    shown |= {each["asset_id"] for each in review["changes"]}
     models = [e for e in review["affected"] if e["hops"] and e["asset_id"] not in shown]
     for title, lines in [
         ("Would break", [*map(_broken, review["broken"]), *_tests(review)]),
@@ -95,7 +99,11 @@ def _sections(review: Json, most: int) -> Iterator[Section]:
 
 
 def _consumers(review: Json) -> list[Json]:
-    return [e for e in review["affected"] if e["audience"] != "pipeline" or e["on_incident"]]
+    return list(filter(_is_consumer, review["affected"]))
+
+
+def _is_consumer(hit: Json) -> bool:
+    return bool(hit["audience"] != "pipeline" or hit["on_incident"])
 
 
 def _broken(asset: Json) -> Line:
@@ -148,7 +156,9 @@ def _changes(changes: list[Json], most: int) -> Iterator[Line]:
     for (_, change, _), (first, *others) in groups.items():
         line = [Quoted(first["name"]), *_place(first), ": "]
         columns = [each["column"] for each in (first, *others) if each["column"]]
-        if change == "renamed":
+        if change == "renamed" and not columns and first["new_name"] == first["name"]:
+            line += ["moved"]
+        elif change == "renamed":
             line += [
                 *_some(columns, 1),
                 " is " * bool(columns),
