@@ -148,29 +148,31 @@ def _outcome(hit: Json, review: Json) -> str:
 
 
 def _changes(changes: list[Json], most: int) -> Iterator[Line]:
-    """One line for each kind of change to a node, with its columns."""
-    groups: dict[tuple[str, str, str | None], list[Json]] = {}
-    for each in changes:
+    """One line for each node. Those that only gain something come last."""
+    nodes: dict[str, dict[tuple[str, str | None], list[Json]]] = {}
+    for each in sorted(changes, key=lambda each: each["change"] == "added"):
         apart = each["column"] if each["change"] == "renamed" else each["column"] and "columns"
-        groups.setdefault((each["asset_id"], each["change"], apart), []).append(each)
-    for (_, change, _), (first, *others) in groups.items():
-        line = [Quoted(first["name"]), *_place(first), ": "]
-        columns = [each["column"] for each in (first, *others) if each["column"]]
-        if change == "renamed" and not columns and first["new_name"] == first["name"]:
-            line += ["moved"]
-        elif change == "renamed":
-            line += [
-                *_some(columns, 1),
-                " is " * bool(columns),
-                "renamed to ",
-                Quoted(first["new_name"]),
-            ]
-        else:
-            words = _CHANGES.get(change, change) + (" in " if change in _CHANGES else " ") * bool(
-                columns
-            )
-            line += [words, *_some(columns, min(most, 8))]
-        yield line + ([". ", Quoted(first["detail"])] if first["detail"] else [])
+        nodes.setdefault(each["asset_id"], {}).setdefault((each["change"], apart), []).append(each)
+    for kinds in nodes.values():
+        groups = list(kinds.values())
+        placed = next((e for group in groups for e in group if e["line"]), groups[0][0])
+        said = [part for each in groups[:most] for part in ("; ", *_change(each, min(most, 5)))]
+        rest = f"; {len(groups) - most} more" if groups[most:] else ""
+        yield [Quoted(placed["name"]), *_place(placed), ": ", *said[1:], rest]
+
+
+def _change(group: list[Json], most: int) -> Line:
+    """One kind of change to a node, with its columns."""
+    first, change = group[0], group[0]["change"]
+    columns = _some([each["column"] for each in group if each["column"]], most)
+    if change != "renamed":
+        before = " in " if change in _CHANGES else " "
+        line = [_CHANGES.get(change, change), before if columns else "", *columns]
+    elif columns or first["new_name"] != first["name"]:
+        line = [*columns, " is " if columns else "", "renamed to ", Quoted(first["new_name"])]
+    else:
+        line = ["moved"]
+    return line + ([" (", Quoted(first["detail"]), ")"] if first["detail"] else [])
 
 
 def _models(models: list[Json], most: int) -> Iterator[Line]:
