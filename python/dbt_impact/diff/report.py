@@ -163,7 +163,7 @@ def _changes(changes: list[Json], most: int) -> Iterator[Line]:
 
 def _change(group: list[Json], most: int) -> Line:
     """One kind of change to a node, with its columns."""
-    first, change = group[0], group[0]["change"]
+    first, change = group[0], str(group[0]["change"])
     columns = _some([each["column"] for each in group if each["column"]], most)
     if change != "renamed":
         before = " in " if change in _CHANGES else " "
