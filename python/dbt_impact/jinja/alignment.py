@@ -28,10 +28,10 @@ class _Squeezed:
     """A text without its spaces, and the way between offsets in the two."""
 
     def __init__(self, text: str) -> None:
-        words = list(_WORD.finditer(text))
-        self.text = "".join(each[0] for each in words)
-        self._starts = [*(each.start() for each in words), len(text)]
-        self._places = [0, *accumulate(len(each[0]) for each in words)]
+        words = text.split()
+        self.text = "".join(words)
+        self._starts = [*map(re.Match.start, _WORD.finditer(text)), len(text)]
+        self._places = [0, *accumulate(map(len, words))]
 
     def place_of(self, offset: int) -> int:
         word = max(bisect_right(self._starts, offset) - 1, 0)

@@ -102,6 +102,11 @@ class Hidden:
     #: Whether another run may leave out SQL that was compiled, with a result that is not parsed.
     may_lose_sql: bool = False
 
+    @property
+    def is_partial(self) -> bool:
+        """Whether some run has other SQL than what is parsed."""
+        return bool(self.branches or self.queries or self.may_lose_sql)
+
 
 def stateful_branches_of(template: str, macros: Macros) -> tuple[str, ...]:
     """The text of each of a model's own branches that another run may take."""

@@ -53,6 +53,11 @@ def mark_drops(
             lineage.on_drop[edge] = passing[policy]
 
 
+@cache
+def _words_in(sql: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", _COMMENT.sub("", sql).lower()))
+
+
 def _listed(reading: Reading, project: Project, macros: Macros) -> set[tuple[str, str]]:
     """The columns that only a macro which lists their table's has named."""
     template = reading.source.template
@@ -68,13 +73,14 @@ def _listed(reading: Reading, project: Project, macros: Macros) -> set[tuple[str
         """If the text lists the parent's columns, the words that it may write by itself."""
         code = templates.code_behind(text, template)
         behind = [code, *macros.behind(code)]
-        quoted = re.compile(rf"""['"]{re.escape(project.assets[parent].node["name"])}['"]""")
+        name = project.assets[parent].node["name"]
+        quoted = re.compile(rf"""['"]{re.escape(name)}['"]""")
         if not any(_LISTS_COLUMNS in each for each in behind) or not any(
-            map(quoted.search, behind)
+            name in each and quoted.search(each) for each in behind
         ):
             return None
-        written = " ".join([*macros.values_in(code), _COMMENT.sub("", templates.sql_in(behind))])
-        return set(re.findall(r"\w+", written.lower()))
+        written = (*macros.values_in(code), *(templates.sql_in([each]) for each in behind))
+        return set[str]().union(*map(_words_in, written))
 
     def is_listed(parent: str, offset: int | None) -> bool:
         words = None if offset is None else named_by(alignment.text_at(offset), parent)

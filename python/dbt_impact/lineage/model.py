@@ -120,22 +120,24 @@ class ModelTracer:
 
     def _readings(self, source: ModelSource) -> tuple[list[Reading], templates.Hidden]:
         """The compiled SQL and that of other runs, traced, and what none of them shows."""
-        first = self.read(source.sql, source)
+        variants = source.variants()
+        hidden = self._hidden(source, variants)
+        # SQL that is not in sight, or a column that is not, may choose rows by what was looked up.
+        narrows = not hidden.is_partial
+        first = self.read(source.sql, source, narrows)
         self._own = asset_relation(self.model.id, self.model.name, first.columns)
-        variants, read = source.variants(), set(self._read)
+        read = set(self._read)
         try:
             others = (e for e in variants.sql.values() if e.split() != source.sql.split())
-            readings = [first, *(self._variant(each, source) for each in dict.fromkeys(others))]
+            readings = [first, *(self._variant(e, source, narrows) for e in dict.fromkeys(others))]
         except Unresolved:
-            readings, variants, self._read = [first], Variants(), read
-        hidden = templates.hidden_sql(
-            source.template, self.around.macros, source.sql, variants.unrun
-        )
-        # SQL that is not in sight, or a column that is not, may choose rows by what was looked up.
-        is_hidden = hidden.branches or hidden.queries or hidden.may_lose_sql
-        if is_hidden or any(each.statement.missing for each in readings):
+            readings, hidden, self._read = [first], self._hidden(source, Variants()), read
+        if narrows and (hidden.is_partial or any(each.statement.missing for each in readings)):
             readings = [self.read(each.sql, source, False) for each in readings]
         return readings, hidden
+
+    def _hidden(self, source: ModelSource, variants: Variants) -> templates.Hidden:
+        return templates.hidden_sql(source.template, self.around.macros, source.sql, variants.unrun)
 
     def read(self, sql: str, source: ModelSource, narrows: bool = True) -> Reading:
         model = self.model
@@ -149,11 +151,11 @@ class ModelTracer:
         relation = apply_config(model, relation, statement)
         return Reading(sql, relation, statement, output_columns(model, relation), source)
 
-    def _variant(self, sql: str, source: ModelSource) -> Reading:
+    def _variant(self, sql: str, source: ModelSource, narrows: bool) -> Reading:
         """A tag that could not be run may stand for a value, a number or a whole clause."""
         for filler in dict.fromkeys(sql.replace(BLANK, each) for each in ("null", "0", "")):
             with suppress(Unresolved):
-                reading = self.read(filler, source)
+                reading = self.read(filler, source, narrows)
                 if BLANK not in sql or not reading.statement.missing:
                     return reading
         raise Unresolved("a branch that was not compiled does not parse")

@@ -92,8 +92,13 @@ class Reading:
         """Whether a literal is in the model's own text, so that showing it gives nothing away."""
         template = self.source.template
         if literal[-1] not in "'\"$":
-            return bool(re.search(rf"(?<![\w.]){re.escape(literal)}(?![\w.])", template))
+            return literal in _numbers_in(template)
         return literal in template or f'"{literal[1:-1]}"' in template
+
+
+@cache
+def _numbers_in(template: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[\w.]+(?:(?<=\d[eE])[-+]\d+)?", template))
 
 
 def _into_column(each: Input, target: str) -> tuple[Edge, str, Input]:

@@ -76,7 +76,7 @@ def _constant(node: exp.Expr, scope: Scope) -> str | None:
     node = bare(node)
     if (
         isinstance(node, exp.Cast)
-        and node.to.is_type("text", "varchar")
+        and node.to.this in (exp.DataType.Type.TEXT, exp.DataType.Type.VARCHAR)
         and not node.to.expressions
     ):
         node = node.this

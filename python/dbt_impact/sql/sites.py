@@ -100,15 +100,15 @@ class Sites:
 
     def _text(self, first: int, end: int, is_public: Callable[[str], bool]) -> str:
         tokens, parts = self._tokens, []
+        follows_schema = first > 0 and self._is_schema(first - 1)
         for index in range(first, end):
             token = tokens[index]
-            if self._is_schema(index):
+            is_apart = follows_schema or (index > 0 and tokens[index - 1].end + 1 < token.start)
+            if follows_schema := self._is_schema(index):
                 continue
             text = self._sql[token.start : token.end + 1]
             if token.token_type in _LITERALS and not is_public(text):
                 text = MASK if token.token_type is TokenType.NUMBER else f"'{MASK}'"
-            is_apart = index > 0 and tokens[index - 1].end + 1 < token.start
-            is_apart = is_apart or (index > 0 and self._is_schema(index - 1))
             parts.append(" " * is_apart + " ".join(text.split()))
         return "".join(parts)
 
