@@ -6,8 +6,10 @@ with inputs_known as (
         target_asset_id as asset_id,
         max(case when kind = 'unknown' and narrowed_by is null then 1 else 0 end) = 0 as is_known,
         count(case
-            when kind = 'unknown' and source_column = '*' and narrowed_by is null
-                and derivation = 'parsed' then 1
+            when
+                kind = 'unknown' and source_column = '*' and narrowed_by is null
+                and derivation = 'parsed'
+                then 1
         end) > 0 as has_table_level_parent
     from {{ dbt_impact.own_ref('int_impact_edges') }}
     where not is_remembered
