@@ -15,7 +15,7 @@ from dbt_impact.lineage.tracer import trace_project
 from dbt_impact.project import artifacts
 from dbt_impact.project.artifacts import Project
 from dbt_impact.project.records import compiled_values
-from dbt_impact.project.settings import Settings, dbt_environment
+from dbt_impact.project.settings import Settings, dbt_environment, read_settings
 from dbt_impact.sql.dialects import Engine
 
 _SELECTING = {"-s", "--select", "-m", "--models", "--exclude", "--selector"}
@@ -53,9 +53,19 @@ def load_project(args: Namespace, settings: Settings, seed_name: str) -> Project
     return replace(project, values=values)
 
 
-def refuse_selection(dbt_args: list[str], command: str) -> None:
-    if any(each.split("=")[0] in _SELECTING for each in dbt_args):
+def add_dbt_options(parser: ArgumentParser) -> None:
+    """For a command that runs dbt, and passes on the options that it does not know."""
+    parser.add_argument("--dbt", help="the dbt executable (default: the one on PATH)")
+    parser.set_defaults(dbt_args=[])
+
+
+def whole_project_settings(args: Namespace, command: str) -> Settings:
+    settings = read_settings(args.project_dir, args.target_path)
+    if not settings.found:
+        raise UserError(f"no dbt_project.yml in {args.project_dir}; pass --project-dir")
+    if any(each.split("=")[0] in _SELECTING for each in args.dbt_args):
         raise UserError(f"{command} covers the whole project; leave out the selection")
+    return settings
 
 
 def engine_of(project: Project, args: Namespace) -> Engine:

@@ -20,7 +20,6 @@ from dbt_impact.errors import UserError
 from dbt_impact.project import artifacts
 from dbt_impact.project.artifacts import PACKAGE, Project
 from dbt_impact.project.records import compiled_values
-from dbt_impact.project.settings import read_settings
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -41,15 +40,11 @@ def configure(parser: ArgumentParser) -> None:
         metavar="ASSET",
         help="an asset whose change is agreed, and so fails nothing; may be repeated",
     )
-    parser.add_argument("--dbt", help="the dbt executable (default: the one on PATH)")
-    parser.set_defaults(dbt_args=[])
+    common.add_dbt_options(parser)
 
 
 def run(args: Namespace) -> int:
-    settings = read_settings(args.project_dir, args.target_path)
-    if not settings.found:
-        raise UserError(f"no dbt_project.yml in {args.project_dir}; pass --project-dir")
-    common.refuse_selection(args.dbt_args, "diff")
+    settings = common.whole_project_settings(args, "diff")
     production = load_production(args.state, settings.seed.stem)
     # A folder of its own, since --state may be the project's target folder.
     folder = (settings.target_dir / PACKAGE / "diff").resolve()

@@ -23,7 +23,7 @@ from dbt_impact.project import artifacts
 from dbt_impact.project.artifacts import PACKAGE, Project
 from dbt_impact.project.compile_keys import CompileKeys
 from dbt_impact.project.records import compiled_values
-from dbt_impact.project.settings import VAR, read_settings, seed_delimiter
+from dbt_impact.project.settings import VAR, seed_delimiter
 
 # After so many runs of dbt that each left something out, the next compiles everything.
 _MOST_RUNS = 3
@@ -35,15 +35,11 @@ def configure(parser: ArgumentParser) -> None:
         "--output", type=Path, help=f"write a seed here (default: only if {VAR} is set)"
     )
     parser.add_argument("--vars", default="{}", help="dbt's vars, as YAML")
-    parser.add_argument("--dbt", help="the dbt executable (default: the one on PATH)")
-    parser.set_defaults(dbt_args=[])
+    common.add_dbt_options(parser)
 
 
 def run(args: Namespace) -> int:
-    settings = read_settings(args.project_dir, args.target_path)
-    if not settings.found:
-        raise UserError(f"no dbt_project.yml in {args.project_dir}; pass --project-dir")
-    common.refuse_selection(args.dbt_args, "refresh")
+    settings = common.whole_project_settings(args, "refresh")
     variables = _variables(args.vars)
     options = [*args.dbt_args, "--project-dir", str(args.project_dir)]
     options += ["--target-path", args.target_path] if args.target_path else []

@@ -37,8 +37,7 @@ def configure(parser: ArgumentParser) -> None:
         help="check whole answers instead: spoil N random columns, and rebuild what follows each",
     )
     parser.add_argument("--sample", type=int, default=0, help="which sample of columns to take")
-    parser.add_argument("--dbt", help="the dbt executable (default: the one on PATH)")
-    parser.set_defaults(dbt_args=[])
+    common.add_dbt_options(parser)
 
 
 def run(args: Namespace) -> int:

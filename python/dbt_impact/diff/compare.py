@@ -55,9 +55,10 @@ class _Comparison:
         assets = self.new.assets
         parents = {key: [e for e in each.parents if e in assets] for key, each in assets.items()}
         by_hooks, by_vars_of_hooks = hooks.reached_by_hooks(self.old, self.new)
+        hooked = (by_hooks | by_vars_of_hooks) & self.old.assets.keys()
         for key in TopologicalSorter(parents).static_order():
             verdict = self._judge(assets[key])
-            if key in by_hooks | by_vars_of_hooks and key in self.old.assets:
+            if key in hooked:
                 verdict = verdict or verdict_on(assets[key], key, self.old.project)
                 verdict.hides_vars |= key in by_vars_of_hooks
                 if key in by_hooks:

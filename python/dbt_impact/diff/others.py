@@ -9,6 +9,7 @@ from typing import Any
 
 from dbt_impact.diff.changes import GONE, Failure, Finding, Verdict, file_of
 from dbt_impact.diff.states import State
+from dbt_impact.jinja.text import flat
 from dbt_impact.project.artifacts import Json
 
 _FIELDS = ("measures", "dimensions", "entities")
@@ -84,7 +85,7 @@ def _fields(node: Json, old_names: Mapping[str, str]) -> dict[tuple[str, str], s
     """What each measure, dimension and entity means, in production's names of the columns."""
 
     def expression(field: Json) -> str:
-        text = " ".join(str(field.get("expr") or field["name"]).split())
+        text = flat(str(field.get("expr") or field["name"]))
         return re.sub(r"'[^']*'|[\w$]+", lambda word: old_names.get(word[0].lower(), word[0]), text)
 
     return {

@@ -176,9 +176,7 @@ def _as_written(key: str, asset: Asset) -> str:
     tags = (each.text for each in tags_in(asset.node.get("raw_code") or ""))
     setting = re.compile(rf"\b{re.escape(key)}\s*=(?!=)((?:[^,()]|\([^()]*\))*)")
     found = [each for tag in tags if "config" in tag for each in setting.findall(tag)]
-    return " ".join("".join(found).split()) or str(
-        (asset.node.get("unrendered_config") or {}).get(key)
-    )
+    return flat("".join(found)) or str((asset.node.get("unrendered_config") or {}).get(key))
 
 
 def _location(source: Asset) -> list[Any]:
