@@ -8,10 +8,17 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 
-from dbt_impact.commands import comment, diff, parse, refresh, verify
+from dbt_impact.commands import comment, diff, import_bi, parse, refresh, verify
 from dbt_impact.errors import UserError
 
-_COMMANDS = {"parse": parse, "refresh": refresh, "verify": verify, "diff": diff, "comment": comment}
+_COMMANDS = {
+    "parse": parse,
+    "refresh": refresh,
+    "import": import_bi,
+    "verify": verify,
+    "diff": diff,
+    "comment": comment,
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -5,7 +5,16 @@ from pathlib import Path
 
 import dbt_impact
 
-LAYERS = ["errors", "project", "jinja sql", "lineage", "diff oracle", "commands", "cli", "__main__"]
+LAYERS = [
+    "errors",
+    "project",
+    "jinja sql",
+    "lineage",
+    "diff oracle bi",
+    "commands",
+    "cli",
+    "__main__",
+]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
 ROOT = Path(dbt_impact.__file__).parent
 

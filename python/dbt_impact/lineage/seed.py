@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from dbt_impact.lineage.outside import EXPORT
 from dbt_impact.lineage.readings import UNCOMPILED_BRANCH
 from dbt_impact.project.artifacts import Project
 from dbt_impact.project.fingerprint import Fingerprints
+from dbt_impact.project.seeds import write_csv
 
 FORMAT = "v2"
 
@@ -132,21 +132,7 @@ def _tally(edges: int) -> str:
 
 
 def write(rows: list[Row], path: Path, delimiter: str = ",") -> None:
-    """Replace the seed in one step, so that a failure leaves the previous one as it was."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("w", encoding="utf-8", newline="") as file:
-                writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
-                writer.writerows([Row._fields, *rows])
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise UserError(
-            f"cannot write {path} ({error.strerror}); choose another --output"
-        ) from None
+    write_csv(path, [Row._fields, *rows], delimiter)
 
 
 def read(path: Path) -> list[Row]:

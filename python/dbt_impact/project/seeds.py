@@ -1,13 +1,15 @@
-"""Reads from a seed's file what the manifest does not hold."""
+"""Writes a seed's file, and reads from one what the manifest does not hold."""
 
 from __future__ import annotations
 
 import csv
 import hashlib
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from dbt_impact.errors import UserError
 from dbt_impact.project.artifacts import Asset
 
 
@@ -36,6 +38,23 @@ def seed_digest(asset: Asset, project_dir: Path) -> str | None:
                 digest.update(line.rstrip(b"\r\n") + b"\n")
             return f"sha256:{digest.hexdigest()}"
     return None
+
+
+def write_csv(path: Path, rows: Iterable[Iterable[object]], delimiter: str) -> None:
+    """Replace a seed in one step, so that a failure leaves the previous one as it was."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("w", encoding="utf-8", newline="") as file:
+                csv.writer(file, delimiter=delimiter, lineterminator="\n").writerows(rows)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise UserError(
+            f"cannot write {path} ({error.strerror}); choose another --output"
+        ) from None
 
 
 def _places(asset: Asset, project_dir: Path) -> Iterator[Path]:

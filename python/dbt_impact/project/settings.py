@@ -23,9 +23,23 @@ class Settings:
     #: Whether the directory holds a dbt project at all.
     found: bool
     target_dir: Path
-    seed: Path
-    #: The value of the var that names the parsed seed, if it is set.
-    parsed_input: str | None
+    seed_dirs: list[Path]
+    #: The vars that the package sees.
+    variables: dict[str, Any]
+
+    @property
+    def seed(self) -> Path:
+        return self.seed_named(SEED_NAME)
+
+    @property
+    def parsed_input(self) -> str | None:
+        """The value of the var that names the parsed seed, if it is set."""
+        return str(self.variables.get(VAR) or "") or None
+
+    def seed_named(self, name: str) -> Path:
+        """A seed that was moved to a subfolder is rewritten there: dbt rejects two of one name."""
+        existing = (path for each in self.seed_dirs for path in sorted(each.rglob(f"{name}.csv")))
+        return next(existing, self.seed_dirs[0] / f"{name}.csv")
 
 
 def read_settings(project_dir: Path, target_path: str | None = None) -> Settings:
@@ -34,17 +48,12 @@ def read_settings(project_dir: Path, target_path: str | None = None) -> Settings
     variables = config.get("vars") or read_yaml(project_dir / "vars.yml").get("vars")
     variables = variables if isinstance(variables, dict) else {}
     scoped = variables.get(PACKAGE)
-    parsed_input = (scoped.get(VAR) if isinstance(scoped, dict) else None) or variables.get(VAR)
-
     target = target_path or dbt_environment("TARGET_PATH") or config.get("target-path") or "target"
-    seed_dirs = _seed_dirs(config, project_dir)
-    # A seed that was moved to a subfolder is rewritten there: dbt rejects two of one name.
-    existing = (path for each in seed_dirs for path in sorted(each.rglob(f"{SEED_NAME}.csv")))
     return Settings(
         found=file.is_file(),
         target_dir=project_dir / _render(target),
-        seed=next(existing, seed_dirs[0] / f"{SEED_NAME}.csv"),
-        parsed_input=str(parsed_input) if parsed_input else None,
+        seed_dirs=_seed_dirs(config, project_dir),
+        variables=variables | (scoped if isinstance(scoped, dict) else {}),
     )
 
 
@@ -53,8 +62,11 @@ def seed_delimiter(project: Project, project_dir: Path, seed: Path) -> str:
     for asset in project.assets.values():
         if asset.node["resource_type"] == "seed" and asset.node["name"] == seed.stem:
             return str(asset.config.get("delimiter") or ",")
+    return configured_delimiter(project_dir, seed)
 
-    # dbt has not seen the file yet. The most specific setting on its path will win.
+
+def configured_delimiter(project_dir: Path, seed: Path) -> str:
+    """For a file that dbt has not seen. The most specific setting on its path will win."""
     config = read_yaml(project_dir / "dbt_project.yml")
     folder = seed.resolve().parent
     homes = (each.resolve() for each in _seed_dirs(config, project_dir))
