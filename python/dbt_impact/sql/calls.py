@@ -15,6 +15,8 @@ _MAKES_ROWS = re.compile(
     r"|jsonb?_(array_elements|each|object_keys|path_query|(to|populate)_recordset)(_text|_tz)?"
 )
 _ROW_MAKERS = (exp.UDTF, exp.ExplodingGenerateSeries)
+#: Without a node of these types, an expression makes no rows.
+MAY_MAKE_ROWS = (exp.Anonymous, *_ROW_MAKERS)
 # These take SQL or a table's name as text, and may get it from anywhere.
 _READS_TEXT = re.compile(
     r"external_query|identifier|open(query|rowset|datasource)|query(_table)?|result_scan|to_query"
@@ -84,7 +86,7 @@ def makes_rows(call: exp.Expr) -> bool:
 
 def row_makers(node: exp.Expr, engine: Engine, scalars: frozenset[str]) -> Iterator[exp.Expr]:
     """The calls in an expression that make rows or could, leaving its subqueries out."""
-    if not node.find(exp.Anonymous, *_ROW_MAKERS):
+    if not node.find(*MAY_MAKE_ROWS):
         return
     pending = [(node, engine.harmless_functions is not None)]
     while pending:

@@ -31,9 +31,10 @@ _Placed = dict[int, list[exp.Expr]]
 def keep_dropped_arguments(
     tree: exp.Expr, tokens: list[Token], dialect: Dialect, parse: Callable[[list[Token]], exp.Expr]
 ) -> None:
-    placed: _Placed = {}
-    _place(tree, placed)
     calls = sorted(_known_calls(tokens, dialect))
+    placed: _Placed = {}
+    if calls:
+        _place(tree, placed)
     for marks in calls:
         if not any(_is_incomplete(tokens[a + 1 : b], placed) for a, b in pairwise(marks)):
             continue

@@ -9,7 +9,7 @@ from itertools import islice, product
 
 from sqlglot import exp
 
-from dbt_impact.sql.calls import row_makers
+from dbt_impact.sql.calls import MAY_MAKE_ROWS, row_makers
 from dbt_impact.sql.expressions import arguments, is_star
 from dbt_impact.sql.relation import Key, Relation
 from dbt_impact.sql.scope import Scope
@@ -39,13 +39,15 @@ def whole_row_key(relation: Relation) -> tuple[Key, ...]:
 def with_keys(select: exp.Select, result: Relation, scope: Scope) -> Relation:
     statement = scope.statement
     items = [*select.expressions, *arguments(select, "order", "windows")]
-    if statement.engine.aliases_everywhere or any(
+    if statement.engine.aliases_everywhere:
+        return result
+    if statement.kinds.has(*MAY_MAKE_ROWS) and any(
         any(row_makers(each, statement.engine, statement.scalars)) for each in items
     ):
         return result
 
-    outputs = dict(_outputs(select, result, scope))
-    is_total = not select.args.get("group") and any(map(_aggregates, select.expressions))
+    may_be_total = statement.kinds.has(*_AGGREGATES) and not select.args.get("group")
+    is_total = may_be_total and any(map(_aggregates, select.expressions))
     keys = [Key(frozenset())] if is_total or _keeps_one_row(select, scope) else []
     if group := select.args.get("group"):
         if (grouped_by := _grouped_by(group, select, scope)) is None:
@@ -61,6 +63,8 @@ def with_keys(select: exp.Select, result: Relation, scope: Scope) -> Relation:
         parts = on.expressions if isinstance(on, exp.Tuple) else [on]
         keys += _keys_of([_listed_term(each, select, scope, False) for each in parts])
 
+    # Most selects have no key to pass on, and so no use for their columns' terms.
+    outputs = dict(_outputs(select, result, scope)) if keys or distinct else {}
     # What a filter holds to one value tells no two rows apart.
     where = select.args.get("where")
     fixed = {CONSTANT, *firsts} | fixed_by(where, scope.tables, scope.outer_tables())
@@ -89,6 +93,7 @@ def _keys_of(terms: list[Term] | None) -> list[Key]:
 def _outputs(select: exp.Select, result: Relation, scope: Scope) -> Iterator[tuple[str, Term]]:
     """The name and the term of each column whose name no other has."""
     counts = Counter(each.name.lower() for each in result.fields if not each.loose)
+    picks = scope.statement.kinds.has(exp.Columns)
     for item in select.expressions:
         if isinstance(item, exp.Dot):
             continue
@@ -102,7 +107,7 @@ def _outputs(select: exp.Select, result: Relation, scope: Scope) -> Iterator[tup
             }
             names = () if star.args.get("ilike") else counts.keys() - changed
             found = [(name, named_term(name, scope.tables, alias)) for name in sorted(names)]
-        elif isinstance(item, (exp.Alias, exp.Column)) and not item.find(exp.Columns):
+        elif isinstance(item, (exp.Alias, exp.Column)) and not (picks and item.find(exp.Columns)):
             found = [(item.alias_or_name.lower(), term_of(item, scope))]
         else:
             continue

@@ -13,6 +13,7 @@ from dbt_impact.sql.dialects import Engine
 from dbt_impact.sql.expressions import arguments, grouping_keys, is_star, value, values
 from dbt_impact.sql.from_clause import bind_from, bind_item, cte_key, rename
 from dbt_impact.sql.keys import with_keys
+from dbt_impact.sql.kinds import Kinds
 from dbt_impact.sql.pivots import pivot
 from dbt_impact.sql.relation import NOTHING, Field, Inputs, Relation, as_role, computed, inputs_of
 from dbt_impact.sql.scope import Prefer, Scope, Source, Statement, Tables
@@ -45,10 +46,10 @@ def trace(
 ) -> tuple[Relation, Statement]:
     """The relation that a statement returns, and what binding it found out on the way."""
     tree, tokens = parse(sql, engine)
-    require_understood(tree)
+    kinds = Kinds(require_understood(tree))
     sites = Sites(sql, tokens)
     statement = Statement(
-        tree, sites, engine, find_table, _query, value, scalars, narrows, is_written
+        tree, kinds, sites, engine, find_table, _query, value, scalars, narrows, is_written
     )
     scope = Scope(statement)
     return rename(_query(tree, scope), None, scope), statement

@@ -12,6 +12,7 @@ from sqlglot import exp
 
 from dbt_impact.errors import Unresolved
 from dbt_impact.sql.dialects import Engine
+from dbt_impact.sql.kinds import Kinds
 from dbt_impact.sql.members import member_of
 from dbt_impact.sql.relation import (
     COPY,
@@ -46,6 +47,7 @@ _KEYWORDS = frozenset(
 _CONNECT_BY_KEYWORDS = {"level", "connect_by_isleaf", "connect_by_iscycle"}
 # Postgres reads `t.to_json` as `to_json(t)`.
 _ROW_FUNCTIONS = {"row_to_json", "to_json", "to_jsonb"}
+_NO_OUTPUT = Relation()
 
 
 class Source(NamedTuple):
@@ -115,6 +117,7 @@ class Statement:
     """What the scopes of one statement share, and what they learn on the way."""
 
     tree: exp.Expr
+    kinds: Kinds
     sites: Sites
     engine: Engine
     #: The relation that a dotted table name means, or None if the project has no such table.
@@ -158,7 +161,8 @@ class Statement:
                 self.named.setdefault((each.asset, each.column), set()).add(offset)
                 riding += [each] if each.role == STAR else []
         if riding:
-            inputs = inputs.difference(riding).union(each._replace(role=COPY) for each in riding)
+            copies = (Input(e.asset, e.column, COPY, e.site, e.member, e.into) for e in riding)
+            inputs = inputs.difference(riding).union(copies)
         return self.sites.stamp(inputs, at) if at else inputs
 
     def is_fixed(self, literal: exp.Expr) -> bool:
@@ -193,7 +197,7 @@ class Scope:
     #: The SELECT that is being bound.
     select: exp.Expr | None = None
     #: What it returns, once its select list is bound.
-    output: Relation = field(default_factory=Relation)
+    output: Relation = _NO_OUTPUT
 
     def inner(self, tables: Tables | None = None) -> Scope:
         return Scope(self.statement, self, self.ctes, tables or Tables(), select=self.select)

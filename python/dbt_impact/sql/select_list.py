@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from sqlglot import exp
 
 from dbt_impact.errors import Unresolved
-from dbt_impact.sql.calls import makes_rows, row_makers
+from dbt_impact.sql.calls import MAY_MAKE_ROWS, makes_rows, row_makers
 from dbt_impact.sql.expressions import (
     arguments,
     expand_columns,
@@ -22,6 +23,15 @@ from dbt_impact.sql.relation import NOTHING, Field, Inputs, Relation, Unlisted, 
 from dbt_impact.sql.scope import Scope
 
 MAX_COLUMNS = 20_000
+
+
+class _Item(NamedTuple):
+    """The parts of a relation that an item gives. It takes far less time to make than a whole."""
+
+    fields: tuple[Field, ...]
+    rows: Inputs = NOTHING
+    unlisted: tuple[Unlisted, ...] = ()
+    owners: frozenset[str] = frozenset()
 
 
 def project(select: exp.Expr, scope: Scope) -> Relation:
@@ -50,11 +60,13 @@ def project(select: exp.Expr, scope: Scope) -> Relation:
 def rows_made(node: exp.Expr, scope: Scope) -> Inputs:
     """The inputs of the calls in an expression that make rows, or could."""
     statement = scope.statement
+    if not statement.kinds.has(*MAY_MAKE_ROWS):
+        return NOTHING
     calls = list(row_makers(node, statement.engine, statement.scalars))
     return as_role(values(calls, scope), "unnest") if calls else NOTHING
 
 
-def _item(node: exp.Expr, scope: Scope) -> Relation:
+def _item(node: exp.Expr, scope: Scope) -> Relation | _Item:
     if is_star(node):
         relation = expand_star(node, scope)
         star, stamp = node.find(exp.Star) or node, scope.statement.sites.stamp
@@ -67,10 +79,10 @@ def _item(node: exp.Expr, scope: Scope) -> Relation:
         return replace(relation, fields=fields, rows=rows_made(node, scope))
     fold = scope.statement.engine.fold
     if isinstance(node, exp.Column):
-        return Relation((Field(fold(node.this), value(node, scope)),))
+        return _Item((Field(fold(node.this), value(node, scope)),))
 
     rows = rows_made(node, scope)
-    for each in node.find_all(exp.Columns):
+    for each in node.find_all(exp.Columns) if scope.statement.kinds.has(exp.Columns) else ():
         if each.parent_select is node.parent and not each.args.get("unpack"):
             return replace(_for_each_column(node, each, scope), rows=rows)
     bare = node.unalias()
@@ -90,7 +102,7 @@ def _item(node: exp.Expr, scope: Scope) -> Relation:
         scope.aliases[node.alias.lower()] = scope.aliases.get(node.alias.lower(), inputs) | inputs
     else:
         fields = (Field(_likely_name(node), inputs, loose=True, spreads=spreads),)
-    return Relation(fields, rows=rows)
+    return _Item(fields, rows)
 
 
 def _likely_name(node: exp.Expr) -> str:

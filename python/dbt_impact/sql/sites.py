@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
@@ -56,7 +57,7 @@ class Sites:
         For a value that is the first computation, and for a choice of rows the last clause.
         """
         offset = node.meta_get("start")
-        if offset is None:
+        if offset is None or not inputs:
             return inputs
         rank = self._rank(node, offset)
         site = site_at(offset) + rank
@@ -100,17 +101,25 @@ class Sites:
 
     def _text(self, first: int, end: int, is_public: Callable[[str], bool]) -> str:
         tokens, parts = self._tokens, []
-        follows_schema = first > 0 and self._is_schema(first - 1)
+        schemas = self._schemas
+        follows_schema = first - 1 in schemas
         for index in range(first, end):
             token = tokens[index]
             is_apart = follows_schema or (index > 0 and tokens[index - 1].end + 1 < token.start)
-            if follows_schema := self._is_schema(index):
+            if follows_schema := index in schemas:
                 continue
             text = self._sql[token.start : token.end + 1]
             if token.token_type in _LITERALS and not is_public(text):
                 text = MASK if token.token_type is TokenType.NUMBER else f"'{MASK}'"
             parts.append(" " * is_apart + " ".join(text.split()))
         return "".join(parts)
+
+    @cached_property
+    def _schemas(self) -> set[int]:
+        tokens = self._tokens
+        # Such a token is a dot or stands before one.
+        dots = (index for index, token in enumerate(tokens) if token.token_type is TokenType.DOT)
+        return {each for dot in dots for each in (dot - 1, dot) if self._is_schema(each)}
 
     def _is_schema(self, index: int) -> bool:
         """Whether the token is in the part of a table's name that differs between targets."""

@@ -28,11 +28,11 @@ def term_of(node: exp.Expr, scope: Scope, column_wins: bool = True) -> Term:
     if not isinstance(node, exp.Column):
         return node
     term = column_term(node, scope.tables)
-    if node.table or scope.select is None:
+    if node.table or scope.select is None or (term is not None and column_wins):
         return term
     name = node.name.lower()
     aliased = [each for each in scope.select.expressions if each.alias.lower() == name]
-    if not aliased or (term is not None and column_wins):
+    if not aliased:
         return term
     meant = bare(aliased[0])
     other = column_term(meant, scope.tables) if isinstance(meant, exp.Column) else meant

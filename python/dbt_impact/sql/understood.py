@@ -74,23 +74,27 @@ _LISTED = {
 _PART_NAMES = {"match": "MATCH_RECOGNIZE", "search": "SEARCH or CYCLE", "udfs": "WITH FUNCTION"}
 
 
-def require_understood(tree: exp.Expr) -> None:
+def require_understood(tree: exp.Expr) -> set[type[exp.Expr]]:
+    """Return the types of the tree's nodes, those of dropped arguments included."""
     if not isinstance(tree, (exp.Query, exp.Values, exp.Pivot, exp.Table)):
         raise Unresolved("the SQL is not a query that the parser can read")
+    kinds = set()
     pending: list[exp.Expr] = [tree]
     while pending:
         node = pending.pop()
-        if (known := _PARTS.get(type(node))) is not None:
+        kinds.add(kind := type(node))
+        if (known := _PARTS.get(kind)) is not None:
             for key, part in node.args.items():
                 if part and key not in known:
                     raise _refusal(_PART_NAMES.get(key, key))
-        elif type(node) not in _LISTED:
-            raise _refusal(type(node).__name__)
+        elif kind not in _LISTED:
+            raise _refusal(kind.__name__)
         # ClickHouse takes filters as text among a query's settings.
         if node.arg_key == "settings" and "filter" in node.sql().lower():
             raise _refusal("a filter in SETTINGS")
         pending += node.iter_expressions()
         pending += node.meta_get(DROPPED) or ()
+    return kinds
 
 
 def _refusal(name: str) -> Unresolved:
