@@ -16,11 +16,12 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from dbt_impact.jinja.outline import Branch, Choice, Output, Part, Silent, Text
+from dbt_impact.jinja.search import Words
 
 #: The most characters of SQL, times parts of the template, that are matched.
 MAX_WORK = 2_000_000_000
 
-_WORD = re.compile(r"\S+")
+_WORD = re.compile(r"(\S+)")
 _TABLE_TAG = re.compile(r"\{\{[-+]?\s*(this|(ref|source)\s*\([^()]*\))\s*-?\}\}")
 
 
@@ -28,9 +29,11 @@ class _Squeezed:
     """A text without its spaces, and the way between offsets in the two."""
 
     def __init__(self, text: str) -> None:
-        words = text.split()
+        # Words and spaces take turns, after the spaces that the text starts with.
+        pieces = _WORD.split(text)
+        words = pieces[1::2]
         self.text = "".join(words)
-        self._starts = [*map(re.Match.start, _WORD.finditer(text)), len(text)]
+        self._starts = [*accumulate(map(len, pieces))][::2]
         self._places = [0, *accumulate(map(len, words))]
 
     def place_of(self, offset: int) -> int:
@@ -54,6 +57,7 @@ class _Stretch:
 class Alignment:
     def __init__(self, template: str, parts: Sequence[Part], sql: str) -> None:
         self.template = template
+        self._words = Words(template)
         self._sql = _Squeezed(sql)
         self._end = len(self._sql.text)
         self._occurrences: dict[str, int] = {}
@@ -92,11 +96,10 @@ class Alignment:
         if len(parts) == 1 and isinstance(text := parts[0], Text):
             within = self._sql.place_of(offset) - self._spans[text][0]
             return self._line(text.start + self._squeezed(text).offset_of(within))
-        pattern = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)", re.I)
         named = {
-            self._line(each.start())
+            self._line(each)
             for part in parts
-            for each in pattern.finditer(self.template, part.start, part.end)
+            for each in self._words.offsets(word, part.start, part.end)
         }
         tags = [
             each

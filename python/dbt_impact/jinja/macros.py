@@ -8,8 +8,12 @@ from collections.abc import Iterable
 from dbt_impact.jinja.tags import without_comments
 from dbt_impact.project.artifacts import PACKAGE, Project
 
-_CALL = re.compile(r"\b(\w+)\s*\(")
-_VARIABLE = re.compile(r"""\b(env_)?var\s*\(\s*(?:['"]([^'"]+)['"]\s*[,)])?""")
+# A pattern that starts with plain text is found many times faster. So a call is read backwards from
+# its bracket, and what stands before `var` is looked at afterwards.
+_CALL_BACKWARDS = re.compile(r"\(\s*(\w+)")
+_VARIABLE = re.compile(
+    r"""var(?:(?<=\b(env_)var)|(?<=\bvar))\s*\(\s*(?:['"]([^'"]+)['"]\s*[,)])?"""
+)
 
 
 class Macros:
@@ -25,6 +29,7 @@ class Macros:
         for macro_id, macro in self._macros.items():
             self._by_name.setdefault(macro["name"], []).append(macro_id)
         self._called: dict[str, list[str]] = {}
+        self._closures: dict[frozenset[str], list[str]] = {}
         self._values_in: dict[str, list[str]] = {}
         self._values = project.values
         self._behind: dict[str, tuple[str, ...]] = {}
@@ -35,19 +40,23 @@ class Macros:
 
     def called_in(self, template: str) -> list[str]:
         if template not in self._called:
-            names = set(_CALL.findall(template))
-            ids = (each for name in names for each in self._by_name.get(name, ()))
-            self._called[template] = self._closure(ids)
+            names = {each[::-1] for each in _CALL_BACKWARDS.findall(template[::-1])}
+            ids = frozenset(each for name in names for each in self._by_name.get(name, ()))
+            if ids not in self._closures:
+                self._closures[ids] = self._closure(ids)
+            self._called[template] = self._closures[ids]
         return self._called[template]
 
     def behind(self, template: str) -> tuple[str, ...]:
         """The macros that the template calls, and the values of the variables that any names."""
         if template not in self._behind:
             texts = [template, *self.called_in(template)]
+            seen = set(texts)
             for text in texts:
                 for value in self.values_in(text):
-                    found = (value, *self.called_in(value))
-                    texts += [each for each in found if each not in texts]
+                    found = [each for each in (value, *self.called_in(value)) if each not in seen]
+                    seen.update(found)
+                    texts += found
             self._behind[template] = tuple(texts[1:])
         return self._behind[template]
 
@@ -55,7 +64,7 @@ class Macros:
         """The value of each var and environment variable that the text itself names."""
         if text not in self._values_in:
             values = self._values_in[text] = []
-            for is_environment, name in _VARIABLE.findall(text) if "var" in text else ():
+            for is_environment, name in _VARIABLE.findall(text):
                 if is_environment:
                     values.append(self._values.environment.get(name) or "")
                 else:

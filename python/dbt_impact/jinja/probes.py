@@ -15,6 +15,7 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from dbt_impact.jinja.macros import Macros
+from dbt_impact.jinja.search import AnyOf
 from dbt_impact.jinja.tags import Tag, tag_texts, tags_in, text_between
 from dbt_impact.jinja.text import (
     INLINE_CONDITION,
@@ -35,10 +36,12 @@ from dbt_impact.jinja.text import (
     with_definitions,
 )
 
-_PROBE = re.compile(
-    r"columns_in_(relation|query)|\bget_column_schema"
-    r"|\b(load_(cached_)?relation|get_relation|flags\.which)\b"
-    r"|\b(run_query|load_result|adapter\.execute)\s*\(",
+_PROBE = AnyOf(
+    {
+        "columns_in_ get_column_schema": r"columns_in_(relation|query)|\bget_column_schema",
+        "_relation flags.which": r"\b(load_(cached_)?relation|get_relation|flags\.which)\b",
+        "run_query load_result adapter.execute": r"\b(run_query|load_result|adapter\.execute)\s*\(",
+    },
     re.I,
 )
 _WRITES_COLUMNS = re.compile(r"columns_in_relation.*\{%[-+]?\s*for\s.*\{\{(?!-?\s*return)", re.S)
@@ -67,7 +70,7 @@ class _Test(NamedTuple):
 
 @cache
 def has_probe(code: str) -> bool:
-    return bool(_PROBE.search(code))
+    return _PROBE.is_in(code)
 
 
 @cache
@@ -149,13 +152,14 @@ class _Output:
             return []
         texts = [call]
         for text in texts:
-            bodies = [body for tags in blocks_in(text) for body in bodies_of(text, tags)]
+            bodies = _bodies_in(text)
             skipped = [] if _diverts(text) else list(filterfalse(self.is_possible, bodies))
             outermost = [e for e in skipped if not any(e in o and e != o for o in skipped)]
+            words = _words_in(text)
             for macro in candidates:
-                name = _called_as(macro)
-                calls = _words_in(text)[name] - sum(_words_in(body)[name] for body in outermost)
-                if calls > 0 and macro not in texts:
+                if (name := _called_as(macro)) not in words or macro in texts:
+                    continue
+                if words[name] > sum(_words_in(body)[name] for body in outermost):
                     texts.append(macro)
         return texts[1:]
 
@@ -193,17 +197,31 @@ class _Output:
         return self._possible[text]
 
     def _has_all_parts(self, text: str) -> bool:
-        rest, end = "", 0
-        for tags in sorted(blocks_in(text), key=lambda tags: tags[0].start):
-            if tags[0].start >= end:
-                if _has_else(tags) and not any(map(self.is_possible, bodies_of(text, tags))):
-                    return False
-                rest, end = rest + text[end : tags[0].start] + "{{ }}", tags[-1].end
-        rest += text[end:]
-        called = (self.macros.named(name) for name in _WRITTEN_CALL.findall(rest))
-        return all(flat(each).lower() in self._lowered for each in text_between(rest)) and all(
-            any(map(self.is_possible, namesakes)) for namesakes in called if namesakes
+        choices, pieces, calls = _bound_to_write(text)
+        return (
+            all(any(map(self.is_possible, bodies)) for bodies in choices)
+            and all(each in self._lowered for each in pieces)
+            and all(any(map(self.is_possible, e)) for e in map(self.macros.named, calls) if e)
         )
+
+
+@cache
+def _bound_to_write(text: str) -> tuple[list[list[str]], list[str], list[str]]:
+    """The branches of each outermost `if` with an `else`, and the SQL and calls outside blocks."""
+    choices = []
+    rest, end = "", 0
+    for tags in sorted(blocks_in(text), key=lambda tags: tags[0].start):
+        if tags[0].start >= end:
+            if _has_else(tags):
+                choices.append(bodies_of(text, tags))
+            rest, end = rest + text[end : tags[0].start] + "{{ }}", tags[-1].end
+    rest += text[end:]
+    return choices, [flat(each).lower() for each in text_between(rest)], _WRITTEN_CALL.findall(rest)
+
+
+@cache
+def _bodies_in(text: str) -> list[str]:
+    return [body for tags in blocks_in(text) for body in bodies_of(text, tags)]
 
 
 def _has_else(tags: list[Tag]) -> bool:
@@ -287,7 +305,7 @@ def _probed_parameters(macro: str, call: str, probed: frozenset[str]) -> frozens
     def is_probed(code: str) -> bool:
         return bool(has_probe(code) or probed & variables_in(code))
 
-    positional, *keywords = re.split(r"(\w+)\s*=(?!=)", call.partition("(")[2])
+    positional, *keywords = _arguments_of(call)
     names = [
         name for name, code in zip(keywords[::2], keywords[1::2], strict=True) if is_probed(code)
     ]
@@ -295,6 +313,12 @@ def _probed_parameters(macro: str, call: str, probed: frozenset[str]) -> frozens
         signature = "".join(re.findall(r"\bmacro\s+\w+\s*\((.*?)%\}", macro, re.S))
         names += re.findall(r"(?:^|,)\s*(\w+)", signature)[: positional.count(",") + 1]
     return frozenset(names)
+
+
+@cache
+def _arguments_of(call: str) -> list[str]:
+    """The text of the positional arguments, and then each keyword and its value in turn."""
+    return re.split(r"\b(\w+)\s*=(?!=)", call.partition("(")[2])
 
 
 def _only_fails(body: str) -> bool:

@@ -17,6 +17,7 @@ from itertools import zip_longest
 
 from dbt_impact.jinja.macros import Macros
 from dbt_impact.jinja.probes import has_probe, probed_sql
+from dbt_impact.jinja.search import AnyOf
 from dbt_impact.jinja.tags import tag_texts, tags_in, text_between, without, without_comments
 from dbt_impact.jinja.text import (
     INLINE_CONDITION,
@@ -39,24 +40,34 @@ from dbt_impact.jinja.text import (
 )
 
 _CONFIG = re.compile(r"\{\{-?\s*config\s*\(.*\)\s*-?\}\}", re.S)
-_STATEFUL = re.compile(
-    r"\b(is_incremental|should_full_refresh|full_refresh|this|target\.(profile_)?name)\b"
-    r"|\brun_started_at\b|\btarget\s*\[\s*.(?!type)\w"
-    r"|\btarget\.(?!type)\w+\s*([=!]=|in\b|not\b|[.|])|([=!]=|\bin)\s*target\.(?!type)",
+_STATEFUL = AnyOf(
+    {
+        "is_incremental full_refresh": r"\b(is_incremental|should_full_refresh|full_refresh)\b",
+        "this": r"\bthis\b",
+        "run_started_at": r"\brun_started_at\b",
+        "target": r"\btarget\.(profile_)?name\b|\btarget\s*\[\s*.(?!type)\w"
+        r"|\btarget\.(?!type)\w+\s*([=!]=|in\b|not\b|[.|])|([=!]=|\bin)\s*target\.(?!type)",
+    },
     re.I,
 )
 # Common macros test these to decide whether to raise an error, so there `probed_sql` judges them.
-_STATEFUL_IN_MODEL = re.compile(
-    _STATEFUL.pattern
-    + r"|\b(flags\.which|load_relation|get_relation|run_query)\b"
-    + r"|(?<![\w.])(schema|database)\s*[=!]=",
+_STATEFUL_IN_MODEL = AnyOf(
+    {
+        **_STATEFUL.patterns,
+        "flags.which _relation run_query": r"\b(flags\.which|(load|get)_relation|run_query)\b",
+        "schema database": r"(?<![\w.])(schema|database)\s*[=!]=",
+    },
     re.I,
 )
 # Values that another target or run has otherwise. They matter only once a condition takes them.
-_SUPPLIED = re.compile(
-    r"(?<![\w.])target\s*(?:\.(?!type\b|get\(.type)|\[(?!.type))|=\s*target\s*-?(?:%\}|$)"
-    r"|(?:\bmodel|\b(?:ref|source)\([^()]*\))\.(?:schema|database)\b"
-    r"|\b(?:date|datetime)\.(?:now|today|utcnow)\(|\binvocation_args_dict\b"
+_SUPPLIED = AnyOf(
+    {
+        "target": r"(?<![\w.])target\s*(?:\.(?!type\b|get\(.type)|\[(?!.type))"
+        r"|=\s*target\s*-?(?:%\}|$)",
+        ".schema .database": r"(?:\bmodel|\b(?:ref|source)\([^()]*\))\.(?:schema|database)\b",
+        "now( today(": r"\b(?:date|datetime)\.(?:now|today|utcnow)\(",
+        "invocation_args_dict": r"\binvocation_args_dict\b",
+    }
 )
 _PICKS_BY_LOGIC = re.compile(r"""\band\s+(['"])\w+\1\s+or\b""")
 _TARGET_NAME = r"target(?:\.(?:profile_)?name\b|\s*\[\s*.name.\s*\])"
@@ -288,18 +299,18 @@ def _gives_state(source: str) -> bool:
     # In a message, `this` is only a word.
     code = STRING.sub(lambda string: "" if " " in string[0] else string[0], code_in(source))
     given = re.findall(r"(?:\breturn\(|\{\{-?(?!\s*return))\s*([^{}]*)", code)
-    return bool(_STATEFUL.search(code)) or any(
-        _SUPPLIED.match(each.removeprefix("modules.datetime.")) for each in given
+    return _STATEFUL.is_in(code) or any(
+        _SUPPLIED.starts(each.removeprefix("modules.datetime.")) for each in given
     )
 
 
 @cache
-def _names_state(code: str, state: re.Pattern[str]) -> bool:
-    return bool(state.search(code) or _SUPPLIED.search(code))
+def _names_state(code: str, state: AnyOf) -> bool:
+    return state.is_in(code) or _SUPPLIED.is_in(code)
 
 
 @cache
-def _stateful_branches(source: str, state: re.Pattern[str], macros: Macros) -> tuple[str, ...]:
+def _stateful_branches(source: str, state: AnyOf, macros: Macros) -> tuple[str, ...]:
     """The body of every branch of each `if` that may go another way on another run."""
     variables: set[str] = set()
 
@@ -320,7 +331,7 @@ def _stateful_branches(source: str, state: re.Pattern[str], macros: Macros) -> t
         size = len(variables)
         variables |= {name for name, code in assignments if stateful(f"={code}")}
         for capture in captures_in(source):
-            if _SUPPLIED.search(code_in(capture)):
+            if _SUPPLIED.is_in(code_in(capture)):
                 variables |= defined_by(tag_texts(capture)[0])
         for tags in blocks_in(source):
             if any(stateful(condition_of(each)) for each in tags):

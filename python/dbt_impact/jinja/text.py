@@ -6,14 +6,18 @@ import re
 from functools import cache
 from itertools import pairwise
 
+from dbt_impact.jinja.search import AnyOf
 from dbt_impact.jinja.tags import Tag, tag_texts, tags_in, text_between
 
 _DEFINITION = re.compile(
-    r"\bset\s+([\w\s,.]+)|\bfor\s+([\w\s,()]+?)\s+in\b|(\w+)\.(?:append|extend|update|insert)\("
+    r"\bset\s+([\w\s,.]+)|\bfor\s+([\w\s,()]+?)\s+in\b"
+    r"|\b(\w+)\.(?:append|extend|update|insert)\("
 )
 STRING = re.compile(r"'(?:\\.|[^'\\])*'" r'|"(?:\\.|[^"\\])*"', re.S)
 INLINE_CONDITION = re.compile(r"\sif\s(.*?)(?:\selse\s|$)", re.S)
-_RUNS_QUERY = re.compile(r"\b(run_query|statement|adapter\.execute)\s*\(")
+_RUNS_QUERY = AnyOf(
+    {"run_query statement adapter.execute": r"\b(run_query|statement|adapter\.execute)\s*\("}
+)
 _GLUE = re.compile(r"(\W|\b(where|and|or|not|in|is|null|on|having|qualify|union|all)\b)*", re.I)
 
 
@@ -78,12 +82,13 @@ def set_within(source: str, tags: list[Tag]) -> set[str]:
 
 def with_definitions(text: str, statements: list[str]) -> list[str]:
     """The text, and every statement that could give a value to a Jinja variable in it."""
-    variables = {name for each in statements for name in defined_by(each)}
+    definitions = [(each, names) for each in statements if (names := defined_by(each))]
+    variables = {name for _, names in definitions for name in names}
     texts = [text]
     for each in texts:
-        used = variables & variables_in(code_in(each))
-        variables -= used
-        texts += [statement for statement in statements if used & defined_by(statement)]
+        if used := variables & variables_in(code_in(each)):
+            variables -= used
+            texts += [statement for statement, names in definitions if used & names]
     return texts
 
 
@@ -100,7 +105,7 @@ def defined_by(statement: str) -> frozenset[str]:
 
 @cache
 def runs_query(source: str) -> bool:
-    return bool(_RUNS_QUERY.search(source))
+    return _RUNS_QUERY.is_in(source)
 
 
 def flat(text: str) -> str:

@@ -82,6 +82,7 @@ def _listed(reading: Reading, project: Project, macros: Macros) -> set[tuple[str
         written = (*macros.values_in(code), *(templates.sql_in([each]) for each in behind))
         return set[str]().union(*map(_words_in, written))
 
+    @cache
     def is_listed(parent: str, offset: int | None) -> bool:
         words = None if offset is None else named_by(alignment.text_at(offset), parent)
         if words is None or offset is None:

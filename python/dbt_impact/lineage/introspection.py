@@ -58,8 +58,12 @@ def shaping_columns(
         for column in columns
         if column.lower().startswith(tuple(prefixes))
         or column.lower() not in built
-        or re.search(rf"(?<!\w){re.escape(column.lower())}(?!\w)", generated)
+        or _has_word(generated, column.lower())
     ]
+
+
+def _has_word(text: str, word: str) -> bool:
+    return word in text and bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text))
 
 
 def _prefixes(macro: str, arguments: str) -> set[str] | None:

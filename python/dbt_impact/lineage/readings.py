@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from dbt_impact.lineage.edges import ANY, Edge, ModelLineage, Place
@@ -37,6 +37,7 @@ class Reading:
     #: The columns that the model's table gets from it.
     columns: list[Field]
     source: ModelSource
+    _lines: dict[int, int | None] = field(default_factory=dict, init=False)
 
     def add_edges(self, lineage: ModelLineage, stored: list[Field]) -> None:
         """`stored` has the columns that the model is known by."""
@@ -61,7 +62,10 @@ class Reading:
         return Place(quote, self.line_of(offset_of(site)))
 
     def line_of(self, offset: int) -> int | None:
-        return self.source.line_of(self.sql, offset, self.statement.sites.word_at(offset))
+        if offset not in self._lines:
+            word = self.statement.sites.word_at(offset)
+            self._lines[offset] = self.source.line_of(self.sql, offset, word)
+        return self._lines[offset]
 
     @cached_property
     def lookup_tables(self) -> set[str]:

@@ -6,6 +6,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,6 +51,7 @@ class Row(NamedTuple):
 _HEADERS = (Row._fields, Row._fields[:9])
 
 
+@cache
 def cell(column: str | None) -> str:
     """A column's name, quoted if dbt's loader could change it or it could pass for our syntax."""
     if column is None:
