@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import closing
 from pathlib import Path
 
 from dbt_impact.jinja.macros import Macros
@@ -13,6 +14,7 @@ from dbt_impact.lineage.keys import with_keys
 from dbt_impact.lineage.members import add_member_edges
 from dbt_impact.lineage.model import ModelTracer, Surroundings
 from dbt_impact.lineage.uncatalogued import with_inferred_columns
+from dbt_impact.lineage.workers import Known, Traced, trace_in_workers, worker_count
 from dbt_impact.project.artifacts import Asset, Project
 from dbt_impact.project.fingerprint import Fingerprints
 from dbt_impact.project.seeds import is_large_seed, seed_digest, seed_header
@@ -56,6 +58,10 @@ class ProjectTracer:
     def run(self, progress: Callable[[int, int], None]) -> Lineage:
         total = len(self.waiting)
         fingerprints = Fingerprints(self.project)
+        with closing(self._trace_in_workers()) as traced:
+            for model in traced:
+                fingerprints.computes_env_var(model)  # Read its macros while the workers go on.
+                progress(len(self.models), total)
         for model in self.project.models:
             self.trace(model, lambda: progress(len(self.models), total))
         for model in self.project.models:
@@ -81,6 +87,31 @@ class ProjectTracer:
         """Take the asset to have these columns and keys, whatever its SQL gives."""
         self.waiting.discard(asset_id)
         self.relations[asset_id] = relation
+
+    def _trace_in_workers(self) -> Generator[Asset, None, None]:
+        parents = {each.id: each.parents for each in self.project.models if each.id in self.waiting}
+        results = trace_in_workers(parents, self._trace_as_worker, worker_count(len(parents)))
+        with closing(results):
+            for model_id, result in results:
+                self.models[model_id] = result.lineage
+                self.project.catalog.needed |= result.looked_up
+                self._learn({model_id: result.relation})
+                yield self.project.assets[model_id]
+
+    def _trace_as_worker(self, model_id: str, known: Known) -> Traced | str:
+        self._learn(known)
+        self.waiting.discard(model_id)
+        if needed := self._trace(self.project.assets[model_id]):
+            self.waiting.add(model_id)
+            return needed.id
+        catalog = self.project.catalog
+        looked_up, catalog.needed = catalog.needed, set()
+        return Traced(self.models.pop(model_id), self.relations.get(model_id), looked_up)
+
+    def _learn(self, known: Known) -> None:
+        """Take in the columns of models that another process has traced."""
+        self.waiting.difference_update(known)
+        self.relations |= {key: each for key, each in known.items() if each is not None}
 
     def _trace(self, model: Asset) -> Asset | None:
         """Trace the model, or return one that must come first."""

@@ -116,10 +116,9 @@ class Sites:
 
     @cached_property
     def _schemas(self) -> set[int]:
-        tokens = self._tokens
-        # Such a token is a dot or stands before one.
-        dots = (index for index, token in enumerate(tokens) if token.token_type is TokenType.DOT)
-        return {each for dot in dots for each in (dot - 1, dot) if self._is_schema(each)}
+        dot = TokenType.DOT  # Such a token is a dot, or stands before one.
+        dots = [index for index, token in enumerate(self._tokens) if token.token_type is dot]
+        return {each for index in dots for each in (index - 1, index) if self._is_schema(each)}
 
     def _is_schema(self, index: int) -> bool:
         """Whether the token is in the part of a table's name that differs between targets."""
