@@ -46,7 +46,7 @@
 {# Rows as CSV with the header and delimiter of the user's input. `new_columns` are those that it has to gain. #}
 {% macro _seed_lines(var_name, rows, usual_header) %}
     {% set relation = dbt_impact.input_relation(var_name) %}
-    {% set file = dbt_impact.seed_header(var_name, usual_header, usual_header[:1]) %}
+    {% set file = dbt_impact.seed_header(dbt_impact.get_var(var_name), usual_header, usual_header[:1]) %}
     {% set delimiter = file['delimiter'] if file else ',' %}
     {% set present = file['keys'] if file else [] if relation is none else dbt_impact.header_keys(
         adapter.get_columns_in_relation(relation) | map(attribute='name') | list

@@ -14,7 +14,7 @@
         ('not_refreshed', 'may be',
             'The project has changed there since the refresh, so the registry cannot clear that. Refresh it.'),
         ('not_resolved', 'may be',
-            'A registration did not resolve, so the registry cannot clear that. Correct it, and refresh.'),
+            'A registration or an import did not resolve, so the registry cannot clear that. Correct it, and refresh.'),
     ] %}
         {% set names = answer['failing'] | selectattr('reason', 'eq', reason) | map(attribute='name') | list %}
         {% do sentences.append(

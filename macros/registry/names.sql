@@ -3,6 +3,7 @@
     asset_id, candidates). More than one candidate is a tie. A model's own name wins over an alias,
     a source table, and a semantic model, metric or registered asset that was named after it. The lowest
     `priority` wins, but an exposure's name (2) ties with a model's (1), or else with the lesser names (3).
+    A title in a BI tool counts only if nothing else has that name, and a report's (4) before a dataset's (5).
 #}
 {% macro asset_names(assets) -%}
     select
@@ -17,7 +18,8 @@
             min(min(priority)) over (partition by name_key) as best_priority
         from (
             {%- set by_type = "case when resource_type in ('model', 'seed', 'snapshot') then 1"
-                ~ " when resource_type = 'exposure' then 2 else 3 end" %}
+                ~ " when resource_type = 'exposure' then 2 when resource_type = 'bi_report' then 4"
+                ~ " when resource_type in ('bi_dataset', 'bi_extract') then 5 else 3 end" %}
             {%- for spelling, priority in [
                 ('asset_id', 0),
                 ('name', by_type | replace("'snapshot'", "'snapshot', 'source'")),
@@ -37,7 +39,7 @@
     ) as ranked
     where priority = best_priority
         or (best_priority = 1 and priority = 2)
-        or best_priority = 2
+        or (best_priority = 2 and priority = 3)
 {%- endmacro %}
 
 

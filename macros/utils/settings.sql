@@ -1,6 +1,7 @@
 {# A var, with its default. Unset and blank are the same. #}
 {% macro get_var(name) %}
     {% set defaults = {
+        'impact_bi_days': 30,
         'impact_blast_radius_tier': 1,
         'impact_hide_packages': [],
         'impact_inventories': {},
@@ -11,7 +12,7 @@
     } %}
     {% set value = var(name, none) %}
     {% set value = value | trim if value is string else value %}
-    {{ return(defaults.get(name) if value is none or value == '' else value) }}
+    {{ return(defaults.get(name) if value is none or value in ('', []) else value) }}
 {% endmacro %}
 
 

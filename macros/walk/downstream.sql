@@ -10,7 +10,11 @@
     `fails` when its SQL names such a column, and what comes after it is `blocked`. Any other reader `breaks`.
 
     `dbt-impact diff` has read the branch's SQL, and so knows which models still name a column. It starts from a
-    column that is `gone`, which is followed only to other readers, and from each model that `fails`.
+    column that is `gone`, which is followed only to other readers, and from each model that `fails`. In a BI tool, which the
+    command has not read, the column is also `withdrawn`, and that goes on as a drop does.
+
+    The fields of a BI dataset are its columns. An edge says by `on_drop` whether the whole dataset fails with its source,
+    as an extract does. Each edge into a report names a tile, but the report is hit as a whole.
 #}
 {% macro downstream_rules(assets, edges, explain) %}
     {#
@@ -40,7 +44,8 @@
             edges.is_lookup,
             {{ dbt_impact.null_as() if is_link == 'true' else 'edges.on_drop' }} as on_drop,
             coalesce(sources.materialization = 'ephemeral', false) as is_inlined,
-            targets.resource_type in ('model', 'snapshot', 'job') as can_fail,
+            targets.resource_type in ('model', 'snapshot', 'job'{{ ", 'bi_extract'" if is_link == 'true' }}) as can_fail,
+            targets.resource_type = 'bi_report' as is_into_report,
             targets.resource_type in ('model', 'snapshot', 'semantic_model') as is_in_project,
             coalesce(targets.materialization = 'incremental', false) as is_incremental
         from {{ edges }} as edges
@@ -66,21 +71,24 @@
                 else 'inspect'
             end
             when steps.kind = 'rows' then case
-                when state.effect in ('copy', 'transform', 'inspect', 'read', 'inherited')
-                    and steps.is_lookup and steps.to_column != '*' then 'inherited'
+                when not steps.is_lookup or steps.to_column = '*' then null
+                when state.effect in ('copy', 'transform', 'inspect', 'read', 'inherited') then 'inherited'
+                when state.effect = 'gone' and not steps.is_in_project then 'inherited'
             end
             when state.effect in ('unknown', 'blocked', 'descendant') then state.effect
             when state.effect = 'mention' then case when steps.is_inlined then 'mention' end
             when state.effect = 'fails' then case when steps.is_inlined then 'fails' else 'blocked' end
-            when state.effect = 'vanishes' then case
+            when state.effect = 'withdrawn' and steps.derivation != 'imported' then null
+            when state.effect in ('vanishes', 'withdrawn') then case
                 when {{ is_star_copy }} then 'vanishes'
                 when steps.kind = 'unknown' or steps.on_drop = 'survives' then null
-                when steps.can_fail then 'fails'
+                when steps.can_fail or steps.on_drop = 'fails' then 'fails'
                 else 'breaks'
             end
             when state.effect = 'breaks' or (state.effect = 'gone' and steps.is_in_project) then null
             when steps.is_link then case when not steps.is_lookup then 'inherited' end
-            when steps.kind = 'mention' and steps.on_drop is not null then null
+            when steps.kind = 'mention' then case when coalesce(steps.on_drop, 'fails') = 'fails' then 'mention' end
+            when state.effect = 'inherited' and steps.derivation = 'imported' and steps.kind != 'unknown' then 'inherited'
             when steps.kind = 'copy' and state.effect != 'gone' then state.effect
             when {{ is_looked_up }} then 'transform'
             else steps.kind
@@ -89,7 +97,9 @@
 
     {% set column %}
         case
-            when state.effect = 'vanishes' then case when {{ is_star_copy }} then steps.to_column else '*' end
+            when steps.is_into_report then '*'
+            when state.effect in ('vanishes', 'withdrawn') then case when {{ is_star_copy }} then steps.to_column else '*' end
+            when steps.derivation = 'imported' then steps.to_column
             when steps.kind in ('copy', 'transform', 'rows') or {{ is_looked_up }} then steps.to_column
             else '*'
         end
@@ -97,7 +107,9 @@
 
     {{ return({
         'steps': steps, 'applies': applies, 'effect': effect, 'column': column, 'follows_columns': "column_name != '*'",
-        'other_starts': [('column_name', 'vanishes', 'is_drop')] + ([("'*'", 'descendant', 'true')] if explain else []),
+        'other_starts': [('column_name', 'vanishes', 'is_drop')] + ([
+            ('column_name', 'withdrawn', "first_effect = 'gone'"), ("'*'", 'descendant', 'true'),
+        ] if explain else []),
         'weakest': 'mention', 'stronger': "('copy', 'transform', 'inspect', 'read')",
     }) }}
 {% endmacro %}

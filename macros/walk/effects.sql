@@ -7,7 +7,7 @@
         'read': 'It reads the column, nobody knows how. Check it.',
         'inherited': 'It reads an asset that is affected as a whole. Rebuild after the parent.',
         'mention': 'It only names the column. Edit the SQL before a drop.',
-        'blocked': 'A model upstream would fail. Expect stale data.',
+        'blocked': 'A model or a dataset upstream would fail. Expect stale data, or an error.',
         'unknown': 'An edge with no column detail is on the way. Check it, and close the gap.',
     }) }}
 {% endmacro %}

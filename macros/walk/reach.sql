@@ -48,8 +48,16 @@
 
         {# A dashboard or a sync has no columns of its own, so it lists those that it reads. #}
         {% set columns = via | map(attribute='own_column') | reject('eq', '*') | list %}
-        {% if not columns and direction == 'downstream' and not row['materialization'] %}
+        {% set is_report = row['resource_type'] == 'bi_report' %}
+        {% if (is_report or not columns) and direction == 'downstream' and not row['materialization'] %}
             {% set columns = via | map(attribute='column') | reject('eq', '*') | list %}
+        {% endif %}
+        {% if is_report and direction == 'downstream' %}
+            {% do row.update(tiles=[]) %}
+            {% for tile, steps in via | rejectattr('own_column', 'eq', '*') | groupby('own_column', case_sensitive=true) %}
+                {% set fields = (steps | map(attribute='clause') | select | join('; ')).split('; ') %}
+                {% do row['tiles'].append({'tile': tile, 'fields': fields | select | unique | sort}) %}
+            {% endfor %}
         {% endif %}
 
         {% do row.pop('is_blocked') %}

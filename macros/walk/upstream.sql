@@ -21,6 +21,7 @@
             target_asset_id as from_asset_id,
             case
                 when kind in ('copy', 'transform') or (kind = 'inspect' and derivation = 'parsed') then target_column
+                when derivation = 'imported' then target_column
                 else '*'
             end as from_column,
             source_asset_id as to_asset_id,

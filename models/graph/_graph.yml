@@ -83,3 +83,13 @@ models:
     columns:
       - {name: term, description: The term as it was written.}
       - {name: asset_id, description: The table. Null if its name fits none or several.}
+
+  - name: int_impact_bi_tables
+    description: One row for each table that a BI import names and each asset that it may be.
+    columns:
+      - {name: is_matched, description: Whether it is known to be that asset.}
+
+  - name: int_impact_imported_edges
+    description: The edges of the BI imports, with their tables matched to assets.
+    columns:
+      - {name: is_guess, description: Whether the name may be that of another table's column.}

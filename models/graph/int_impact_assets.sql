@@ -63,18 +63,42 @@ parses as (
     group by target_asset_id
 ),
 
+imported as (
+    {% if dbt_impact.is_set('impact_bi_input') %}
+        select
+            asset_id,
+            min(name) as name,
+            min(resource_type) as resource_type,
+            min(folder) as folder,
+            min(file_path) as file_path
+        from {{ dbt_impact.own_ref('int_impact_imported_assets') }}
+        group by asset_id
+    {% else %}
+        {{ dbt_impact.no_rows({
+            'asset_id': 'text', 'name': 'text', 'resource_type': 'text', 'folder': 'text',
+            'file_path': 'text',
+        }) }}
+    {% endif %}
+),
+
 identities as (
     select
         coalesce(merged.asset_id, discovered.asset_id) as asset_id,
-        coalesce(nodes.resource_type, discovered.resource_type, 'registered') as resource_type,
+        coalesce(
+            nodes.resource_type, imported.resource_type, discovered.resource_type, 'registered'
+        ) as resource_type,
+        coalesce(nodes.file_path, imported.file_path) as file_path,
+        imported.folder,
         coalesce(
             nodes.name,
+            imported.name,
             discovered.name,
             case when lower(merged.name) like 'asset._%' then substring(merged.name, 7) end,
             merged.name
         ) as name
     from merged
     full outer join discovered on merged.asset_id = discovered.asset_id
+    left join imported on merged.asset_id = imported.asset_id
     left join {{ dbt_impact.own_ref('stg_impact_nodes') }} as nodes
         on merged.asset_id = nodes.asset_id
 ),
@@ -90,6 +114,7 @@ assets as (
             when identities.resource_type in ('model', 'snapshot', 'function') then 'pipeline'
             when identities.resource_type in ('source', 'seed', 'dataset') then 'pipeline'
             when identities.resource_type in ('view', 'routine', 'semantic_model') then 'pipeline'
+            when identities.resource_type in ('bi_dataset', 'bi_extract') then 'pipeline'
             when identities.resource_type != 'registered' then 'unclassified'
             when merged.asset_type in ('table', 'view') then 'pipeline'
             -- The row of a retired model outlives its node.
@@ -107,7 +132,8 @@ assets as (
             as has_named_steward,
         nodes.bare_name,
         nodes.package_name,
-        nodes.file_path,
+        identities.file_path,
+        identities.folder,
         nodes.materialization,
         nodes.group_name,
         nodes.deprecation_date,

@@ -47,6 +47,22 @@ sightings as (
             from {{ dbt_impact.own_ref(edges) }}
         {% endfor -%}
     {% endfor %}
+    {% if dbt_impact.is_set('impact_bi_input') %}
+        union all
+        select
+            source_asset_id as asset_id,
+            source_column as column_name,
+            'edge' as found_in
+        from {{ dbt_impact.own_ref('int_impact_imported_edges') }}
+        where not is_guess and source_asset_id not like 'bi.%'
+        union all
+        -- The columns of a dataset are its fields, and those of a report its tiles.
+        select
+            target_asset_id as asset_id,
+            target_column as column_name,
+            'import' as found_in
+        from {{ dbt_impact.own_ref('int_impact_imported_edges') }}
+    {% endif %}
     union all
 
     select
@@ -54,14 +70,14 @@ sightings as (
         column_name,
         'memory' as found_in
     from last_refresh
-    where last_seen_at is not null or was_parsed
+    where (last_seen_at is not null or was_parsed) and asset_id not like 'bi.%'
 ),
 
 known_columns as (
     select
         asset_id,
         column_name,
-        max(case when found_in = 'warehouse' then 1 else 0 end) = 1 as is_in_warehouse,
+        max(case when found_in in ('warehouse', 'import') then 1 else 0 end) = 1 as is_there,
         -- SQL that names a column which is gone does not make it known to the parse.
         max(case when found_in = 'parse' then 1 else 0 end)
         > max(case when found_in = 'sql' then 1 else 0 end) as is_parsed
@@ -80,7 +96,7 @@ checked as (
         case
             when assets.materialization = 'ephemeral'
                 then known_columns.is_parsed and assets.parse_state = 'resolved'
-            else known_columns.is_in_warehouse
+            else known_columns.is_there
         end as is_present
     from known_columns
     inner join {{ dbt_impact.own_ref('int_impact_assets') }} as assets

@@ -34,13 +34,23 @@ assets as (
             when assets.resource_type = 'job' then 'jobs'
             else 'consumers'
         end as region,
-        coalesce(inputs_known.is_known, false) as has_known_inputs,
+        coalesce(inputs_known.is_known, false)
+        {% if dbt_impact.is_set('impact_bi_input') -%}
+            -- What is not known of a report may lie in one of its datasets.
+            and assets.asset_id not in (
+                select bi.asset_id from {{ dbt_impact.own_ref('stg_impact_bi') }} as bi
+                where bi.record = 'problem' or not bi.is_fresh
+            )
+        {% endif -%}
+        as has_known_inputs,
         coalesce(inputs_known.has_table_level_parent, false) as has_table_level_parent,
         tables_seen.asset_id is not null as is_seen
     from {{ dbt_impact.own_ref('int_impact_assets') }} as assets
     left join inputs_known on assets.asset_id = inputs_known.asset_id
     left join tables_seen on assets.asset_id = tables_seen.asset_id
-    where assets.resource_type not in ('view', 'routine', 'semantic_model')
+    where
+        assets.resource_type
+        not in ('view', 'routine', 'semantic_model', 'bi_dataset', 'bi_extract')
 ),
 
 items as (

@@ -168,6 +168,34 @@ evidence as (
     select * from {{ dbt_impact.own_ref('int_impact_collected_edges') }}
     union all
     select * from {{ dbt_impact.own_ref('int_impact_emitted_edges') }}
+    {% if dbt_impact.is_set('impact_bi_input') %}
+        union all
+        select
+            imported.source_asset_id,
+            imported.source_column,
+            imported.target_asset_id,
+            imported.target_column,
+            imported.kind,
+            'imported' as derivation,
+            imported.clause,
+            imported.is_pair_only,
+            case when imported.is_fresh then 'import' end as narrows,
+            {{ dbt_impact.as_type('imported.imported_on', 'timestamp') }} as last_seen_at
+        from {{ dbt_impact.own_ref('int_impact_imported_edges') }} as imported
+        left join {{ dbt_impact.own_ref('int_impact_columns') }} as known
+            on
+                imported.source_asset_id = known.asset_id
+                and imported.source_column = known.column_name
+        -- A bare name in a join counts for each table that has such a column, or might.
+        where
+            not imported.is_guess
+            or imported.source_column = '*'
+            or known.asset_id is not null
+            or imported.source_asset_id not in (
+                select seen.asset_id from {{ dbt_impact.own_ref('int_impact_columns') }} as seen
+                where seen.column_state = 'present'
+            )
+    {% endif %}
 ),
 
 known_evidence as (

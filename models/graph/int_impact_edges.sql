@@ -147,14 +147,46 @@ gone_columns as (
     where column_state = 'dropped' or is_leaving
 ),
 
+-- Where an edge stands in its file, and what a drop of its source does.
+places as (
+    select
+        source_asset_id,
+        source_column,
+        target_asset_id,
+        target_column,
+        kind,
+        {{ dbt_impact.as_type("'parsed'") }} as derivation,
+        on_drop,
+        expression,
+        line,
+        named_line
+    from {{ dbt_impact.own_ref('int_impact_parsed_edges') }}
+    {% if dbt_impact.is_set('impact_bi_input') %}
+        union all
+        select
+            source_asset_id,
+            source_column,
+            target_asset_id,
+            target_column,
+            kind,
+            'imported' as derivation,
+            max(on_drop) as on_drop,
+            target_column || ': ' || max(clause) as expression,
+            min(line) as line,
+            min(line) as named_line
+        from {{ dbt_impact.own_ref('int_impact_imported_edges') }}
+        group by source_asset_id, source_column, target_asset_id, target_column, kind
+    {% endif %}
+),
+
 ranked as (
     select
         candidates.{{ fields | join(', candidates.') }},
         candidates.is_remembered,
-        coalesce(candidates.on_drop, parsed.on_drop) as on_drop,
-        parsed.expression,
-        parsed.line,
-        parsed.named_line,
+        coalesce(candidates.on_drop, places.on_drop) as on_drop,
+        places.expression,
+        places.line,
+        places.named_line,
         row_number() over (
             partition by
                 candidates.source_asset_id, candidates.source_column,
@@ -167,14 +199,14 @@ ranked as (
                 coalesce(candidates.clause, '') asc
         ) as copy_number
     from candidates
-    left join {{ dbt_impact.own_ref('int_impact_parsed_edges') }} as parsed
+    left join places
         on
-            candidates.source_asset_id = parsed.source_asset_id
-            and candidates.source_column = parsed.source_column
-            and candidates.target_asset_id = parsed.target_asset_id
-            and candidates.target_column = parsed.target_column
-            and candidates.kind = parsed.kind
-            and candidates.derivation = 'parsed'
+            candidates.source_asset_id = places.source_asset_id
+            and candidates.source_column = places.source_column
+            and candidates.target_asset_id = places.target_asset_id
+            and candidates.target_column = places.target_column
+            and candidates.kind = places.kind
+            and candidates.derivation = places.derivation
             and not candidates.is_remembered
 ),
 

@@ -25,6 +25,10 @@ with found as (
     select * from {{ dbt_impact.own_ref('int_impact_event_gaps') }}
     union all
     select * from {{ dbt_impact.own_ref('int_impact_steward_gaps') }}
+    {% if dbt_impact.is_set('impact_bi_input') %}
+        union all
+        select * from {{ dbt_impact.own_ref('int_impact_bi_gaps') }}
+    {% endif %}
 ),
 
 gap_types as (

@@ -1,9 +1,14 @@
--- The fields of each asset as people wrote them: a row for each dbt node, and one for each row of
+-- The fields of each asset as people wrote them: a row for each dbt node, imported asset and row of
 -- the assets input. A value that the package does not know is null here, and kept as `typed_*`.
 
 {% set fields = dbt_impact.asset_fields() %}
 {% set checked_fields = ['asset_type', 'audience', 'on_incident', 'tier', 'view_count'] %}
 {% set has_input = dbt_impact.is_set('impact_assets_input') %}
+{% set has_bi = dbt_impact.is_set('impact_bi_input') %}
+{% set imported_fields = [
+    'asset_type', 'url', 'owner', 'owner_email', 'audience', 'on_incident', 'notify', 'tier',
+    'steward', 'view_count', 'last_viewed_on', 'registered_on',
+] %}
 
 with
 {% if has_input %}
@@ -29,6 +34,20 @@ with
             null as schema_name,
             null as table_name
         from {{ dbt_impact.own_ref('int_impact_emitted_assets') }}
+        {% if has_bi %}
+            union all
+            select
+                asset_id,
+                -- A dataset is often called as a table is, so only its id names it here.
+                case when resource_type != 'bi_dataset' then name end as name,
+                resource_type,
+                null as bare_name,
+                null as package_name,
+                null as database_name,
+                null as schema_name,
+                null as table_name
+            from {{ dbt_impact.own_ref('int_impact_imported_assets') }}
+        {% endif %}
     ),
 
     known_names as (
@@ -47,9 +66,24 @@ written as (
         is_own_schedule,
         {{ fields | join(', ') }}
     from {{ dbt_impact.own_ref('stg_impact_nodes') }}
+    {% if has_bi %}
+        union all
+        select
+            asset_id,
+            name,
+            'import' as stated_in,
+            null as tied_between,
+            true as is_own_audience,
+            true as is_own_decision,
+            true as is_own_schedule
+            {%- for field, type in fields.items() %}
+                , {{ '' if field in imported_fields else dbt_impact.null_as(type) ~ ' as ' }}{{ field }}
+            {%- endfor %}
+        from {{ dbt_impact.own_ref('int_impact_imported_assets') }}
+    {% endif %}
     {% if has_input %}
         union all
-        -- A row that names a dbt node, a job or a dataset annotates it. Any other is a new asset.
+        -- A row that names an asset of any other origin annotates it. Any other is a new asset.
         select
             case
                 when known_names.name_key is not null then known_names.asset_id
@@ -64,7 +98,17 @@ written as (
             true as is_own_schedule,
             assets_input.{{ fields | join(', assets_input.') }}
         from {{ dbt_impact.own_ref('stg_impact_assets') }} as assets_input
-        left join known_names on lower(assets_input.name) = known_names.name_key
+        left join known_names
+            on
+                lower(assets_input.name) = known_names.name_key
+                -- A sync or an export is not the dashboard that has its name.
+                and not (
+                    coalesce(known_names.asset_id, known_names.tied_between) like 'bi.%'
+                    and coalesce(lower(assets_input.asset_type), 'dashboard')
+                    not in ('dashboard', 'report', 'explore', 'chart', 'question', 'extract')
+                    and known_names.name_key not like 'bi.%'
+                )
+        where coalesce(lower(assets_input.name), '') not like 'folder:%'
     {% endif %}
 )
 

@@ -19,7 +19,7 @@ models:
           history, `job.<...>` or `dataset.<...>` if only seen in events, `view.<...>` or `routine.<...>` if
           only seen in the warehouse's catalog.
       - {name: name, description: "The name to show: `source_name.table` for a source, `name.v2` for a version."}
-      - {name: resource_type, description: "dbt's resource type, or registered, reader, job, dataset, view or routine."}
+      - {name: resource_type, description: "dbt's resource type, or registered, reader, job, dataset, view, routine, bi_report, bi_dataset or bi_extract."}
       - {name: asset_type, description: "What people call it, such as dashboard or sync; else `resource_type`."}
       - {name: audience, description: "Who sees it: a value of `impact_audiences`."}
       - {name: audience_rank, description: "1 for payment, down to 7 for pipeline."}
@@ -64,6 +64,7 @@ models:
       - {name: has_named_steward, description: "Whether its steward is a person, and not a team or a placeholder."}
       - {name: file_path, description: "For a dbt node, its file, from the folder of the project."}
       - {name: vars_fingerprint, description: "A digest of the vars that the node or any hook uses, as the project's files give them."}
+      - {name: folder, description: "For an imported asset, its folder in the BI tool."}
 
   - name: impact_columns
     description: One row for each column of an asset, those that are gone included.
@@ -95,7 +96,7 @@ models:
       - {name: target_asset_id, description: The asset that reads.}
       - {name: target_column, description: "The column that results, or `*` for the asset as a whole."}
       - {name: kind, description: "copy, transform, inspect, mention, read, unknown, or a lookup's rows and key."}
-      - {name: derivation, description: "declared, parsed, emitted, collected, observed or asserted."}
+      - {name: derivation, description: "declared, parsed, emitted, collected, observed, asserted or imported."}
       - {name: clause, description: "Where the SQL uses the column, separated by `;`."}
       - name: narrowed_by
         description: >

@@ -45,5 +45,6 @@ select
     node_fingerprint,
     has_named_steward,
     file_path,
-    vars_fingerprint
+    vars_fingerprint,
+    folder
 {{ dbt_impact.from_published('impact_assets') }}

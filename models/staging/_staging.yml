@@ -65,3 +65,8 @@ models:
     columns:
       - {name: view_id, description: The view or function.}
       - {name: base_id, description: What it reads.}
+
+  - name: stg_impact_bi
+    description: The lines of the seeds or models that `impact_bi_input` names, with the date of each import.
+    columns:
+      - {name: record, description: What the line describes.}

@@ -61,7 +61,10 @@
     {% for key in keys if key['source_asset_id'] in changed %}
         {% do reasons.setdefault(key['target_asset_id'], 'not_refreshed') %}
     {% endfor %}
-    {% set unresolved = ['unknown_edge_source', 'unknown_edge_target', 'asset_without_edges', 'unusable_asset_row'] %}
+    {% set unresolved = [
+        'unknown_edge_source', 'unknown_edge_target', 'asset_without_edges', 'unusable_asset_row',
+        'bi_source_unknown', 'bi_table_unmatched',
+    ] %}
     {% for gap in gaps if gap['gap_type'] in unresolved %}
         {% if gap['asset_id'] and gap['gap_type'] != 'unknown_edge_target' %}
             {% do reasons.setdefault(gap['asset_id'], 'not_resolved') %}
@@ -73,7 +76,8 @@
     {% endfor %}
 
     {# Jinja cannot see an input's new rows, so an edit to it, or to what it is built from, may register anybody. #}
-    {% set input_names = [dbt_impact.get_var('impact_assets_input'), dbt_impact.get_var('impact_edges_input')] %}
+    {% set input_names = [dbt_impact.get_var('impact_assets_input'), dbt_impact.get_var('impact_edges_input')]
+        + dbt_impact.bi_inputs() %}
     {% set inputs = dbt_impact.with_ancestors(
         nodes.values() | selectattr('resource_type', 'in', ['seed', 'model']) | selectattr('name', 'in', input_names)
         | map(attribute='unique_id') | list

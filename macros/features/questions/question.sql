@@ -83,7 +83,7 @@
     {% endfor %}
 
     {% set about_one_column = ['column_not_parsed', 'list_predates_column'] %}
-    {% set about_columns = ['no_column_list', 'no_parsed_lineage'] + about_one_column %}
+    {% set about_columns = ['no_column_list', 'no_parsed_lineage', 'bi_unresolved'] + about_one_column %}
     {# What the model in question reads does not decide who reads it, unless it can read its own table. #}
     {% set origins = subjects | rejectattr('asset_id', 'in', hits | map(attribute='asset_id') | list)
         | selectattr('asset.materialization', 'in', ['table', 'view', 'ephemeral'])

@@ -165,7 +165,7 @@
     {% set readers = dict(zip(above | map(attribute='asset_id'), above | map(attribute='name'))) %}
     {% set by_derivation = {
         'parsed': 'parse', 'asserted': 'list', 'emitted': 'event', 'observed': 'history', 'collected': 'definition',
-        'declared': 'semantic',
+        'declared': 'semantic', 'imported': 'import',
     } %}
 
     {% set cleared = [] %}

@@ -66,6 +66,13 @@
         entry=entry, fields=fields, skipped=skipped, gaps=gaps, out_of_date=out_of_date,
         live_reads=dbt_impact.live_reads(registry, entry, asset_ids, fields['tombstoned_on']),
     ) %}
+    {# The day of the list that the asset's views come from. #}
+    {% set imported_at = dbt_impact.fetch_rows(
+        'select max(last_seen_at) as imported_at from ' ~ dbt_impact.registry_table(registry, 'impact_edges')
+        ~ " where derivation = 'imported' and not is_remembered and target_asset_id = "
+        ~ dbt_impact.sql_literal(entry['asset_id'])
+    )[0]['imported_at'] if entry['asset_id'].startswith('bi.') %}
+    {% do facts.update(listed_on=imported_at.date() if imported_at else dbt_impact.inventory_dates().get('bi')) %}
     {# People record their own dates, so these two are in impact_timezone. #}
     {% for key, moment in {'today': dbt_impact.as_of(), 'last_present_on': entry['last_present_at']}.items() %}
         {% set day = dbt_impact.local_time(dbt_impact.iso_time(moment))[:10] if moment %}

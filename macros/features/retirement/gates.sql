@@ -42,10 +42,10 @@
             'The log must cover ' ~ start ~ ' to past ' ~ end ~ ' without a hole, and the registry has '
             ~ log_start ~ ' to ' ~ log_end ~ '. Refresh, or observe it again.'
         ) if not (start and log_start and log_start <= start and log_end > end) %}
-    {% elif fields['materialization'] != 'ephemeral' and dbt_impact.inventory_dates().get('bi', end) <= end %}
+    {% elif fields['materialization'] != 'ephemeral' and (facts['listed_on'] or end) <= end %}
         {% do observed.append(
-            "Its views are only as new as the BI tool's list. Load that again, and confirm it in impact_inventories"
-            ~ ' with a day after ' ~ end ~ '.'
+            "Its views are only as new as the BI tool's list. Import it again, or load it and confirm it in"
+            ~ ' impact_inventories, on a day after ' ~ end ~ '.'
         ) %}
     {% endif %}
 

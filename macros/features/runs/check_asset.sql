@@ -19,7 +19,7 @@
         {# Its parents are good, so only a read that the registry does not know of can be bad. #}
         {% set new_reads = asset['runs'] | selectattr('is_new') | rejectattr('is_shared') | list %}
         {% do reasons.extend(dbt_impact._runs_on_bad_input(new_reads, parents, input, bad_since, now)) if new_reads %}
-    {% elif asset['materialization'] in ('view', 'ephemeral')
+    {% elif asset['materialization'] in ('view', 'ephemeral') or asset['resource_type'] in ('bi_report', 'bi_dataset')
         or asset['asset_type'] in ('view', 'sql function', 'semantic_model', 'metric') %}
         {% do inherited.append(({'cause': 'view', 'evidence': 'view'}, input)) %}
     {% elif twin %}

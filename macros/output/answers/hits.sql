@@ -79,6 +79,8 @@
         {% set is_inherited = hit['effects'] | reject('in', ['inherited', 'blocked']) | list == [] %}
         {% if hit['audience'] != 'pipeline' or hit['on_incident'] %}
             {% do rows.append(hit) %}
+        {% elif hit['resource_type'] == 'bi_dataset' %}
+            {% do folds.setdefault('in BI tools', []).append(hit['name']) %}
         {% elif is_inherited and hit['hops'] > 1 %}
             {# The cause is the first asset on the path that is affected as a whole. #}
             {% set cause = hit['path'][1:-1] | selectattr('column', 'eq', '*') | first | default(hit['path'][-2]) %}
@@ -107,6 +109,20 @@
     {% set as_a_whole = hit['via'] | selectattr('own_column', 'eq', '*')
         | rejectattr('effect', 'in', ['mention', 'blocked']) | list %}
     {{ return('all' if as_a_whole and hit['materialization'] else dbt_impact.some_of(hit['columns'], most) or '-') }}
+{% endmacro %}
+
+
+{# For each imported report, the tiles that are hit, with their fields, and its link. #}
+{% macro tile_block(hits, most=1000) %}
+    {% set entries = [] %}
+    {% for hit in hits if 'tiles' in hit and (hit['tiles'] or hit['url']) %}
+        {% set tiles = [] %}
+        {% for tile in hit['tiles'] %}
+            {% do tiles.append(tile['tile'] ~ (' (' ~ dbt_impact.some_of(tile['fields'], most) ~ ')' if tile['fields'] else '')) %}
+        {% endfor %}
+        {% do entries.append(hit['name'] ~ ': ' ~ [dbt_impact.some_of(tiles, most), hit['url']] | select | join('. ')) %}
+    {% endfor %}
+    {{ return({'title': 'Tiles and links', 'list': entries}) }}
 {% endmacro %}
 
 

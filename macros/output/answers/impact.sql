@@ -53,7 +53,7 @@
         {% do advice.append(effect ~ ': ' ~ text) %}
     {% endfor %}
 
-    {{ return(top + [{'header': header, 'rows': rows, 'of_assets': true}] + what_ran + [
+    {{ return(top + [{'header': header, 'rows': rows, 'of_assets': true}, dbt_impact.tile_block(hits)] + what_ran + [
         {'title': 'What each effect asks of its owner', 'list': advice},
         {'text': 'Data tests that touch it: ' ~ (answer['tests'] | map(attribute='name') | join(', ') or 'none') ~ '.'},
     ] + dbt_impact._rebuild_blocks(answer) + [

@@ -2,7 +2,9 @@
 {% macro short_impact_blocks(answer, what_ran) %}
     {% set some_of, count_text = dbt_impact.some_of, dbt_impact.count_text %}
     {% set broken_ids = set(answer['broken'] | map(attribute='asset_id')) %}
-    {% set groups = {'consumer': [], 'reader': [], 'inherited': [], 'blocked': [], 'unknown': [], 'semantic': []} %}
+    {% set groups = {
+        'consumer': [], 'reader': [], 'inherited': [], 'blocked': [], 'unknown': [], 'semantic': [], 'bi': [], 'defined': [],
+    } %}
     {% for hit in answer['affected'] %}
         {# Nothing after a failing model is built, so no other effect reaches it. #}
         {% set effects = ['breaks'] if hit['asset_id'] in broken_ids
@@ -10,6 +12,7 @@
         {% set group = 'consumer' if hit['audience'] != 'pipeline' or hit['on_incident']
             else none if effects == ['breaks']
             else 'semantic' if hit['resource_type'] == 'semantic_model'
+            else ('defined' if effects == ['mention'] else 'bi') if hit['resource_type'] in ('bi_dataset', 'bi_extract')
             else 'reader' if effects | reject('in', groups) | list
             else effects[-1] %}
         {% do groups[group].append(dict(hit, effects=effects)) if group %}
@@ -48,6 +51,7 @@
     {% endif %}
     {% for hits, label in [
         (groups['reader'][most:], 'More that use it'), (groups['semantic'], 'Through semantic models'),
+        (groups['bi'], 'Through BI datasets'), (groups['defined'], 'Only defined in BI datasets'),
         (groups['inherited'], 'Inherited'), (groups['blocked'], 'Blocked'), (groups['unknown'], 'Unknown'),
     ] if hits %}
         {% do lines.append(dbt_impact._names_line(label, hits)) %}
@@ -63,6 +67,7 @@
 
     {{ return([
         {'header': ['Consumer', 'Type', 'Audience', 'On incident', 'Effect', 'Columns', 'Owner'], 'rows': consumers},
+        dbt_impact.tile_block(groups['consumer'][:12], 2),
         {'header': ['Model', 'Type', 'Effect', 'Columns', 'Owner'], 'rows': readers},
     ] + what_ran + dbt_impact.short_trust_blocks(answer, lines + dbt_impact._rebuild_lines(answer))) }}
 {% endmacro %}

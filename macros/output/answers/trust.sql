@@ -61,7 +61,8 @@
     {% set hits = answer['affected'] or answer['upstream'] or [] %}
     {% set names = dict(zip(hits | map(attribute='asset_id'), hits | map(attribute='name'))) %}
     {% do names.update({answer['asset_id']: answer['table']}) %}
-    {% set causes_unknown = ['no_parsed_lineage', 'no_column_list', 'column_not_parsed'] if answer['counts']['unknown'] else [] %}
+    {% set causes_unknown = ['no_parsed_lineage', 'no_column_list', 'column_not_parsed', 'bi_unresolved']
+        if answer['counts']['unknown'] else [] %}
     {% set gap_types, entries = dbt_impact.gap_types(), keys[:2] %}
     {% do entries.append('It relies on ' ~ dbt_impact.count_text(keys[2:] | length, 'more declared key') ~ '.') if keys[2:] %}
     {# Gaps of the whole project are in every answer, so they come last. #}
@@ -75,7 +76,7 @@
         {% endfor %}
         {% set policy = gap_types.get(gap_type) %}
         {% do entries.append(
-            alike[0]['detail'] if not policy or alike[0]['scope'] == 'answer'
+            alike[0]['detail'] if not policy or alike[0]['scope'] == 'answer' or gap_type == 'bi_import_stale'
             else policy['summary'] ~ (
                 ': ' ~ dbt_impact.some_of(about, 2) if about else ' (' ~ alike | length ~ ' gaps)' if alike[1:] else ''
             ) ~ '. ' ~ policy['remedy'] ~ '.'

@@ -14,6 +14,7 @@
             'parse': 'the parse of its SQL', 'list': 'the list of its columns', 'event': 'its OpenLineage events',
             'history': 'its logged queries', 'definition': 'its definition in the warehouse',
             'semantic': 'its expressions and filters', 'same_table': 'being the same table',
+            'import': 'the import from its BI tool',
         }.get(pair['evidence'], pair['evidence']) ~ '.') %}
     {% endfor %}
     {% set lines = [] %}

@@ -1,6 +1,13 @@
-{# The seed, model or source that an input var names, or none when it is unset. #}
-{% macro input_relation(var_name) %}
-    {% set name = dbt_impact.get_var(var_name) %}
+{# The names in `impact_bi_input`, the one input var that takes a list. #}
+{% macro bi_inputs() %}
+    {% set names = dbt_impact.get_var('impact_bi_input') or [] %}
+    {{ return(names | unique | list if names is sequence and names is not string else [names]) }}
+{% endmacro %}
+
+
+{# The seed, model or source that an input var names, or none when it is unset. `name` picks one of a list. #}
+{% macro input_relation(var_name, name=none) %}
+    {% set name = name or dbt_impact.get_var(var_name) %}
     {% if name is none %}
         {{ return(none) }}
     {% elif name is not string or name.count('.') > 1 or name.lower().endswith('.csv') %}
@@ -37,8 +44,8 @@
     A plain `dbt compile` or `dbt docs generate` must be quick, and must work before the input is built. So it
     looks only at the table's column names, raises no error, and gets `is_checked: false`.
 #}
-{% macro open_input(var_name, wanted, required) %}
-    {% set relation = dbt_impact.input_relation(var_name) %}
+{% macro open_input(var_name, name, wanted, required) %}
+    {% set relation = dbt_impact.input_relation(var_name, name) %}
     {% set is_checked = dbt_impact.is_reading() %}
     {% set is_compiling = execute and flags.WHICH in ('compile', 'generate') %}
     {% if relation is none or not (is_checked or is_compiling) or invocation_args_dict.get('introspect') is false %}
@@ -50,7 +57,7 @@
     {% set names = columns | map(attribute='name') | list %}
     {% set keys = dbt_impact.header_keys(names) %}
     {% set missing = required | reject('in', keys) | list %}
-    {% set label = dbt_impact.get_var(var_name) ~ ' (' ~ var_name ~ ')' %}
+    {% set label = name ~ ' (' ~ var_name ~ ')' %}
     {% set input = {
         'label': label,
         'rows': relation.render(),
@@ -66,7 +73,7 @@
         ) %}
     {% endif %}
 
-    {% set header = dbt_impact.seed_header(var_name, wanted, required) %}
+    {% set header = dbt_impact.seed_header(name, wanted, required) %}
     {% for key in wanted if keys.count(key) > 1 or (header and header['keys'].count(key) > 1) %}
         {% do dbt_impact.raise_error(label ~ ' has two columns named ' ~ key ~ '. Remove one.') %}
     {% endfor %}
@@ -76,6 +83,6 @@
             ~ names | join(', ') ~ '. Add or rename the column, then build with --full-refresh.'
         ) %}
     {% endif %}
-    {% set is_seed = 'seed.' ~ project_name ~ '.' ~ dbt_impact.get_var(var_name) in graph.nodes %}
+    {% set is_seed = 'seed.' ~ project_name ~ '.' ~ name in graph.nodes %}
     {{ return(dbt_impact.seed_as_written(input, header, wanted) if is_seed else input) }}
 {% endmacro %}

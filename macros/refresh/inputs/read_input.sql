@@ -8,14 +8,17 @@
       date   in any spelling that has one meaning. Any other is an error
       time   in UTC, or null where it is unreadable, with its text as `<name>_text`. If a date in it could be read
              two ways, a sentence that says so is added to `problems`
+
+    `name` picks one input of a var that has a list.
 #}
-{% macro read_input(var_name, columns, required, problems=[]) -%}
+{% macro read_input(var_name, columns, required, problems=[], name=none) -%}
+    {%- set input_name = name or dbt_impact.get_var(var_name) -%}
     {%- set types = {} -%}
     {%- for name, how in columns.items() -%}
         {%- do types.update({name: {'time': 'timestamp', 'date': 'date'}.get(how, 'text')}) -%}
         {%- do types.update({name ~ '_text': 'text'}) if how == 'time' -%}
     {%- endfor -%}
-    {%- set input = dbt_impact.open_input(var_name, columns, required) -%}
+    {%- set input = dbt_impact.open_input(var_name, input_name, columns, required) -%}
     {%- if not input -%}
         {{ return(dbt_impact.no_rows(types)) }}
     {%- endif -%}

@@ -5,12 +5,12 @@
 #}
 
 {#
-    The header of the seed that an input var names: of the first 50 lines that have the `required` columns, the one
+    The header of the seed of that name: of the first 50 lines that have the `required` columns, the one
     that has the most `wanted` ones. Gives its `names`, their `keys`, its `line` and `delimiter`, and the means to
     `read` the file. None if the input is no seed, has no such line, or this release of dbt has no agate.
 #}
-{% macro seed_header(var_name, wanted, required) %}
-    {% set seed = graph.nodes.get('seed.' ~ project_name ~ '.' ~ dbt_impact.get_var(var_name)) %}
+{% macro seed_header(name, wanted, required) %}
+    {% set seed = graph.nodes.get('seed.' ~ project_name ~ '.' ~ name) %}
     {% set sample = run_query('select ' ~ dbt_impact.as_type("'a'") ~ ' as any_text') if seed else none %}
     {% if not seed or sample.from_csv is not defined %}
         {{ return(none) }}

@@ -50,3 +50,18 @@ models:
     columns:
       - {name: source_asset_id, description: The asset that is read.}
       - {name: target_asset_id, description: The asset that reads it.}
+
+  - name: int_impact_imported_assets
+    description: One row for each report and dataset of the BI imports.
+    columns:
+      - {name: asset_id, description: The asset.}
+
+  - name: int_impact_folder_rules
+    description: One row for each rule for a folder and each report that it applies to.
+    columns:
+      - {name: asset_id, description: The report.}
+
+  - name: int_impact_bi_blind_spots
+    description: One row for each imported report and each thing that it reads and nobody has named.
+    columns:
+      - {name: asset_id, description: The report.}

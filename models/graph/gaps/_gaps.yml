@@ -40,3 +40,8 @@ models:
     description: One row for each fault in a term, a classification or a retirement, and each failed count.
     columns:
       - {name: gap_type, description: A type of the seed impact_gap_types.}
+
+  - name: int_impact_bi_gaps
+    description: One row for each import that is out of date, and each report or dataset that is not known in full.
+    columns:
+      - {name: gap_type, description: A type of the seed impact_gap_types.}

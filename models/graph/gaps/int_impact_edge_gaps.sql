@@ -139,6 +139,7 @@ inner join {{ assets }} as sources on edges.source_asset_id = sources.asset_id
 inner join {{ assets }} as targets on edges.target_asset_id = targets.asset_id
 where
     edges.kind = 'unknown' and edges.source_column = '*' and edges.narrowed_by is null
+    and edges.derivation != 'imported'
     -- A model's own edges need a parse, not a list: see int_impact_parse_gaps.
     and (targets.parse_state is null or edges.derivation not in ('declared', 'parsed'))
 

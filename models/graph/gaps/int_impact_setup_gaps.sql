@@ -22,3 +22,12 @@ with setup_gaps as (
 
 select {{ dbt_impact.gap_columns() }}
 from setup_gaps
+{% if dbt_impact.is_set('impact_bi_input') %}
+    -- While all BI imports are fresh, they are that list.
+    where
+        detail not like '%impact_inventories.bi%'
+        or {{ dbt_impact.bi_inputs() | length }} > (
+            select count(distinct bi.input_name) from {{ dbt_impact.own_ref('stg_impact_bi') }} as bi
+            where bi.is_fresh
+        )
+{% endif %}

@@ -168,6 +168,7 @@ documentation as (
             order_by='column_name'
         ) }} as gone_columns
     from {{ dbt_impact.own_ref('impact_columns') }}
+    where asset_id not like 'bi.%'
     group by asset_id
 ),
 

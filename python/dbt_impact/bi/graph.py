@@ -55,6 +55,13 @@ class Graph:
             if each.kind is Kind.UNKNOWN and isinstance(each.source, str)
         )
 
+    def blind_spots(self, uses: Uses) -> Iterator[tuple[str, str]]:
+        """The cause of each use that may be of any table, with the id of its dataset."""
+        yield from (("", each.cause) for each in uses if each.source is None)
+        if any(each.source is None for each in self.behind(uses)):
+            for node in self._closure(self._nodes(uses)):
+                yield from ((node[0], each.cause) for each in self.uses[node] if each.source is None)
+
     def _flattened(self, dataset: Dataset, name: str) -> Uses:
         start = dataset.required if name == ROWS else dataset.fields[name].uses
         pending, seen = list(self._settled(start)), set[Use]()

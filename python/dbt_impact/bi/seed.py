@@ -85,7 +85,9 @@ def _report_lines(graph: Graph, report: Report) -> Iterator[Line]:
         for line in _edges(report, tile, uses | graph.unknown_tables(uses)):
             yield line if line.kind == "rows" else line._replace(detail=field)
     behind = graph.behind(together(tiles.values()))
-    yield from _problems(report, behind)
+    yield from _problems(report, frozenset(each for each in behind if each.source))
+    for dataset_id, cause in graph.blind_spots(together(tiles.values())):
+        yield Line(report.id, "blind", dataset_id, detail=cause)
     for table in {each.source for each in behind if isinstance(each.source, TableName)}:
         yield Line(report.id, "table", table.name, table.schema, table.database)
 
@@ -148,8 +150,7 @@ def _merged(lines: Iterable[Line]) -> Iterator[Line]:
 
 def _problems(asset: Asset, uses: Uses) -> Iterator[Line]:
     for use in _of_kind(uses, Kind.UNKNOWN):
-        is_blind = use.source is None and isinstance(asset, Report)
-        yield Line(asset.id, "blind" if is_blind else "problem", detail=use.cause)
+        yield Line(asset.id, "problem", detail=use.cause)
 
 
 def _asset_line(asset: Asset, role: str) -> Line:

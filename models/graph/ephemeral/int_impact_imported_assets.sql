@@ -1,0 +1,40 @@
+-- The reports and datasets of the BI imports. A rule for a folder wins over what the tool says.
+{{ config(enabled=dbt_impact.is_set('impact_bi_input')) }}
+
+{% set ruled = ['audience', 'on_incident', 'owner', 'notify', 'tier', 'steward'] %}
+
+with imported as (
+    select * from {{ dbt_impact.own_ref('stg_impact_bi') }}
+    where record in ('report', 'dataset', 'extract')
+),
+
+ruled as (
+    select
+        asset_id,
+        {% for field in ruled -%}
+            substring(max(depth || {{ field }}), 6) as {{ field }},
+        {% endfor -%}
+        nullif(substring(
+            max(case when owner is not null then depth || coalesce(owner_email, '') end), 6
+        ), '') as owner_email
+    from {{ dbt_impact.own_ref('int_impact_folder_rules') }}
+    group by asset_id
+)
+
+select
+    imported.asset_id,
+    imported.name,
+    'bi_' || imported.record as resource_type,
+    imported.asset_type,
+    imported.folder,
+    imported.file as file_path,
+    imported.url,
+    coalesce(ruled.owner, imported.owner) as owner,
+    case when ruled.owner is null then imported.owner_email else ruled.owner_email end
+        as owner_email,
+    ruled.{{ ruled | reject('eq', 'owner') | join(', ruled.') }},
+    imported.view_count,
+    cast(imported.last_viewed_on as date) as last_viewed_on,
+    cast(imported.created_on as date) as registered_on
+from imported
+left join ruled on imported.asset_id = ruled.asset_id
