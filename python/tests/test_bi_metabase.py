@@ -109,9 +109,15 @@ def test_a_remapped_key_reads_its_display_column(shop, run):
     shop.card("Listed", shop.stage("orders", fields=[key]))
     shop.card("Everything", shop.stage("orders"))
     shop.card("Counted", shop.stage("orders", aggregation=[["distinct", key]]))
+    first = shop.stage("orders", order_by=[["asc", key]], limit=5)
+    shop.card("Sorted", shop.stage(first, fields=[shop.ref("tax")]))
+    count = shop.card("Count", shop.stage("orders", aggregation=[["count"]]))
+    wiring = [{"parameter_id": "p", "card_id": count, "target": ["dimension", key]}]
+    tile = {"card_id": count, "parameter_mappings": wiring}
+    shop.dashboard("Filtered", tile, parameters=[{"id": "p"}])
     seed = run()
-    assert seed.reports("sales.customers.name") == {"Listed", "Everything"}
-    assert seed.reports("sales.customers.id") == {"Listed", "Everything"}
+    for column in ("sales.customers.name", "sales.customers.id"):
+        assert seed.reports(column) == {"Listed", "Everything", "Sorted", "Filtered"}
     assert not seed.reports("sales.customers.email")
 
 

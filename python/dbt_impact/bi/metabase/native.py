@@ -61,8 +61,7 @@ class Native:
                 columns += _listed(source, names)
             else:
                 stars.append(Star.of(_Starred(source, self.database)))
-                found = (Column(e, e, stars[-1].read(e, True), is_listed=False) for e in names)
-                columns += [e for e in found if all(u.kind is not Kind.UNKNOWN for u in e.uses)]
+                columns += _implied(stars[-1], names)
         return Relation(tuple(columns), tuple(stars), rows)
 
     def _table(self, path: tuple[str, ...]) -> Source | None:
@@ -180,4 +179,14 @@ def _listed(source: Columns, saved_names: list[str]) -> list[Column]:
     return [
         Column(name, name or "Unnamed column", uses, spellings=frozenset({own_name.lower()}))
         for name, (own_name, uses) in zip(names, source.columns.items(), strict=True)
+    ]
+
+
+def _implied(star: Star, saved_names: list[str]) -> list[Column]:
+    """One that cannot be traced is left out, so that it is unknown only to those who name it."""
+    found = {name: star.read(name, True) for name in saved_names}
+    return [
+        Column(name, name, uses, spellings=frozenset({name.lower()}), is_listed=False)
+        for name, uses in found.items()
+        if all(each.kind is not Kind.UNKNOWN for each in uses)
     ]

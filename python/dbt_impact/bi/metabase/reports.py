@@ -160,7 +160,9 @@ class Reports:
     def _filter(self, report: Report, tile: str, card_id: int, target: Any) -> None:
         with _guarded(report, tile):
             if column := self.cards.target(self.cards.query(card_id), target):
-                report.add(tile, column.title, filtering(column.uses))
+                # People pick a remapped foreign key by the column that it displays.
+                uses = column.uses | self.cards.displayed(column)
+                report.add(tile, column.title, filtering(uses))
 
 
 @contextmanager

@@ -38,6 +38,8 @@ class Stage:
         for key in clauses.strange_keys(spec):
             rows |= self.unknown(f"the part {key} of its query is not followed")
         shape = filtering(self.uses([spec.get("breakout"), spec.get("order-by")]))
+        for order in spec.get("order-by") or []:  # A foreign key sorts by what it displays.
+            shape |= filtering(self.cards.displayed(self.column(Clause.of(order).arguments[0])))
         if self.aggregations or spec.get("breakout"):
             groups = [self.column(each) for each in spec.get("breakout") or []]
             fields = [self.column(each) for each in spec.get("fields") or []]
