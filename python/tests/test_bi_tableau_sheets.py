@@ -110,8 +110,11 @@ def test_the_places_where_a_sheet_uses_a_field(tmp_path, view, pane, kind):
     assert not found.problems("A")
 
 
-def test_a_calculation_typed_into_a_shelf_does_not_put_its_formula_in_the_seed(tmp_path):
-    typed = calc("C1", "[tax] * 1234", "caption='[tax] * 1234' user:unnamed='A'")
+@pytest.mark.parametrize(
+    "caption", ["caption='[VAT] * 1234' user:unnamed='A'", "caption='ABS([VAT] * 1234)'"]
+)
+def test_a_calculation_typed_into_a_shelf_keeps_its_formula_out_of_the_seed(tmp_path, caption):
+    typed = calc("C1", "ABS([tax] * 1234)", caption)
     view = f"<datasource-dependencies datasource='ds'>{typed}</datasource-dependencies>"
     found = import_workbook(tmp_path, source(), sheet("A", "sum:C1:qk", view=view))
     assert reaching(found, "A") == {"tax"}
@@ -124,9 +127,11 @@ def test_measure_values(tmp_path):
         </filter><manual-sort column='[ds].[:Measure Names]'>
         <dictionary><bucket>"[ds].[sum:amount:qk]"</bucket></dictionary></manual-sort>"""
     sheets = sheet("Some", "Multiple Values", view=listed) + sheet("All", "Multiple Values")
+    tooltip = "<formatted-text><run>&lt;[ds].[Multiple Values]></run></formatted-text>"
+    sheets += sheet("Tip", "sum:tax:qk", pane=tooltip)
     found = import_workbook(tmp_path, source(), sheets)
     assert found.tiles("shop.orders.tax")["Some", "Some"] == {"transform"}
-    assert reaching(found, "Some") == {"tax"}
+    assert reaching(found, "Some") == reaching(found, "Tip") == {"tax"}
     assert reaching(found, "All") == {"tax", "amount"}
 
 
@@ -184,7 +189,9 @@ def test_a_filter_action_counts_for_its_targets(tmp_path, link, expected):
 
 def test_a_url_action_counts_for_its_source(tmp_path):
     action = """<actions><action><source type='sheet' worksheet='A'/>
-        <link expression='https://crm.test/&lt;ATTR([note])>'/></action></actions>"""
+        <link expression='https://crm.test/&lt;ATTR([note])>'/></action>
+        <action><source type='datasource' datasource='ds'/>
+        <link expression='https://crm.test/&lt;[note]>'/></action></actions>"""
     found = import_workbook(tmp_path, source(), sheet("A", "id") + sheet("B", "id"), more=action)
     assert found.reports("shop.orders.note") == {"A"}
 

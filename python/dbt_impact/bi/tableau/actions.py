@@ -22,7 +22,10 @@ def add_actions(
         values = {each.get("name"): each.get("value", "") for each in action.iter("param")}
         links = " ".join(each.get("expression", "") for each in action.findall("link"))
         if action.find("command[@command='tsc:tsl-filter']") is None and "tsl:" not in links:
-            added += ((each.shown, _linked(links, each, catalog)) for each in origins)
+            # A link is filled from the fields in view, so of many sheets it works on those that
+            # have its fields already.
+            if len(origins) == 1:
+                added.append((origins[0].shown, _linked(links, origins[0], catalog)))
             continue
         passed = [ref for each in origins for ref in _passed(links, each, catalog)]
         target = values.get("target") or unquote(links.removeprefix("tsl:").partition("?")[0])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Protocol
 from xml.etree.ElementTree import Element
@@ -78,6 +79,13 @@ def _is_table(element: Element) -> bool:
     return TABLE_MARK in element.get("name", "")
 
 
+def _is_captioned_by_formula(element: Element) -> bool:
+    """A calculation that was typed into a shelf keeps that caption in the data pane."""
+    caption = element.get("caption", "")
+    formulas = [each.get("formula") for each in element.findall("calculation")]
+    return bool(formulas) and (caption in formulas or bool(re.search(r"\w\(.*\[", caption)))
+
+
 def _described(source: DataSource, element: Element) -> Field:
     name = bare(element.get("name"))
     found = source.fields.setdefault(name, Field(name, line_of(element)))
@@ -85,6 +93,8 @@ def _described(source: DataSource, element: Element) -> Field:
     if USER + "unnamed" in element.attrib:
         # Its caption is its formula, which must stay out of the seed.
         found.caption = f"Calculation in {element.get(USER + 'unnamed')}"
+    elif _is_captioned_by_formula(element):
+        found.caption = "Unnamed calculation"
     elif _is_table(element):
         found.caption = f"{found.caption or name} (Count)"
     if "role" in element.attrib:

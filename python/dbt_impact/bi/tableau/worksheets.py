@@ -124,7 +124,8 @@ def _unfiltered_measures(sheet: Worksheet, catalog: Catalog) -> list[Ref]:
     functions = {e.get("function") for each in of_names for e in each.iter("groupfilter")}
     if functions and functions <= {"union", "member"}:
         return []
-    names = {ref.source for ref in sheet.shown if ref.name == MEASURE_VALUES}
+    # In a tooltip alone, it stands for the measures that are on the shelves.
+    names = {ref.source for ref in sheet.shown if ref.name == MEASURE_VALUES and ref.is_sure}
     return [
         Ref(source.name, each.name)
         for source in catalog.sources.values()
