@@ -218,3 +218,7 @@ def test_the_query_of_an_old_file_is_not_taken_for_sql_on_the_warehouse(tmp_path
 def test_a_table_whose_file_is_missing_may_read_anything(tmp_path):
     imported = import_project(tmp_path, TMDL + "ref table Days", page(visual("V", "Days.day")))
     assert is_blind(imported, "Sales")
+
+
+def test_a_report_on_an_empty_model_may_read_anything(tmp_path):
+    assert is_blind(import_project(tmp_path, "", *PAGES), "Sales")

@@ -127,6 +127,8 @@ class Formulas:
 
     def missing(self, cause: str, table: str = "") -> Usage:
         """Something that may use any column behind the table, or else behind the model."""
+        if not self.model.tables:
+            return Usage(blind("its semantic model has no tables"))
         return Usage(unknown(cause, self.sources.get(table) or self.dataset.rows))
 
     def complete(self, usage: Usage) -> Usage:
