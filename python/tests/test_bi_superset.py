@@ -77,6 +77,16 @@ def test_a_chart_reads_what_its_type_queries(tmp_path, viz_type, params, expecte
     assert imported.asset("Tile")["asset_type"] == "chart"
 
 
+def test_a_removed_column_may_have_a_name_that_looks_like_sql(tmp_path):
+    tile = chart("Tile", groupby=["Price (USD)"], all_columns=["in/out"])
+
+    imported = import_assets(tmp_path, MODEL, tile)
+
+    assert imported.reports("sales.orders.price (usd)") == {"Tile"}
+    assert imported.reports("sales.orders.in/out") == {"Tile"}
+    assert not imported.reports("sales.orders.usd")
+
+
 def test_the_main_time_column_may_always_filter(tmp_path):
     tile = chart("Tile", granularity_sqla="shipped_at")
 
@@ -257,6 +267,15 @@ def test_a_click_filters_other_tiles(tmp_path, metadata, expected):
 
     assert tiles("members.id") == expected
     assert tiles("members.region") == tiles("orders.tier") == set()
+
+
+def test_a_click_sends_ad_hoc_columns_and_no_metrics(tmp_path):
+    sender = chart("A", number=1, groupby=[sql("upper(region)")], metrics=[sql("max(id)")])
+
+    tiles = board(tmp_path, tiles=(sender, C), cross_filters_enabled=True)
+
+    assert tiles("members.region") == {"C"}
+    assert tiles("members.id") == set()
 
 
 def test_a_tile_has_the_title_that_the_dashboard_gives_it(tmp_path):

@@ -13,7 +13,7 @@ from dbt_impact.bi.superset.charts import Chart, Charts
 from dbt_impact.bi.superset.datasets import Datasets, Model, unsure
 from dbt_impact.bi.superset.parameters import NOT_CLICKABLE
 from dbt_impact.bi.superset.queries import Query
-from dbt_impact.bi.uses import NOTHING, Kind, Uses, blind, filtering, offered, together
+from dbt_impact.bi.uses import NOTHING, Kind, Use, Uses, blind, filtering, offered, together
 
 _ROOT, _GRID = "ROOT_ID", "GRID_ID"
 _ON_COLUMN = {"filter_select", "filter_range"}
@@ -204,6 +204,7 @@ def _add_cross_filters(report: Report, metadata: Json, tiles: list[_Tile]) -> No
     settings = {
         str(key): each for key, each in mapping(metadata.get("chart_configuration")).items()
     }
+    received: list[set[Use]] = [set() for _ in tiles]
     for sender in tiles:
         queries = [
             query
@@ -214,10 +215,14 @@ def _add_cross_filters(report: Report, metadata: Json, tiles: list[_Tile]) -> No
         ]
         scope = mapping(mapping(settings.get(str(sender.number))).get("crossFilters")).get("scope")
         scope = scope if isinstance(scope, dict) else shared_scope
-        for tile in (each for each in tiles if each is not sender and each.is_in(scope)):
-            models = {each.model for each in tile.queries}
-            if uses := together(_clicked(query, model) for query in queries for model in models):
-                report.add(tile.title, "cross-filters", offered(uses))
+        for tile, uses in zip(tiles, received, strict=True):
+            if tile is not sender and tile.is_in(scope):
+                uses.update(
+                    *(_clicked(sent, own.model) for sent in queries for own in tile.queries)
+                )
+    for tile, uses in zip(tiles, received, strict=True):
+        if uses:
+            report.add(tile.title, "cross-filters", offered(frozenset(uses)))
 
 
 def _clicked(sent: Query, model: Model) -> Uses:

@@ -142,8 +142,7 @@ class Model:
 
     def filtered(self, name: str) -> Uses:
         """What a filter that is sent by name acts on. Superset also tries the columns' labels."""
-        labelled = (key for key, each in self.columns.items() if each.get("verbose_name") == name)
-        return self.field(name) | together(map(self.column, labelled))
+        return self._filterable.get(name, NOTHING)
 
     def own_filter(self, name: str) -> Uses:
         """A filter that was made for this dataset. It means a column even if that has no entry."""
@@ -200,6 +199,13 @@ class Model:
         if re.search(r"\b(filter_values|get_filters|get_time_filter)\b", template):
             self._filter_readers.add(template)
         return self._templates.variants(template)
+
+    @cached_property
+    def _filterable(self) -> dict[str, Uses]:
+        found = {name: self.field(name) for name in (*self.columns, *self.metrics)}
+        for name in self.columns:
+            found[self.label(name)] = found.get(self.label(name), NOTHING) | self.column(name)
+        return found
 
     @cached_property
     def _source(self) -> Source:

@@ -86,7 +86,8 @@ def queried(chart_type: str, params: Json) -> Json:
         stale = (_OWN_COLUMNS | _OWN_METRICS) - _CONTROLS[chart_type]
         stale |= {"adhoc_filters_b", "series_limit_metric_b", "timeseries_limit_metric_b"}
     if chart_type in _TABLES and params.get("query_mode") == "raw":
-        stale |= {"groupby", "series", "percent_metrics", *_SHARED_METRICS, *SORT_METRICS}
+        stale |= {"groupby", "series", "percent_metrics", *_SHARED_METRICS}
+        stale |= set() if chart_type == "handlebars" else SORT_METRICS
     elif chart_type in _TABLES and params.get("query_mode") == "aggregate":
         stale |= {"all_columns", "columns"}
         if chart_type == "table" and params.get("metrics"):  # It then sorts by a metric.

@@ -15,7 +15,6 @@ from dbt_impact.bi.uses import NOTHING, Uses, computed, filtering, together
 
 _NO_RANGE = (None, "", "No filter")
 _TIMESTAMP = "__timestamp"
-#: Superset runs a name that is no column as SQL. Without these, it was a column once.
 _SQL_SIGNS = re.compile(r"""[(){}'"`+*/|<>=,:]| - |(?i:\bcase\b.*\bend\b)""")
 
 
@@ -82,13 +81,13 @@ class Query:
             if key in parameters.ORDERS:
                 self._order(item)
             elif isinstance(item, dict):
-                self._object(item, key in parameters.SORT_METRICS)
+                self._object(item, key in parameters.SORT_METRICS, key in parameters.METRICS)
             elif isinstance(item, list):
                 self._parameter(key, item)
             elif not isinstance(item, str):
                 continue
             elif is_column:
-                self._column(item)
+                self._column(item, is_quoted=key == "all_columns" and "'" not in item)
             elif key in parameters.TIME_COLUMNS:
                 self._time(item)
             elif key in parameters.CONDITIONS:
@@ -98,13 +97,13 @@ class Query:
             else:
                 self._text(item)
 
-    def _column(self, name: str) -> None:
+    def _column(self, name: str, is_quoted: bool) -> None:
         model = self.model
         if name == _TIMESTAMP:
             self.add("time column", self.time_range())
         elif name in model.metrics and name not in model.columns:
             self._metric(name, is_sort=False)
-        elif name in model.columns or not _SQL_SIGNS.search(name):
+        elif name in model.columns or is_quoted or not _is_sql(name):
             self.dimensions.add(name)
             self.add(model.label(name), model.column(name))
         else:
@@ -137,7 +136,7 @@ class Query:
                 uses = self.model.field(by) or self.model.column(by)
                 self.add(self.model.label(by), filtering(uses))
 
-    def _object(self, item: Json, is_sort: bool) -> None:
+    def _object(self, item: Json, is_sort: bool, is_metric: bool = False) -> None:
         kind, sql = item.get("expressionType"), item.get("sqlExpression")
         self._labels.add(str(item.get("label")))
         if kind != "SQL" and (subject := item.get("subject") or item.get("col")):
@@ -152,7 +151,7 @@ class Query:
             self.add("custom SQL filter", filtering(self.model.expression(sql)))
         elif isinstance(sql, str) and sql:
             uses = self._sql(item)
-            if not is_sort and "aggregate" not in item:
+            if not is_sort and not is_metric:
                 is_column = sql in self.model.columns
                 (self.dimensions if is_column else self.sql_dimensions).add(sql)
             self.add(_label(item), filtering(uses) if is_sort else uses)
@@ -178,10 +177,15 @@ class Query:
             # Nearly every chart has an open range. It writes no SQL until a dashboard sets it.
             if (item.get("comparator") or item.get("val")) not in _NO_RANGE:
                 self.add(f"filter on {self.model.label(name)}", filtering(self._time_uses(name)))
-        elif name not in self.model.columns and "(" in name and not self.model.filtered(name):
+        elif _is_sql(name) and not self.model.filtered(name):
             self.add("custom SQL filter", filtering(self.model.expression(name)))
         else:
             self.add(f"filter on {self.model.label(name)}", filtering(self.model.own_filter(name)))
+
+
+def _is_sql(name: str) -> bool:
+    """Superset runs a name that is no column as SQL. One like `Price (USD)` was a column once."""
+    return bool(_SQL_SIGNS.search(name)) and not re.fullmatch(r"[\w ]+ \([\w %$]*\)", name)
 
 
 def _label(item: Json) -> str:

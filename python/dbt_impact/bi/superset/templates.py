@@ -160,7 +160,7 @@ class Templates:
                 sides = {is_plain: node.expr1, not is_plain: node.expr2}
                 taken = [sides[run.answers[test]]] if test in run.answers else sides.values()
                 return _few(value for each in taken for value in self._values(each, run))
-            case nodes.Or() | nodes.Filter(name="default" | "d" | "safe" | "string" | "trim"):
+            case nodes.Or() | nodes.Filter(name="default" | "d" | "safe" | "string"):
                 return self._operands(node, run)
             case nodes.Filter(name="where_in"):
                 return [f"('{_TEXT}')"]
