@@ -19,7 +19,7 @@ def read(sources: list[str], options: Options, content: Content) -> None:
     shared = Shared(content, options, Projects(sources, content))
     models = _read_models([each for each in shared.projects.files if model_name(each)], shared)
     loose = _read_loose(models, shared)
-    add_dashboards(models + [each for each in loose if not models], shared)
+    add_dashboards(models, shared)
     for model in models + loose:
         with reading(content, model.file.name):
             model.add_unused_views()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
@@ -16,6 +17,8 @@ from dbt_impact.bi.looker.tiles import Settings, Tiles, as_list
 from dbt_impact.bi.uses import blind
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+# Looker's exports can tag a mapping with the Ruby class that held it.
+_RUBY_TAG = re.compile(r"(?<=[\s\[,])!ruby/hash:[\w:]+")
 
 
 @dataclass(eq=False)
@@ -55,7 +58,8 @@ def add_dashboards(models: list[Model], shared: Shared) -> None:
 
 def _load(text: str) -> list[Settings]:
     try:
-        found = [each for part in yaml.load_all(text, _LOADER) for each in as_list(part)]
+        parts = yaml.load_all(_RUBY_TAG.sub("", text), _LOADER)
+        found = [each for part in parts for each in as_list(part)]
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f", near line {mark.line + 1}" if mark else ""

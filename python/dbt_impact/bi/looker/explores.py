@@ -10,7 +10,18 @@ from typing import TYPE_CHECKING
 from dbt_impact.bi.looker.formulas import Formula, bound
 from dbt_impact.bi.looker.syntax import Block
 from dbt_impact.bi.looker.views import View, unnesting
-from dbt_impact.bi.uses import NOTHING, ROWS, Uses, blind, computed, filtering, together, unknown
+from dbt_impact.bi.uses import (
+    NOTHING,
+    ROWS,
+    Kind,
+    Use,
+    Uses,
+    blind,
+    computed,
+    filtering,
+    together,
+    unknown,
+)
 
 if TYPE_CHECKING:
     from dbt_impact.bi.looker.models import Defined, Model
@@ -111,7 +122,9 @@ class Explore:
         for reference in own.inputs | own.filters:
             needs.add(self._input(reference, alias), reference not in own.inputs)
         for formula in own.formulas:
-            needs.add(self._qualified(formula, skipped=alias))
+            # The dataset has the columns that go by the view's own name.
+            own_name = alias if alias == view.block.name.lower() else ""
+            needs.add(self._qualified(e for e in formula.qualified if e[0] != own_name))
             needs.bare |= NOTHING if view.has_table else formula.bare
         if not view.has_table and any(e.columns or e.bare or e.qualified for e in own.formulas):
             needs.add(self._unnested(alias))
@@ -229,19 +242,20 @@ class Explore:
     def _needs(self, formula: Formula, within: list[str]) -> Needs:
         """`within` has the views that a name without a view may belong to."""
         needs = Needs(formula.elsewhere, bare=formula.bare)
-        needs.add(self._qualified(formula))
+        needs.add(self._qualified(formula.qualified))
         for reference in formula.fields:
             having = [each for each in within if self.find(reference, each)]
             for alias in having or within[:1]:
                 needs.add(self.referenced(reference, alias))
-        needs.uses |= together(self.view(within[0]).table.column(e) for e in formula.columns)
+        columns = frozenset(Use(None, each, Kind.COPY) for each in formula.columns)
+        for alias in within if columns else ():
+            needs.uses |= bound(columns, self.view(alias).table, is_only=len(within) == 1)
         return needs
 
-    def _qualified(self, formula: Formula, skipped: str = "") -> Needs:
+    def _qualified(self, columns: Iterable[tuple[str, str]]) -> Needs:
         needs = Needs()
-        for alias, column in formula.qualified:
-            is_own = alias == skipped == self.view(skipped).block.name.lower() if skipped else False
-            if alias in self.parts and not is_own:
+        for alias, column in columns:
+            if alias in self.parts:
                 needs.add(Needs(self.view(alias).table.column(column), {alias}))
         return needs
 

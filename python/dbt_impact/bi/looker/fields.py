@@ -66,9 +66,7 @@ def read_field(blocks: list[tuple[str, Block]], trace: Callable[[str], Formula])
         field_type = block.values.get("type", "")
         has_value = kind not in ("filter", "parameter") and field_type != "count"
         others = block.keys() & {*_INPUTS, "expression"} - {"required_fields"}
-        is_given = others or any(
-            k.startswith("sql") and k != "sql_distinct_key" for k, _ in block.texts()
-        )
+        is_given = others or len(sql) > len(block.names("sql_distinct_key"))
         if has_value and not is_given:
             sql.append(f"${{TABLE}}.{block.name}")
         # With nothing to extend, `${EXTENDED}` stands for that same default.

@@ -45,6 +45,7 @@ _TABLE_NAME = re.compile(r'(?:[\w.$-]|"[^"]+"|`[^`]+`|\[[^\]]+\])+')
 _SELECT = re.compile(r"(?i)\bselect\b")
 _ANY_HOLE = re.compile(rf"{HOLE}|{ATTRIBUTE}\w+")
 _ATTRIBUTE_AS_QUALIFIER = re.compile(rf"{ATTRIBUTE}\w+(?=[\w-]*[\"`\]]?\.)")
+_LISTED_HOLE = re.compile(r"(?i)\bfrom\s+(?:[^\s,()]+(?:\s+as)?(?:\s+\w+)?\s*,\s*)+[^\s,(]*\{\{")
 _CREATE = re.compile(r"(?is)\s*create\s[\w\s]*table\s+\$\{SQL_TABLE_NAME\}\s+as\b")
 
 
@@ -86,6 +87,9 @@ class Tracer:
             text = liquid.without_logic(template)
             self._without_known(text, formula, aliases)
             formula.fields.update(re.findall(r"([\w.]+)\._sql\b", template))
+            formula.columns.discard(
+                ANY
+            )  # A tag after `${TABLE}.` is unknown, and not every column.
             formula.bare = unknown(str(error), _AROUND.rows)
             if _SELECT.search(text):
                 formula.elsewhere = self._unreadable(template, parameters, str(error))
@@ -163,7 +167,8 @@ class Tracer:
         except Unresolved:
             # A tag in or before a table's name may choose between tables, which makes it blind.
             texts = [liquid.without_logic(template), re.sub(r"(?s)\{%.*?%\}", "{{}}", template)]
-        return together(self._sql.unreadable(text, cause) for text in texts)
+        uses = together(self._sql.unreadable(text, cause) for text in texts)
+        return uses | (blind(cause) if any(map(_LISTED_HOLE.search, texts)) else NOTHING)
 
     def _without_known(self, text: str, formula: Formula, aliases: Iterable[str]) -> str:
         """Move what needs no parser into the formula. Most of what is left is then alike."""
@@ -203,7 +208,7 @@ class Tracer:
 
     def _resolve(self, path: tuple[str, ...]) -> Source | None:
         name = path[-1].lower()
-        if name == _KNOWN:
+        if name == _KNOWN or "information_schema" in ".".join(path).lower().split("."):
             return Opaque(NOTHING)
         if name.startswith(_VIEW):
             return self._view_table(name.removeprefix(_VIEW))

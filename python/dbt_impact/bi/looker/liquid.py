@@ -12,7 +12,7 @@ from dbt_impact.errors import Unresolved
 #: In place of text that only a running query can tell.
 HOLE = "looker_hole"
 #: The same for a user attribute, whose name follows.
-ATTRIBUTE = "user_attribute_"
+ATTRIBUTE = "looker_attribute_"
 MAX_TEXTS = 256
 
 #: Finds a parameter by the name that a template gives it.
@@ -21,6 +21,9 @@ Parameters = Callable[[str], Block | None]
 _TAG = re.compile(r"\{%-?\s*(\w+)(.*?)-?%\}|\{\{-?(.*?)-?\}\}", re.S)
 _COMMENT = re.compile(r"\{%-?\s*comment\s*-?%\}.*?\{%-?\s*endcomment\s*-?%\}", re.S)
 _IN_PRODUCTION = re.compile(r"(?i)--\s*if prod\s*--")
+_END_OF_RAW = re.compile(r"\{%-?\s*endraw\s*-?%\}")
+_BINDING = re.compile(r"(?i)\bselect\b|[\w.]\{[{%]|[%}]\}[\w.{]|\{%-|-%\}")
+_AMOUNT = re.compile(rf"(?i)\b(interval|limit)\s+{HOLE}\b")
 _FIXED = {
     "condition": "((",
     "endcondition": ") is null)",
@@ -60,14 +63,13 @@ def texts_of(template: str, parameters: Parameters) -> list[str]:
     if "{%" not in template and "{{" not in template:
         return [template]
     nodes = _parsed(_COMMENT.sub("", template), parameters)
-    texts: dict[str, None] = {}
-    # Each run takes the first way at any choice that is still open, and leaves the others to do.
-    pending: list[dict[str, int]] = [{}]
-    for _ in range(MAX_TEXTS):
-        texts["".join(_written(nodes, pending.pop(), pending))] = None
-        if not pending:
-            return list(texts)
-    raise Unresolved(f"its Liquid can give more than {MAX_TEXTS} texts")
+    texts = _Writer(is_every_mix=True).texts(nodes)
+    # Branches that read no table, and form no name together, read the same in any mix.
+    if texts is None and not _BINDING.search(template):
+        texts = _Writer(is_every_mix=False).texts(nodes)
+    if texts is None:
+        raise Unresolved(f"its Liquid can give more than {MAX_TEXTS} texts")
+    return [_AMOUNT.sub(r"\1 1", each) for each in texts]
 
 
 def without_logic(template: str) -> str:
@@ -91,13 +93,18 @@ def _parsed(template: str, parameters: Parameters) -> list[_Node]:
     nodes, end = top, 0
     opened: list[tuple[_Choice, list[_Node]]] = []
     has_variables = bool(re.search(r"\{%-?\s*assign\b", template))
-    for tag in _TAG.finditer(template):
+    while tag := _TAG.search(template, end):
         nodes.append(template[end : tag.start()])
         name, argument, end = tag[1], " ".join((tag[2] or tag[3] or "").split()), tag.end()
         # A condition holds alike wherever it is repeated, unless a variable changes in between.
         condition = f"{name == 'unless'} {argument} {end if has_variables else ''}"
         if name is None or name == "parameter":
-            nodes.append(_output(f"{argument}._parameter_value" if name else argument, parameters))
+            code = f"{argument}._parameter_value" if name else argument
+            around = template[tag.start() - 1 : tag.start()] + template[end : end + 1]
+            nodes.append(_output(code, parameters, is_in_name=bool(re.search(r"\w", around))))
+        elif name == "raw" and (closing := _END_OF_RAW.search(template, end)):
+            nodes.append(template[end : closing.start()])
+            end = closing.end()
         elif name in _FIXED:
             nodes.append(_FIXED[name])
         elif name in ("if", "unless", "case"):
@@ -119,7 +126,7 @@ def _parsed(template: str, parameters: Parameters) -> list[_Node]:
     return [*top, template[end:]]
 
 
-def _output(code: str, parameters: Parameters) -> _Node:
+def _output(code: str, parameters: Parameters, is_in_name: bool) -> _Node:
     if attribute := re.fullmatch(r"_user_attributes\[\s*['\"](\w+)['\"]\s*\]", code):
         return ATTRIBUTE + attribute[1]
     if re.search(r"\|\s*sql_(quote|boolean)$", code):
@@ -133,7 +140,7 @@ def _output(code: str, parameters: Parameters) -> _Node:
     if parameter is None:
         return HOLE
     kind = parameter.values.get("type", "string")
-    if kind != "unquoted":
+    if kind != "unquoted" and not is_in_name:
         # Looker writes a literal of the type, whatever people choose.
         return "1" if kind == "number" else "null"
     allowed = [value for each in parameter.all("allowed_value") for value in each.names("value")]
@@ -142,22 +149,43 @@ def _output(code: str, parameters: Parameters) -> _Node:
     return _Output(name, [each.replace("^", "") for each in values]) if allowed else HOLE
 
 
-def _written(
-    nodes: list[_Node], chosen: dict[str, int], pending: list[dict[str, int]]
-) -> Iterator[str]:
-    def choose(key: str, ways: int) -> int:
+@dataclass
+class _Writer:
+    """Each run takes the first way at any choice that is open, and leaves the others to do."""
+
+    #: If not, each branch is written at least once.
+    is_every_mix: bool
+    _pending: list[dict[object, int]] = field(default_factory=list)
+    _met: set[object] = field(default_factory=set)
+
+    def texts(self, nodes: list[_Node]) -> list[str] | None:
+        """None if there are too many."""
+        found: dict[str, None] = {}
+        self._pending = [{}]
+        for _ in range(MAX_TEXTS):
+            found["".join(self._written(nodes, self._pending.pop()))] = None
+            if not self._pending:
+                return list(found)
+        return None
+
+    def _written(self, nodes: list[_Node], chosen: dict[object, int]) -> Iterator[str]:
+        for node in nodes:
+            if isinstance(node, str):
+                yield node
+            elif isinstance(node, _Output):
+                yield node.texts[self._choose(node, node.key, len(node.texts), chosen)]
+            else:
+                for condition, branch in node.branches:
+                    key = f"{node.subject} {condition}"
+                    if not condition or self._choose(node, key, 2, chosen) == 0:
+                        yield from self._written(branch, chosen)
+                        break
+
+    def _choose(self, node: _Node, name: str, ways: int, chosen: dict[object, int]) -> int:
+        key = name if self.is_every_mix else (id(node), name)
         if key not in chosen:
-            pending.extend({**chosen, key: way} for way in range(1, ways))
+            if self.is_every_mix or key not in self._met:
+                self._pending += ({**chosen, key: way} for way in range(1, ways))
+            self._met.add(key)
             chosen[key] = 0
         return chosen[key]
-
-    for node in nodes:
-        if isinstance(node, str):
-            yield node
-        elif isinstance(node, _Output):
-            yield node.texts[choose(node.key, len(node.texts))]
-        else:
-            for condition, branch in node.branches:
-                if not condition or choose(f"{node.subject} {condition}", 2) == 0:
-                    yield from _written(branch, chosen, pending)
-                    break

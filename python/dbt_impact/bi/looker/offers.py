@@ -88,7 +88,9 @@ def _surely(
     """The fields that an entry removes whole. One timeframe leaves the rest of its group."""
     name, entries = _set(explore, entry, within)
     if not entry.endswith("*"):
-        yield name
+        blocks = explore.view(name[0]).blocks.get(name[1], ()) if name[0] in explore.parts else ()
+        if len(blocks) == 1:  # A group that shares its name with a dimension stays.
+            yield name
     elif entries is None:
         if "." not in entry and name[1].lower() in explore.parts:
             yield from _all(explore, name[1].lower())

@@ -45,6 +45,7 @@ class Projects:
         self._matches: dict[str, list[File]] = {}
         self._projects: dict[Path, Project] = {}
         tops = [Path(each).resolve() for each in sources]
+        self._folders = {each for each in tops if each.is_dir()}
         self._tops = {each if each.is_dir() else each.parent for each in tops}
         self.project_of = {each: self._project_at(each.path.parent) for each in self.files}
 
@@ -58,7 +59,10 @@ class Projects:
 
     def text(self, file: File) -> str:
         """The text of a dashboard file."""
-        return _with_constants(self.project_of[file].constants, _text(file))
+        constants = self.project_of[file].constants.items()
+        # Any other value names no model or field, and could break the YAML around it.
+        names = {name: value for name, value in constants if re.fullmatch(r"[\w .-]*", value)}
+        return _with_constants(names, _text(file))
 
     def included(self, start: File) -> list[File]:
         """The file and all that it includes, in the order in which their refinements apply."""
@@ -115,12 +119,19 @@ class Projects:
         if not places:
             cause = "this imported project is not among the sources, under that name"
             self.content.unreadable(f"//{name}", cause)
-        elif not _WILDCARD.search(pattern):
+        elif not any(self._is_empty_folder(*each, own) for each in places):
             is_relative = not pattern.startswith("/")
             path = posixpath.join(posixpath.dirname(file.name), pattern)
-            missing = posixpath.normpath(path) if is_relative else pattern
+            missing = posixpath.normpath(path) if is_relative else pattern.lstrip("/")
             self.content.unreadable(missing, "it is included, but is not among the sources")
         return []
+
+    def _is_empty_folder(self, folder: Path, pattern: str, project: Project) -> bool:
+        """Whether a wildcard that matches nothing was tried where its files would be."""
+        fixed, *rest = _WILDCARD.split(pattern)
+        place = Path(posixpath.normpath(f"{folder.as_posix()}/{fixed}_")).parent
+        is_searched = not self._folders.isdisjoint((place, *place.parents))
+        return bool(rest) and is_searched and (project.is_marked or place.is_dir())
 
     def _places(self, pattern: str, file: File) -> Iterator[tuple[Path, str]]:
         project = self.project_of[file]
@@ -128,9 +139,9 @@ class Projects:
             yield file.path.parent, pattern
         elif not pattern.startswith("//"):
             yield project.root, pattern
-            if not project.is_marked:  # The source may be a folder above the project.
-                below = (each for each in file.path.parents if project.root in each.parents)
-                yield from ((each, pattern) for each in sorted(below))
+            # Without a manifest, the project may start at a folder further down.
+            below = (each for each in file.path.parents if project.root in each.parents)
+            yield from ((each, pattern) for each in sorted(below))
 
     def _roots_named(self, name: str) -> list[Path]:
         projects = self._projects.items()

@@ -17,7 +17,10 @@ from dbt_impact.bi.files import BadFile
 _ADDITIVE = {"access_filter", "action", "allowed_value", "bind_filters", "extends", "filters"}
 _ADDITIVE |= {"link", "sorts"}
 #: Ways to give a view its rows. Each takes the place of the others that it inherits.
-_RIVALS = ({"sql_table_name", "derived_table"}, {"sql", "explore_source", "sql_create"})
+_RIVALS = (
+    {"sql_table_name", "derived_table"},
+    {"sql", "explore_source", "sql_create", "create_process"},
+)
 
 _SQL_KEY = re.compile(r"(sql\w*|html|expression\w*):")
 _LITERAL = re.compile(r"(-\s+)?[^\0\s:}{,\]]*")

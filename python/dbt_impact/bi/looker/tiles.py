@@ -41,10 +41,7 @@ class Tiles:
                 self._add_query(tile, query, [listen, query.get("listen")])
         elif element.get("explore"):
             self._add_query(tile, element, listens)
-        elif element.get("type", "text") not in _WITHOUT_QUERY or element.keys() & {
-            *_SHOWN,
-            "look_id",
-        }:
+        elif not _is_without_query(element):
             self._report.add(tile, "", blind("a tile does not say which explore it reads"))
 
     def add_filter(self, settings: Settings) -> None:
@@ -102,6 +99,11 @@ class Tiles:
 
 def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _is_without_query(element: Settings) -> bool:
+    is_text = "type" not in element and bool(element.keys() & {"body_text", "title_text"})
+    return (is_text or element.get("type") in _WITHOUT_QUERY) and not element.get("fields")
 
 
 def _filtered(settings: Settings) -> Iterator[str]:
