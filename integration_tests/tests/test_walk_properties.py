@@ -130,6 +130,10 @@ def walks(new_project):
             answers=dict(zip(QUESTIONS, answers, strict=True)),
             statements=outcome.statements,
             tables=project.sql("select table_name from information_schema.tables"),
+            project=project,
+            consumers=project.rows(
+                "impact_consumers", "source_name, source_column, target_name, effects"
+            ),
             blast_radius=project.rows(
                 "impact_blast_radius", "source_name, source_column, target_name, hops, effects"
             ),
@@ -161,6 +165,38 @@ def test_every_table_and_column_downstream(walk):
 
     questions = NAMED + [(node, "*") for node in NODES]
     assert found == {question: hits for question in questions if (hits := expected(*question))}
+
+
+def test_the_consumers_of_every_column(walk):
+    """Each asset here is registered without an audience, and so is a consumer."""
+    found = defaultdict(dict)
+    for source, column, target, effects in walk.consumers:
+        found[source, column][target] = set(effects.split(";"))
+
+    assert found == {
+        question: {target: effects for target, (_, effects) in hits.items()}
+        for question in NAMED
+        if (hits := expected(*question))
+    }
+
+
+def called(project, function, asset, column):
+    typed = "null" if column == "*" else f"'{column}'"
+    rows = project.sql(
+        f"select name, hops, effects from main_impact.{function}('{asset}', {typed})"
+    )
+    return {name: (hops, set(effects.split(";"))) for name, hops, effects in rows}
+
+
+def test_the_functions_give_the_operations_answers(walks):
+    walk = walks["levels"]
+    for question in [*IMPACTS, CYCLIC, ("ring_0", "a"), (CYCLIC[0], "*")]:
+        assert called(walk.project, "impact_of", *question) == expected(*question)
+    for question in [*TRACES, CYCLIC]:
+        traced = walk.answers[("impact_trace", *question)]["upstream"]
+        assert called(walk.project, "impact_upstream_of", *question) == {
+            row["name"]: (row["hops"], set(row["effects"])) for row in traced
+        }
 
 
 @pytest.mark.parametrize("question", IMPACTS)

@@ -10,7 +10,7 @@
     {%- set steps = dbt_impact.code_steps('query_text', patterns) -%}
     {%- set holds, finds, literal = dbt_impact.text_holds, dbt_impact.regex_finds, dbt_impact.sql_literal -%}
     {%- set clients = dbt_impact.fetch_rows('select * from ' ~ markers ~ ' order by length(marker) desc, marker') -%}
-    {%- set packages = graph.nodes.values() | map(attribute='package_name') | unique | list -%}
+    {%- set project = dbt_impact.project_facts() -%}
 
     lowered as /* never stored */ (
         select
@@ -72,7 +72,7 @@
         select
             tagged.*,
             {{ dbt_impact.regex_group('dbt_node_id', '^[^.]*[.]([^.]+)') }} as dbt_package,
-            coalesce(comment_profile_name = {{ literal(target.profile_name) }}, dbt_node is not null and is_own_login)
+            coalesce(comment_profile_name = {{ literal(project['profile_name']) }}, dbt_node is not null and is_own_login)
                 as is_own_profile
         from tagged
     ),
@@ -124,9 +124,9 @@
             coalesce(case
                 -- An export in a hook takes the data out, and so is a reader.
                 when {{ finds('plain_code', patterns['exports']) }} then false
-                when dbt_package = {{ literal(project_name) }} then true
+                when dbt_package = {{ literal(project['name']) }} then true
                 when dbt_package is not null
-                    then is_own_profile and dbt_package in {{ dbt_impact.literal_list(packages) }}
+                    then is_own_profile and dbt_package in {{ dbt_impact.literal_list(project['packages']) }}
                 -- A macro that the project runs by itself, such as an export, is a reader.
                 when comment_connection_name is not null
                     then is_own_profile and comment_connection_name not like 'macro%'

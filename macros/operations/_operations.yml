@@ -102,3 +102,9 @@ macros:
     arguments:
       - {name: table, type: string, description: "A table or other asset, an orphan included."}
       - *format
+
+  - name: impact_search
+    description: Finds the assets and columns whose names hold some words.
+    arguments:
+      - {name: text, type: string, description: "The words, in any order and case."}
+      - *format

@@ -24,11 +24,11 @@
     #}
     {% set rebuilt = with_hidden | selectattr('selector') | rejectattr('materialization', 'eq', 'ephemeral') | list %}
     {% set rebuilt_whole = ['view', 'table', 'external', 'materialized_view', 'dynamic_table'] %}
-    {% set keeps_bad_rows = [] %}
+    {% set keeps_bad_rows, facts = [], {} %}
     {% for hit in rebuilt | rejectattr('materialization', 'in', rebuilt_whole)
         if hit['effects'] | reject('in', ['mention', 'blocked']) | list %}
-        {% set config = graph.nodes.get(hit['asset_id'], {}).get('config', {}) %}
-        {% set is_by_hand = hit['resource_type'] == 'snapshot' or config.get('full_refresh') is false %}
+        {% do facts.update(dbt_impact.project_facts()) if loop.first %}
+        {% set is_by_hand = hit['resource_type'] == 'snapshot' or hit['asset_id'] in facts['never_refreshed'] %}
         {% do keeps_bad_rows.append({
             'asset_id': hit['asset_id'], 'name': hit['name'], 'materialization': hit['materialization'],
             'repair': 'by_hand' if is_by_hand else 'full_refresh',
@@ -48,7 +48,7 @@
         blocked_by_drop=found['blocked'],
         broken=dbt_impact.broken_assets(registry, found),
         assumed_unique=dbt_impact.declared_keys_among(keys),
-        tests=dbt_impact.tests_touching(subjects, hits),
+        tests=dbt_impact.tests_touching(registry, subjects, hits),
         rebuild_selector=rebuilt | map(attribute='selector') | sort | join(' ') or none,
         keeps_bad_rows=keeps_bad_rows,
         fail_on=fail_on,

@@ -9,7 +9,8 @@
     {% set stored = dbt_impact.registry_table(registry, 'impact_alert_groups') %}
     {% set checks = dbt_impact.registry_table(registry, 'impact_freshness_log') %}
     {% set has_input = dbt_impact.is_set('impact_alerts_input') %}
-    {% set is_own = stored.render() == dbt_impact.own_relation('impact_alert_groups').render() %}
+    {% set is_own = stored.render() == dbt_impact.own_relation('impact_alert_groups').render()
+        and not dbt_impact.is_without_project() %}
     {% set query = dbt_impact.alert_groups(
         dbt_impact.input_alerts() if has_input and is_own else 'select * from ' ~ stored ~ " where origin = 'input'",
         'select asset_id, status, checked_at, recorded_at from ' ~ checks

@@ -30,7 +30,10 @@
             dbt_impact.render_html(picture, answer) if format == 'html' else dbt_impact.render_mermaid(picture, answer)
         ) %}
     {% else %}
-        {% set blocks = dbt_impact.blocks_to_show(layout(answer, 'full' if is_full and format == 'text' else format)) %}
+        {% set blocks = dbt_impact.blocks_to_show(layout(answer, 'full' if is_full and format == 'text' else format) + [
+            {'text': 'The registry is ' ~ answer['registry_age'] ~ ' old. Edits to the project since then are not seen.'}
+                if 'registry_age' in answer else none,
+        ]) %}
         {% do print(dbt_impact.render_text(blocks) if format == 'text' else dbt_impact.render_markdown(blocks)) %}
     {% endif %}
     {{ return(answer) }}
@@ -44,7 +47,8 @@
 {% macro _answer_from_one_refresh(operation, find, arguments) %}
     {% for attempt in range(3) %}
         {% set registry = dbt_impact.open_registry() %}
-        {% set own = find(registry, **arguments) %}
+        {% set is_dotted = arguments.get('column', '') is none and arguments['table'] is string and '.' in arguments['table'] %}
+        {% set own = find(registry, **dict(arguments, **dbt_impact.table_and_column(registry, arguments['table']) if is_dotted else {})) %}
         {% set change = dbt_impact.project_change(registry) %}
         {% set gaps = ([dbt_impact.answer_gap('project_changed', change)] if change else []) + own['gaps'] %}
         {% set gap_types = dbt_impact.gap_types() if gaps else {} %}
@@ -69,6 +73,11 @@
             complete=own.get('complete', true) and not gaps | rejectattr('hides', 'eq', 'nothing') | list,
             gaps=gaps,
         ) %}
+        {% if dbt_impact.is_without_project() %}
+            {% set minutes = [((dbt_impact.as_of() - registry['refreshed_at']).total_seconds() // 60) | int, 0] | max %}
+            {% set size, unit = (1, 'minute') if minutes < 120 else (60, 'hour') if minutes < 2880 else (1440, 'day') %}
+            {% do answer.update(registry_age=dbt_impact.count_text(minutes // size, unit)) %}
+        {% endif %}
         {% if dbt_impact.open_registry()['refresh_id'] == registry['refresh_id'] %}
             {{ return(answer) }}
         {% endif %}

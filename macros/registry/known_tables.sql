@@ -44,7 +44,7 @@
         {%- endif -%}
     {%- endfor -%}
     (
-        {{ dbt_impact.regex_finds('lower(' ~ table_name ~ ')', '__dbt_(tmp|backup)|^impact_walk_') }}
+        {{ dbt_impact.regex_finds('lower(' ~ table_name ~ ')', '__dbt_(tmp|backup)|^impact_walk_|^impact_(upstream_)?of$') }}
         or lower({{ schema_name }} || '.' || {{ table_name }}) in {{ dbt_impact.lowered_list(names) }}
     )
 {%- endmacro %}

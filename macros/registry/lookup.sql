@@ -5,7 +5,7 @@
     {# `find_question` leaves in `departed` the asset that it found in memory. #}
     {{ return(registry.get('departed', {}).get(name) or dbt_impact.asset_named(assets, name) or dbt_impact.raise_error(
         'no table or asset is named "' ~ name ~ '" in ' ~ registry['name'] ~ '.'
-        ~ dbt_impact.did_you_mean(name.split('.')[-1], 'select name from ' ~ assets)
+        ~ dbt_impact.did_you_mean([name.split('.')[-1], name.split('.')[0]], 'select name from ' ~ assets)
         ~ dbt_impact.refresh_hint(registry)
     )) }}
 {% endmacro %}
@@ -14,12 +14,12 @@
 {# The row of `assets` that has the name and meets the `condition`, or none. A tie is an error. #}
 {% macro asset_named(assets, name, condition='1 = 1') %}
     {% set unquoted = modules.re.sub('(^|[.])["`]|["`]($|(?=[.]))', '\\1', name) %}
+    {% set spellings = 'lower(' ~ dbt_impact.sql_literals([name, unquoted]) | join('), lower(') ~ ')' %}
     {% set query %}
         select assets.*, names.name_key = lower({{ dbt_impact.sql_literal(name) }}) as is_as_typed
-        from ({{ dbt_impact.asset_names(assets) }}) as names
+        from ({{ dbt_impact.asset_names(assets, spellings) }}) as names
         inner join {{ assets }} as assets on names.asset_id = assets.asset_id
-        where names.name_key in (lower({{ dbt_impact.sql_literals([name, unquoted]) | join('), lower(') }}))
-            and {{ condition }}
+        where {{ condition }}
         order by assets.asset_id
     {% endset %}
     {% set rows = dbt_impact.fetch_rows(query) %}
@@ -30,6 +30,27 @@
         ) %}
     {% endif %}
     {{ return(matches[0] if matches else none) }}
+{% endmacro %}
+
+
+{# `table` and `column` for a name such as orders.amount. The longest start of it that names an asset is the table. #}
+{% macro table_and_column(registry, typed) %}
+    {% set parts, starts = (typed | trim).split('.'), [] %}
+    {% for part in parts[:20] %}
+        {% do starts.append(parts[:loop.index] | join('.')) %}
+    {% endfor %}
+    {% set spellings = 'lower(' ~ dbt_impact.sql_literals(starts) | join('), lower(') ~ ')' %}
+    {% set tables = [dbt_impact.registry_table(registry, 'impact_assets'),
+        load_relation(dbt_impact.registry_relation('impact_departed_assets'))] | select %}
+    {% set query %}
+        {% for table in tables %}
+        {{ 'union all' if not loop.first }}
+        select name_key from ({{ dbt_impact.asset_names(table, spellings) }}) as names
+        {% endfor %}
+    {% endset %}
+    {% set longest = dbt_impact.fetch_rows(query) | map(attribute='name_key') | sort(reverse=true) | first %}
+    {% set count = longest.count('.') + 1 if longest else parts | length %}
+    {{ return({'table': parts[:count] | join('.'), 'column': parts[count:] | join('.') or none}) }}
 {% endmacro %}
 
 
@@ -178,20 +199,23 @@
 {% endmacro %}
 
 
-{# The names of a query that share most letter pairs with a typed one, as a sentence. #}
+{# The names of a query that share most letter pairs with a typed one, or with any of a list, as a sentence. #}
 {% macro did_you_mean(typed, names_query) %}
-    {% set padded = '_' ~ typed[:100] | lower ~ '_' %}
-    {% set shared = [] %}
-    {% for index in range(padded | length - 1) %}
-        {% do shared.append(
-            'case when ' ~ dbt.position(dbt_impact.sql_literal(padded[index:index + 2]), 'padded') | trim
-            ~ ' > 0 then 1 else 0 end'
-        ) %}
+    {% set scores = [] %}
+    {% for text in ([typed] if typed is string else typed) %}
+        {% set padded, shared = '_' ~ text[:100] | lower ~ '_', [] %}
+        {% for index in range(padded | length - 1) %}
+            {% do shared.append(
+                'case when ' ~ dbt.position(dbt_impact.sql_literal(padded[index:index + 2]), 'padded') | trim
+                ~ ' > 0 then 1 else 0 end'
+            ) %}
+        {% endfor %}
+        {% do scores.append('2.0 * (' ~ shared | join(' + ') ~ ') / (length(name) + ' ~ padded | length ~ ')') %}
     {% endfor %}
     {% set query %}
         select distinct name, likeness
         from (
-            select name, 2.0 * ({{ shared | join(' + ') }}) / (length(name) + {{ padded | length }}) as likeness
+            select name, greatest(0, {{ scores | unique | join(', ') }}) as likeness
             from (
                 select name, '_' || replace(lower(name), '.', '_') || '_' as padded from ({{ names_query }}) as names
             ) as padded_names

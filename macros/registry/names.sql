@@ -4,8 +4,9 @@
     a source table, and a semantic model, metric or registered asset that was named after it. The lowest
     `priority` wins, but an exposure's name (2) ties with a model's (1), or else with the lesser names (3).
     A title in a BI tool counts only if nothing else has that name, and a report's (4) before a dataset's (5).
+    `only` is SQL for the few lower-case names that are wanted, which saves ranking all others.
 #}
-{% macro asset_names(assets) -%}
+{% macro asset_names(assets, only=none) -%}
     select
         name_key,
         asset_id,
@@ -34,7 +35,7 @@
             {{ 'union all' if not loop.last }}
             {%- endfor %}
         ) as spellings
-        where name_key is not null
+        where name_key {{ 'in (' ~ only ~ ')' if only else 'is not null' }}
         group by name_key, asset_id
     ) as ranked
     where priority = best_priority

@@ -30,7 +30,8 @@
 {% macro _fail_without_registry(cause) %}
     {% do dbt_impact.raise_error(
         'there is no registry to answer from: ' ~ cause ~ '. Build it with `' ~ dbt_impact.refresh_command()
-        ~ "`, or read production's with --vars '{impact_database: ..., impact_schema: ...}'."
+        ~ ('`, or say where it is with --schema and --database.' if dbt_impact.is_without_project()
+            else "`, or read production's with --vars '{impact_database: ..., impact_schema: ...}'.")
     ) %}
 {% endmacro %}
 
@@ -46,6 +47,11 @@
         {% do dbt_impact.raise_error(
             'a newer dbt_impact built ' ~ relation ~ '. Upgrade the package in packages.yml and run dbt deps.'
         ) %}
+    {% endif %}
+    {% if dbt_impact.is_without_project() %}
+        {% do graph.update(impact_recorded=fromjson(rows[0].get('project_record') or dbt_impact.raise_error(
+            'an older dbt_impact built ' ~ relation ~ '. Refresh it with this release: ' ~ dbt_impact.refresh_command()
+        ))) %}
     {% endif %}
     {% do registry.update(rows[0], name=[relation.database, relation.schema] | select | join('.')) %}
     {{ return(registry) }}

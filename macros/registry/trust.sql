@@ -47,8 +47,8 @@
 
 {# The id and name of each node that differs between this project and the one that the registry was built from. #}
 {% macro changed_nodes(registry) %}
-    {% if 'changed_nodes' in registry %}
-        {{ return(registry['changed_nodes']) }}
+    {% if 'changed_nodes' in registry or dbt_impact.is_without_project() %}
+        {{ return(registry.setdefault('changed_nodes', {})) }}
     {% endif %}
     {% set nodes = dbt_impact.project_nodes() %}
     {% set here = dbt_impact.node_fingerprints(nodes) %}

@@ -15,6 +15,28 @@
 {% endmacro %}
 
 
+{# What an operation needs of dbt's graph, apart from its assets and tests. #}
+{% macro project_facts() %}
+    {% if execute and 'impact_recorded' in graph %}
+        {{ return(graph['impact_recorded']) }}
+    {% endif %}
+    {% set nodes = graph.nodes.values() if execute else [] %}
+    {% set hooks = nodes | selectattr('resource_type', 'eq', 'operation') | map(attribute='raw_code') | join(' ') %}
+    {% set sharded = [] %}
+    {% for source in (graph.sources.values() if execute else []) if source['identifier'].endswith('*') %}
+        {% do sharded.append([source['database'], source['schema'], source['identifier']]) %}
+    {% endfor %}
+    {{ return({
+        'name': project_name,
+        'profile_name': target.profile_name,
+        'packages': set(nodes | map(attribute='package_name')) | sort,
+        'hooks': ['record_runs', 'record_start'] | select('in', hooks) | list,
+        'never_refreshed': nodes | selectattr('config.full_refresh', 'false') | map(attribute='unique_id') | list,
+        'sharded_sources': sharded,
+    }) }}
+{% endmacro %}
+
+
 {# Maps each database that holds an asset to its schemas. #}
 {% macro project_schemas() %}
     {% set schemas = {} %}

@@ -11,6 +11,7 @@
         'impact_unused_days': 400,
     } %}
     {% set value = var(name, none) %}
+    {% set value = graph['impact_recorded']['vars'].get(name) if value is none and execute and 'impact_recorded' in graph else value %}
     {% set value = value | trim if value is string else value %}
     {{ return(defaults.get(name) if value is none or value in ('', []) else value) }}
 {% endmacro %}

@@ -11,3 +11,20 @@
         'unknown': 'An edge with no column detail is on the way. Check it, and close the gap.',
     }) }}
 {% endmacro %}
+
+
+{# An aggregate: the group's values of `effect` as a `;` list in that order, by a direction's `rules`. #}
+{% macro listed_effects(rules) -%}
+    substring(
+        {%- for effect in dbt_impact.effect_advice() %}
+        {{ '||' if not loop.first }} case
+            {%- if effect == rules['weakest'] %}
+            when max(case when effect in {{ rules['stronger'] }} then 1 else 0 end) = 1 then ''
+            {%- endif %}
+            when max(case when effect = '{{ effect }}' then 1 else 0 end) = 1 then ';{{ effect }}'
+            else ''
+        end
+        {%- endfor %},
+        2
+    )
+{%- endmacro %}

@@ -11,6 +11,9 @@
     With `explain`, arrivals also say by which edge and path they came. The walk then reaches every table-level
     descendant too, with the effect `descendant`, so that an answer can list what is unaffected.
 
+    `goes_on` is SQL for whether a row of `state` is followed further. `is_one_query` is for SQL that is stored and run
+    later, which cannot go level by level.
+
     The rules of a direction (downstream.sql, upstream.sql) are pieces of SQL:
       steps            a query of the steps that can be taken
       applies          whether a row of `steps` leads on from a row of `state`
@@ -19,7 +22,7 @@
       other_starts     more states to start from, as (column, effect, condition)
       weakest          an effect that is left out of `effects` where one of the `stronger` ones says more
 #}
-{% macro walk_ctes(direction, assets, edges, explain=false, with_blocked=true) -%}
+{% macro walk_ctes(direction, assets, edges, explain=false, with_blocked=true, goes_on=none, is_one_query=false) -%}
     {%- set rules = dbt_impact.upstream_rules(edges) if direction == 'upstream'
         else dbt_impact.downstream_rules(assets, edges, explain) -%}
     {%- set effects = dbt_impact.effect_advice() | list -%}
@@ -55,9 +58,10 @@
     {#- The key that differs most comes first, since Postgres sorts all states in each round. #}
     {{ dbt_impact.search_ctes(
         'starts',
-        dbt_impact._walk_step('frontier', 'steps', rules, explain),
+        dbt_impact._walk_step('frontier', 'steps', dict(rules, goes_on=goes_on), explain),
         ['asset_id', 'effect', 'column_name', 'origin_asset_id', 'origin_column'],
         origin=none if explain else 'origin_asset_id',
+        strategy='recursive' if is_one_query else none,
     ) }},
 
     {#- The search keeps one way into each state. To explain all of them, step once more from every state. #}
@@ -89,18 +93,7 @@
             origin_column,
             asset_id,
             min(hops) as hops,
-            substring(
-                {%- for effect in effects %}
-                {{ '||' if not loop.first }} case
-                    {%- if effect == rules['weakest'] %}
-                    when max(case when effect in {{ rules['stronger'] }} then 1 else 0 end) = 1 then ''
-                    {%- endif %}
-                    when max(case when effect = '{{ effect }}' then 1 else 0 end) = 1 then ';{{ effect }}'
-                    else ''
-                end
-                {%- endfor %},
-                2
-            ) as effects
+            {{ dbt_impact.listed_effects(rules) }} as effects
         from hits
         group by origin_asset_id, origin_column, asset_id
     )
@@ -150,6 +143,7 @@
         {{ dbt_impact.join_steps(
             steps, rules['steps'], 'state.asset_id = steps.from_asset_id and (' ~ rules['applies'] ~ ')'
         ) }}
+        {{ 'where ' ~ rules['goes_on'] if rules['goes_on'] }}
     ) as stepped
     where effect is not null
 {%- endmacro %}

@@ -80,6 +80,8 @@
         'try_queries': none,
         'can_only_read': none,
         'insert_quietly': none,
+        'question_function': none,
+        'before_query': none,
     } %}
 
     {# A refresh comes here thousands of times, and `adapter.dispatch` costs as much as ten macro calls. #}

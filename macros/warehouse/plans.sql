@@ -19,8 +19,12 @@
     One marked `/* never stored */`, such as the text of users' queries, is never staged.
 #}
 {% macro plannable_query(sql) %}
-    {% set too_many, place = 40, dbt_impact.sql_dialect()['stages_ctes_in'] %}
-    {% set may_stage = place and (sql.count('select') > 10 or '/* once */' in sql) %}
+    {% set too_many, dialect = 40, dbt_impact.sql_dialect() %}
+    {% set place = dialect['stages_ctes_in'] %}
+    {% if not place %}
+        {{ return({'sql': (dialect['before_query'] or '') ~ sql, 'scratch': []}) }}
+    {% endif %}
+    {% set may_stage = sql.count('select') > 10 or '/* once */' in sql %}
     {% set ctes = dbt_impact._statement_ctes(sql) if may_stage else [] %}
     {% for cte in ctes | reverse %}
         {% for read in cte['reads'] if cte['readers'] %}

@@ -8,9 +8,9 @@
 
     Most engines allow no aggregate in a recursive step, which could then only list paths. They go level by level.
 #}
-{% macro search_ctes(starts, advance, keys, origin=none) -%}
+{% macro search_ctes(starts, advance, keys, origin=none, strategy=none) -%}
     {%- set usual = dbt_impact.sql_dialect()['walk_strategy'] -%}
-    {%- set asked = dbt_impact.get_var('impact_walk') -%}
+    {%- set asked = strategy or dbt_impact.get_var('impact_walk') -%}
     {%- set strategy = dbt_impact.choice_argument('impact_walk', asked, ['recursive', 'levels']) or usual -%}
 
     {#- Levels go into a scratch table. A role that cannot make one gets the same answer by recursion. -#}

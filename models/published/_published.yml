@@ -9,6 +9,7 @@ models:
       - {name: parsed_on, description: The date of the artifacts that the parsed seed was made from.}
       - {name: project_fingerprint, description: "A hash of the project, to notice later changes."}
       - {name: format_version, description: The layout of the registry's tables.}
+      - {name: project_record, description: What `dbt-impact` needs of the project to answer without it. Its format is private.}
 
   - name: impact_assets
     description: One row for each thing that holds or reads data.
@@ -144,3 +145,10 @@ models:
       - {name: covered, description: How many meet the measure.}
       - {name: total, description: How many there are.}
       - {name: fraction, description: "`covered / total`, rounded down to four places."}
+
+  - name: impact_tests
+    description: >
+      One row for each data test of the project and each asset that it reads. `dbt-impact` lists an answer's tests
+      from it.
+    columns:
+      - {name: test_id, description: The test's unique_id.}

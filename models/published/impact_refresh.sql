@@ -21,6 +21,7 @@ select
     {{ dbt_impact.now_literal() }} as refreshed_at,
     parse.parsed_on,
     project.project_fingerprint,
-    2 as format_version
+    2 as format_version,
+    {{ dbt_impact.as_type(dbt_impact.sql_literal(dbt_impact.project_record())) }} as project_record
 from parse
 cross join project

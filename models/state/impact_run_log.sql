@@ -4,7 +4,7 @@
 
 {# In the first refresh, record_start had nowhere to write. #}
 {% set is_first = not dbt_impact.existing_table('impact_run_log') %}
-{% set status = 'started' if is_first and dbt_impact.has_hook('record_start') else 'refreshed' %}
+{% set status = 'started' if is_first and 'record_start' in dbt_impact.project_facts()['hooks'] else 'refreshed' %}
 
 select
     {{ dbt_impact.as_type(dbt_impact.sql_literal(invocation_id)) }} as invocation_id,

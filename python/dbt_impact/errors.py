@@ -1,8 +1,13 @@
-"""The two ways in which the parser gives up."""
+"""The two ways in which the command gives up."""
 
 
 class UserError(Exception):
     """The run cannot go on. The message is one line: the cause, then what to do."""
+
+
+def missing_extra(error: ModuleNotFoundError, extra: str) -> UserError:
+    command = f"pip install './dbt_packages/dbt_impact[{extra}]'"
+    return UserError(f"this needs the library {error.name}; run `{command}`")
 
 
 class Unresolved(Exception):

@@ -10,7 +10,7 @@ LAYERS = [
     "project",
     "jinja sql",
     "lineage",
-    "diff oracle bi",
+    "diff oracle bi doors",
     "commands",
     "cli",
     "__main__",

@@ -107,8 +107,9 @@
     {% set last_at = recorded['last_at'] %}
 
     {# The period has no end, unless something shows that a later command could have gone unrecorded. #}
+    {% set hooks = dbt_impact.project_facts()['hooks'] %}
     {% set ends = [{'until': datetime.datetime(9000, 1, 1)}] %}
-    {% for hook in ['record_runs', 'record_start'] if not dbt_impact.has_hook(hook) %}
+    {% for hook in ['record_runs', 'record_start'] if hook not in hooks %}
         {% do ends.append({'until': last_at, 'ends_because': 'no_' ~ hook}) %}
     {% endfor %}
     {# A refresh_id is the real clock, in microseconds. #}

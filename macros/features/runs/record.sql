@@ -53,10 +53,3 @@
 {% macro hold_marker() %}
     {{ return(' is on hold for incident ') }}
 {% endmacro %}
-
-
-{# Whether an `on-run-start` or `on-run-end` of this project calls the macro. #}
-{% macro has_hook(macro) %}
-    {% set hooks = graph.nodes.values() | selectattr('resource_type', 'eq', 'operation') if execute else [] %}
-    {{ return(macro in hooks | map(attribute='raw_code') | join(' ')) }}
-{% endmacro %}

@@ -23,7 +23,8 @@
     {% if total and total == answer['counts']['inherited'] and answer['direction'] == 'downstream'
         and not (answer['column'] or answer['term'] or answer['changes']) %}
         {% set sentences = [
-            'The question is about the whole table, so everything downstream counts. Add column to narrow it.'
+            'The question is about the whole table, so everything downstream counts. Add '
+                ~ ('.COLUMN' if dbt_impact.is_without_project() else 'column') ~ ' to narrow it.'
         ] %}
     {% endif %}
 
@@ -99,7 +100,7 @@
         {% do sentences.append(names | length ~ ' ' ~ label ~ ': ' ~ dbt_impact.some_of(names, 6)) %}
     {% endfor %}
     {% set rest = (folds.values() | list)[12:] | map('length') | sum %}
-    {% do sentences.append(rest ~ ' others; format: json lists them all') if rest %}
+    {% do sentences.append(rest ~ ' others; ' ~ dbt_impact.argument_text('format', 'json') ~ ' lists them all') if rest %}
     {{ return({'rows': rows, 'folds': sentences}) }}
 {% endmacro %}
 

@@ -93,12 +93,13 @@
     {# A command is shown only if it fits on its line, so that it can be copied. #}
     {% set command = 'Rebuild: dbt build -s ' ~ selector %}
     {% set lines = [command if command | length <= 100 else 'Rebuild: '
-        ~ dbt_impact.count_text(selector.split(' ') | length, 'model') ~ '. detail: full prints the command.'] %}
+        ~ dbt_impact.count_text(selector.split(' ') | length, 'model') ~ '. '
+        ~ dbt_impact.argument_text('detail', 'full') ~ ' prints the command.'] %}
     {% for repair, advice in [('full_refresh', 'need --full-refresh'), ('by_hand', 'must be corrected by hand')] %}
         {% set names = answer['keeps_bad_rows'] | selectattr('repair', 'eq', repair) | map(attribute='name') | list %}
         {% do lines.append(
             'These keep their bad rows, and ' ~ advice ~ ': ' ~ dbt_impact.some_of(names, 3) ~ '. '
-            ~ 'That can lose history, so read detail: full first.'
+            ~ 'That can lose history, so read ' ~ dbt_impact.argument_text('detail', 'full') ~ ' first.'
         ) if names %}
     {% endfor %}
     {{ return(lines) }}

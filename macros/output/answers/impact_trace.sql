@@ -26,7 +26,7 @@
     {% set listing = [
         {'header': ['Asset', 'Type', 'Effect', 'Hops', 'Columns', 'Owner'], 'rows': rows, 'of_assets': true},
         {'title': 'More pipeline models', 'list': folded['folds']},
-        {'text': 'To look for the cause, add check: true. It would scan '
+        {'text': 'To look for the cause, add ' ~ dbt_impact.argument_text('check', 'true') ~ '. It would scan '
             ~ dbt_impact.count_text(answer['relations_to_scan'], 'relation') ~ ', for counts only.'
         } if not is_checked and answer['relations_to_scan'],
     ] %}

@@ -85,7 +85,7 @@
     {{ return([
         {'lines': lines + [trust], 'list': entries},
         {'text': 'Registry ' ~ answer['registry'] ~ ', refreshed ' ~ dbt_impact.local_time(answer['refreshed_at'])
-            ~ '. For more, add detail: full.'},
+            ~ '. For more, add ' ~ dbt_impact.argument_text('detail', 'full') ~ '.'},
     ]) }}
 {% endmacro %}
 

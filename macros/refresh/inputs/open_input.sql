@@ -10,6 +10,8 @@
     {% set name = name or dbt_impact.get_var(var_name) %}
     {% if name is none %}
         {{ return(none) }}
+    {% elif dbt_impact.is_without_project() %}
+        {{ return(api.Relation.create(**dbt_impact.project_facts()['inputs'][var_name])) }}
     {% elif name is not string or name.count('.') > 1 or name.lower().endswith('.csv') %}
         {% do dbt_impact.raise_error(
             var_name ~ ' is ' ~ name ~ '. Give the name of one seed or model, without folder or'

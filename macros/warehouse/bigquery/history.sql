@@ -175,11 +175,11 @@
     ) as expanded
     cross join unnest([
         shard
-        {%- for source in graph.sources.values() if source['identifier'].endswith('*') %},
+        {%- for path in dbt_impact.project_facts()['sharded_sources'] %},
         case
             when starts_with(database_name || '.' || schema_name || '.' || shard, {{ dbt_impact.sql_literal(
-                source['database'] ~ '.' ~ source['schema'] ~ '.' ~ source['identifier'][:-1]
-            ) }}) then {{ dbt_impact.sql_literal(source['identifier']) }}
+                (path | join('.'))[:-1]
+            ) }}) then {{ dbt_impact.sql_literal(path[2]) }}
         end
         {%- endfor %}
     ]) as table_name

@@ -31,6 +31,16 @@
         from duckdb_functions()
         where not internal and macro_definition is not null and database_name not in ('system', 'temp')
     {%- endset %}
+    {# The optimizer leaves out a branch that a caller's filter rules out, so two branches raise the error. #}
+    {% set question_function -%}
+        create or replace macro {name}(asked_table, asked_column) as table
+        with recursive {subjects},
+        checked as materialized (select 1 from verdict where case when problem is null then true else error(problem) end)
+        select * from (with recursive {answer})
+        union all
+        select null, null, null, null, null, null, null from verdict
+        where case when problem is null then false else error(problem) end
+    {%- endset %}
     {#
         utc_clock, zoned_log_time  `at time zone` would need the ICU extension.
         replaces_in_transaction    `create or replace table` is undone by a failure, so it needs no temporary table.
@@ -56,6 +66,7 @@
         'warehouse_relations': relations,
         'warehouse_definitions': definitions,
         'try_queries': dbt_impact.duckdb_try_queries,
+        'question_function': question_function if target.type == 'duckdb' else none,
         'can_only_read': 'select 1 as found from duckdb_databases() where readonly and database_name = {database}',
     }) }}
 {% endmacro %}

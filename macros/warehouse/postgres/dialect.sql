@@ -1,10 +1,6 @@
 {% macro postgres__impact_dialect() %}
-    {#
-        Before version 16, only a function can catch a cast that fails. The planner takes every JSON
-        array for 100 items, and with JIT would spend seconds compiling a query that it thinks is huge.
-    #}
+    {# Before version 16, only a function can catch a cast that fails. #}
     {% set prepare_json %}
-        set local jit = off;
         create or replace function {schema}.impact_try_json(document text) returns jsonb
         language plpgsql immutable strict as $$
         begin
@@ -13,6 +9,23 @@
             return null;
         end
         $$
+    {% endset %}
+    {# It runs with the caller's rights, so anybody may call it. #}
+    {% set question_function %}
+        create or replace function {name}(asked_table text, asked_column text default null)
+        returns table (asset_id text, name text, audience text, on_incident text, owner text, hops integer, effects text)
+        language plpgsql stable set jit = off set plan_cache_mode = force_custom_plan as $function$
+        #variable_conflict use_column
+        declare
+            found_problem text := (with {subjects} select problem from verdict);
+        begin
+            if found_problem is not null then
+                raise exception using message = found_problem, errcode = 'undefined_object';
+            end if;
+            return query with recursive {subjects}, checked as (select 1), {answer};
+        end
+        $function$;
+        grant execute on function {name}(text, text) to public
     {% endset %}
     {# For a relation that is absent the schema is created first, which needs a grant even if it exists. #}
     {% set can_only_read %}
@@ -61,6 +74,7 @@
         where not tables.relispartition
     {%- endset %}
     {#
+        before_query       The planner takes a recursive query for a huge one, and JIT would compile it for seconds.
         json_rows          Not for adapters built on this one, which may lack the function.
         try_json           jsonb cannot hold the character zero.
         replace_rows       In the model's transaction. Replacing the table would cascade to views.
@@ -98,6 +112,8 @@
         'relation_exists': 'has columns',
         'try_queries': dbt_impact.postgres_try_queries,
         'can_only_read': can_only_read,
+        'question_function': question_function if target.type == 'postgres' else none,
+        'before_query': 'set local jit = off;' if target.type == 'postgres' else none,
         'insert_quietly': dbt_impact.postgres_insert_quietly,
     }) }}
 {% endmacro %}

@@ -95,11 +95,6 @@ def progress(verb: str, noun: str = "models") -> Callable[[int, int], None]:
     return show
 
 
-def missing_extra(error: ModuleNotFoundError, extra: str) -> UserError:
-    command = f"pip install './dbt_packages/dbt_impact[{extra}]'"
-    return UserError(f"this needs the library {error.name}; run `{command}`")
-
-
 def warn(message: str) -> None:
     print(f"warning: {message}", file=sys.stderr)
 

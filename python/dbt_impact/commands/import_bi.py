@@ -21,7 +21,7 @@ from dbt_impact.bi.seed import Line, seed_lines
 from dbt_impact.bi.sql import engine_named
 from dbt_impact.bi.uses import Kind, Uses
 from dbt_impact.commands import common
-from dbt_impact.errors import UserError
+from dbt_impact.errors import UserError, missing_extra
 from dbt_impact.project import artifacts
 from dbt_impact.project.seeds import write_csv
 from dbt_impact.project.settings import Settings, configured_delimiter, read_settings
@@ -69,8 +69,8 @@ def run(args: Namespace) -> int:
     write_csv(path, [Line._fields, *lines], delimiter)
 
     _report(graph, lines, path)
-    if gone := sorted(name for key, name in earlier.items() if key not in content.reports):
-        common.warn(f"{len(gone):,} of the last import are gone: {_some_of(gone)}")
+    if gone := [name for key, name in earlier.items() if key not in content.reports]:
+        common.warn(f"{len(gone):,} of the last import are gone: {_some_of(sorted(set(gone)))}")
     named = settings.variables.get(VAR) or []
     named = [named] if isinstance(named, str) else named
     if path.stem not in named:
@@ -86,7 +86,7 @@ def _read(tool: str, sources: list[str], options: Options) -> Content:
     try:
         import_module(f"dbt_impact.bi.{tool}").read(sources, options, content)
     except ModuleNotFoundError as error:
-        raise common.missing_extra(error, tool) from None
+        raise missing_extra(error, tool) from None
     for file, cause in content.unread.items():
         common.warn(f"cannot read {file}: {cause}")
     if not content.datasets and len(content.reports) == len(content.unread):

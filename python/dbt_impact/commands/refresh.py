@@ -9,21 +9,17 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import Any
-
-import yaml
 
 from dbt_impact.commands import common, parse
 from dbt_impact.commands.compile_cache import CompileCache, tables_needed
 from dbt_impact.commands.dbt import Dbt, find_executable
-from dbt_impact.errors import UserError
 from dbt_impact.lineage import seed
 from dbt_impact.lineage.edges import Lineage
 from dbt_impact.project import artifacts
 from dbt_impact.project.artifacts import PACKAGE, Project
 from dbt_impact.project.compile_keys import CompileKeys
 from dbt_impact.project.records import compiled_values
-from dbt_impact.project.settings import VAR, seed_delimiter
+from dbt_impact.project.settings import VAR, parse_vars, seed_delimiter
 
 # After so many runs of dbt that each left something out, the next compiles everything.
 _MOST_RUNS = 3
@@ -40,7 +36,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     settings = common.whole_project_settings(args, "refresh")
-    variables = _variables(args.vars)
+    variables = parse_vars(args.vars)
     options = [*args.dbt_args, "--project-dir", str(args.project_dir)]
     options += ["--target-path", args.target_path] if args.target_path else []
     options += ["--vars", json.dumps(variables, default=str)] if variables else []
@@ -131,13 +127,3 @@ def _catalog_restored(target_dir: Path) -> Iterator[None]:
             catalog.unlink(missing_ok=True)
         else:
             catalog.write_bytes(saved)
-
-
-def _variables(text: str) -> dict[str, Any]:
-    try:
-        variables = yaml.safe_load(text)
-    except yaml.YAMLError:
-        variables = None
-    if not isinstance(variables, dict):
-        raise UserError("--vars is not a YAML mapping; write it as '{name: value}'")
-    return variables

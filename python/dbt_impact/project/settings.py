@@ -100,6 +100,16 @@ def model_dirs(project_dir: Path) -> list[Path]:
     return [project_dir / _render(each) for each in config.get("model-paths") or ["models"]]
 
 
+def parse_vars(text: str) -> dict[str, Any]:
+    try:
+        variables = yaml.safe_load(text)
+    except yaml.YAMLError:
+        variables = None
+    if not isinstance(variables, dict):
+        raise UserError("--vars is not a YAML mapping; write it as '{name: value}'")
+    return variables
+
+
 def dbt_environment(name: str) -> str | None:
     return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
 
