@@ -4,6 +4,7 @@ BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 CLOUD_VENV := $(CURDIR)/.venv-engines
 CLOUD_READY := $(CLOUD_VENV)/.ready
+SUPERSET_VENV := $(CURDIR)/.venv-superset
 CLOUD_TESTS := test-spark test-bigquery test-snowflake test-redshift
 
 export DO_NOT_TRACK := 1
@@ -11,7 +12,7 @@ export IMPACT_TOUR := $(CURDIR)/target/tour.json
 export PATH := $(BIN):$(PATH)
 
 .PHONY: demo test test-engines test-postgres $(CLOUD_TESTS) test-defaults tour
-.PHONY: test-versions test-browser bench lint lock install clean
+.PHONY: test-versions test-superset test-browser bench lint lock install clean
 
 demo: $(READY)
 	@integration_tests/bellwether/demo.sh
@@ -49,6 +50,11 @@ tour: $(READY)
 test-versions: $(READY)
 	$(BIN)/pytest integration_tests/versions
 
+test-superset: $(READY)
+	$(PYTHON) -m venv $(SUPERSET_VENV)
+	$(SUPERSET_VENV)/bin/pip install --quiet -r integration_tests/superset/requirements.txt
+	SUPERSET_BIN=$(SUPERSET_VENV)/bin/superset $(BIN)/pytest integration_tests/superset
+
 test-browser: $(READY)
 	integration_tests/browser/install.sh
 	$(BIN)/pytest integration_tests/browser
@@ -73,7 +79,7 @@ lock:
 install: $(READY) $(CLOUD_READY)
 
 clean:
-	rm -rf $(VENV) $(CLOUD_VENV) target integration_tests/*/target integration_tests/*/logs \
+	rm -rf $(VENV) $(CLOUD_VENV) $(SUPERSET_VENV) target integration_tests/*/target integration_tests/*/logs \
 		integration_tests/*/dbt_packages integration_tests/*/*.duckdb
 
 $(READY): requirements-dev.txt pyproject.toml

@@ -26,7 +26,7 @@ TABLES = [
         *("assets", "columns", "edges", "blast_radius", "coverage", "gaps", "readers", "usage"),
         *("runs", "incidents", "status", "alert_groups", "catalog", "glossary"),
         *("classified_columns", "retirement", "daily_counts", "log_days", "table_reads"),
-        *("column_reads", "build_reads", "first_mentions"),
+        *("column_reads", "build_reads", "first_mentions", "consumers", "tests"),
     )
 ]
 REGION = {"table": "orders_daily", "column": "ship_region"}
@@ -37,7 +37,7 @@ INCIDENT = {**REGION, "since": "2026-03-23 02:00", "reason": REASON, "changed_by
 OWN_TO_ENGINE = {
     *("registry", "database_name", "relation_name", "data_type", "node_fingerprint"),
     "vars_fingerprint",
-    *("opened_by", "run_id", "refresh_id", "signature"),
+    *("opened_by", "by", "run_id", "refresh_id", "signature"),
 }
 CASED_BY_ENGINE = {"schema_name", "table_name", "tombstone_name"}
 
@@ -112,6 +112,7 @@ def prepare(project: Project) -> Project:
     return project.configure(
         vars={
             "impact_alerts_input": "tour_alerts",
+            "impact_bi_input": "impact_bi_superset",
             "impact_record_figures": True,
             "impact_events_input": "tour_events",
             "impact_events_namespaces": ["warehouse"],
@@ -135,7 +136,11 @@ def _refresh(project: Project) -> dict[str, str]:
 
 def _resolve(project: Project) -> dict[str, Any]:
     (incident,) = project.ask("impact_status")["incidents"]
-    return project.ask("impact_resolve", incident_id=incident["incident_id"])
+    chosen = {"incident_id": incident["incident_id"]}
+    updated = project.ask(
+        "impact_incident", **chosen, reason="Reverted", fixed_at="5m", remark="Soon"
+    )
+    return {"updated": updated, "resolved": project.ask("impact_resolve", **chosen, force=True)}
 
 
 def _asking(operation: str, **arguments: Any) -> Callable[[Project], Any]:
@@ -161,6 +166,8 @@ STEPS: dict[str, Callable[[Project], Any]] = {
     "way_to_a_consumer": _asking("impact", table="orders_daily", column="status", to="board_pack"),
     "evidence_for_a_consumer": _asking("impact", **REGION, to="board_pack", change="drop"),
     "unknown_table": _refused("impact", r"Did you mean .*\?", table="order_daily"),
+    "search": _asking("impact_search", text="net sales"),
+    "impact_on_a_dashboard": _asking("impact", table="raw_orders.item_count", change="drop"),
     "sweep": _asking("impact_sweep", table="orders_daily"),
     "alerts": _asking("impact_alerts"),
     "night_23": _night_23,

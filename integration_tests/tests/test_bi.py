@@ -268,7 +268,8 @@ def changing(new_project):
     project = make_shop(new_project).without_extras()
     project.write(
         {
-            "models/other/shops_copy.sql": "{{ config(alias='shops', schema='old') }} select 1 as city",
+            "models/other/shops_copy.sql": "{{ config(alias='shops', schema='old') }}"
+            " select 1 as city",
             "seeds/by_hand.csv": "source_asset,source_column,target_asset\nstaff,age,Listed",
         }
     )

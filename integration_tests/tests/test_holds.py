@@ -259,7 +259,7 @@ def test_incidents_opened_at_once_are_all_kept(shop):
         cursor.execute("lock table main_impact.impact_incident_log in exclusive mode")
         processes = [
             subprocess.Popen(
-                [*command, "--args", json.dumps({**RATES, "reason": reason, "open": True})],
+                [*command, "--args", json.dumps({**RATES, "reason": reason, "separate": True})],
                 cwd=shop.root,
             )
             for reason in ("First", "Second", "Second")

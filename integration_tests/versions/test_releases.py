@@ -16,7 +16,7 @@ class WatchedDbt:
     """A `dbt` in `folder` that logs each warning, whatever `--quiet` hides."""
 
     def __init__(self, environment, folder):
-        self.folder = folder
+        self.environment, self.folder = environment, folder
         command = shlex.join([str(environment / "python"), str(HERE / "strict_dbt.py")])
         flags = ["--log-path", str(folder), "--log-format-file", "json", "--log-level-file", "warn"]
         (folder / "dbt").write_text(f'#!/bin/sh\nexec {command} "$@" {shlex.join(flags)}\n')
@@ -53,14 +53,20 @@ def test_a_deprecation_would_show(run, dbt, tmp_path):
     assert any(each.startswith("CustomKeyInConfigDeprecation") for each in dbt.warnings())
 
 
-def test_the_demo_prints_the_readmes_note_and_no_warning(run, dbt, clone):
+def test_the_demo_prints_the_readmes_note_and_no_warning(run, uv, dbt, clone):
+    run(uv, "pip", "install", "--python", dbt.environment / "python", clone)
+    (dbt.folder / "dbt-impact").symlink_to(dbt.environment / "dbt-impact")
+
     printed = run(clone / BELLWETHER / "demo.sh", first_on_path=dbt.folder)
 
     assert dbt.warnings() == []
     assert not re.search("(?i)warning|deprecat", printed), printed
+    assert "Trading: Net sales by channel (net_sales). https://" in printed
     # The note's first line has the reason, which the README shortens.
     readme = (clone / "README.md").read_text(encoding="utf-8")
-    assert re.search(r"(?ms)^Incident: .*?\n(.+?)```", readme)[1] in printed
+    assert re.search(r"(?ms)^inc-\w+: .*?\n(.+?)```", readme)[1] in printed
+    assert "All that was released is known to be repaired." in printed
+    assert "All clear: orders_daily.ship_region" in printed
 
 
 def test_dbt_2_parses_the_package(run, dbt_release, clone):

@@ -58,16 +58,24 @@ macros:
       - *format
 
   - name: impact_incident
-    description: Prints the five-line note for an incident and, with `open`, holds and banners what it hit.
+    description: >
+      Prints the note and the repair plan for an incident and, with `open`, holds and banners what it hit. With
+      `incident_id` it shows one again, or updates it.
     arguments:
-      - {name: table, type: string, description: The table that broke.}
+      - {name: table, type: "optional[string]", description: The table that broke.}
       - *column
-      - {name: since, type: string, description: "When the data went bad: a date, a date and time, or `3h`."}
-      - {name: reason, type: string, description: What happened. Banners show it.}
+      - {name: since, type: "optional[string]", description: "When the data went bad: a date, a date and time, or `3h`."}
+      - {name: reason, type: "optional[string]", description: What happened. Banners show it.}
       - *change
       - {name: changed_by, type: "optional[string]", description: Who made the change. They are told too.}
       - {name: open, type: "optional[bool]", description: Whether to record the incident and enforce it.}
       - *format_or_picture
+      - {name: incident_id, type: "optional[string]", description: "An incident to show or update, in place of `table`."}
+      - &remark {name: remark, type: "optional[string]", description: A line for the incident's timeline.}
+      - {name: fixed_at, type: "optional[string]", description: When the broken table was fixed.}
+      - {name: owner, type: "optional[string]", description: "A person's name or address, to show only their part."}
+      - {name: separate, type: "optional[bool]", description: Open another incident although one is open on the column.}
+      - &by {name: by, type: "optional[string]", description: "Who does this, for the timeline. The default is the login."}
 
   - name: impact_resolve
     description: Closes an incident, or releases one asset from it.
@@ -75,6 +83,9 @@ macros:
       - {name: incident_id, type: string, description: What `impact_incident` printed.}
       - {name: asset, type: "optional[string]", description: The one asset to release.}
       - *format
+      - *remark
+      - {name: force, type: "optional[bool]", description: Release even a held asset that is known to be still bad.}
+      - *by
 
   - name: impact_status
     description: Lists the open incidents, and the assets that they hold or banner.

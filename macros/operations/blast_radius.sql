@@ -1,8 +1,9 @@
 {#
     What a question reaches: the answer of `impact`. `asked` has the walk's `subjects`, and the `keys` that say what
-    was asked. Hits in hidden packages are left out: a caller who needs them passes a list to fill.
+    was asked. A caller who needs the `hidden` hits, which are in hidden packages, or the `evidence` of what ran,
+    passes a dictionary to fill as `extras`.
 #}
-{% macro blast_radius(registry, asked, change=none, since=none, max_hops=none, fail_on=none, to=none, hidden=none) %}
+{% macro blast_radius(registry, asked, change=none, since=none, max_hops=none, fail_on=none, to=none, extras=none) %}
     {% set subjects, question = asked['subjects'], asked['keys'] %}
     {% set change = dbt_impact.choice_argument('change', change, ['values', 'drop', 'rename']) or question['change']
         or ('drop' if question['column_state'] == 'dropped' or question['asset_state'] == 'departed' else 'values') %}
@@ -12,8 +13,8 @@
     {% do dbt_impact.attribute_changes(registry, subjects, found) if question['changes'] %}
     {% set hits = found['hit'] %}
     {% set with_hidden = hits + found['hidden'] %}
-    {% do hidden.extend(found['hidden']) if hidden is not none %}
     {% set runs = dbt_impact.add_what_ran(registry, subjects, with_hidden, since, change) if since else {} %}
+    {% do extras.update(hidden=found['hidden'], evidence=runs.get('evidence')) if extras is not none %}
     {% set cut = dbt_impact.within_hops(hits, max_hops) %}
     {% set gaps = dbt_impact.question_gaps(registry, 'downstream', subjects, with_hidden) %}
     {% set keys = dbt_impact.keys_relied_on(registry, with_hidden) %}

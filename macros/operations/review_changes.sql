@@ -53,10 +53,10 @@
     {% endfor %}
 
     {% set answer = {'affected': [], 'unaffected': [], 'broken': [], 'tests': [], 'assumed_unique': [], 'gaps': []} %}
-    {% set hidden, own = [], subjects | map(attribute='asset') | list %}
+    {% set extras, own = {'hidden': []}, subjects | map(attribute='asset') | list %}
     {% if subjects %}
         {% set asked = {'subjects': subjects, 'keys': dbt_impact.change_keys(subjects)} %}
-        {% do answer.update(dbt_impact.blast_radius(registry, asked, fail_on=fail_on, hidden=hidden)) %}
+        {% do answer.update(dbt_impact.blast_radius(registry, asked, fail_on=fail_on, extras=extras)) %}
     {% endif %}
     {# An edited model may itself be what people read, and one that the registry lacks may have any reader. #}
     {% for asset_id in not_known %}
@@ -69,7 +69,7 @@
         {% do edited_assets.update({asset_id: dict(asset.items() | selectattr(0, 'in', dbt_impact.hit_fields()))}) %}
         {% do edited_assets[asset_id].update(audience_rank=asset['audience_rank'] | int) %}
     {% endfor %}
-    {{ return(dict(answer, failing=failing, hidden=hidden, edited_assets=edited_assets, unchanged=unchanged)) }}
+    {{ return(dict(answer, failing=failing, hidden=extras['hidden'], edited_assets=edited_assets, unchanged=unchanged)) }}
 {% endmacro %}
 
 

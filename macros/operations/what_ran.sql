@@ -1,4 +1,5 @@
-{# Give each hit the JSON keys that say whether it already ran on bad data. Returns the answer's own keys. #}
+{# Give each hit the JSON keys that say whether it already ran on bad data. Returns the answer's own keys,
+   and the `evidence`. #}
 {% macro add_what_ran(registry, subjects, hits, since, change) %}
     {% set found = dbt_impact.what_ran(registry, subjects, hits, since, change) %}
     {% set warnings, readers = [], {} %}
@@ -29,5 +30,5 @@
             'read_at': dbt_impact.iso_time(read['finished_at']),
         }) %}
     {% endfor %}
-    {{ return({'warnings': warnings, 'other_readers': readers.values() | list}) }}
+    {{ return({'warnings': warnings, 'other_readers': readers.values() | list, 'evidence': found}) }}
 {% endmacro %}

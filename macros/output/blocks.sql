@@ -6,6 +6,7 @@
       {'text': 'A paragraph.'}
       {'warnings': ['...']}                                              a paragraph for each
       {'title': 'Gaps', 'list': ['...']}                                 `title` is optional, as below
+      {'list': ['Sales.'], 'links': ['https://...']}                     an address, or none, after each entry
       {'title': 'Hits', 'header': ['Asset'], 'rows': [['orders']]}       with `'of_assets': true`, the page omits it
       {'title': 'Run', 'code': ['dbt build']}                            lines to copy, never wrapped
       {'lines': ['Tests: 3.'], 'list': ['...']}                          for text alone: no space between them

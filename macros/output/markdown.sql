@@ -21,7 +21,9 @@
             {% do lines.extend([fence] + block['code'] + [fence]) %}
         {% elif 'list' in block %}
             {% for entry in block['list'] %}
-                {% do lines.append('- ' ~ escape(entry)) %}
+                {% set link = (block['links'] or [])[loop.index0] %}
+                {% set is_safe = link and modules.re.fullmatch('https?://[^\\s<>\\x00-\\x1f]+', link) %}
+                {% do lines.append('- ' ~ escape(entry) ~ (' <' ~ link ~ '>' if is_safe else ' ' ~ escape(link) if link else '')) %}
             {% endfor %}
         {% else %}
             {% do lines.append(('### ' if 'headline' in block else '') ~ escape(block['text'])) %}

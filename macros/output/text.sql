@@ -12,7 +12,8 @@
             {% do lines.extend(block['code']) %}
         {% elif 'list' in block %}
             {% for entry in block['list'] %}
-                {% for line in dbt_impact._wrapped_lines(entry, 96) %}
+                {% set link = (block['links'] or [])[loop.index0] %}
+                {% for line in dbt_impact._wrapped_lines(entry ~ (' ' ~ link if link else ''), 96) %}
                     {% do lines.append(('  - ' if loop.first else '    ') ~ line) %}
                 {% endfor %}
             {% endfor %}

@@ -10,8 +10,8 @@
         'impact_timezone': 'UTC',
         'impact_unused_days': 400,
     } %}
-    {% set value = var(name, none) %}
-    {% set value = graph['impact_recorded']['vars'].get(name) if value is none and execute and 'impact_recorded' in graph else value %}
+    {% set value = var(name, none) if not (execute and 'impact_given' in graph)
+        else graph['impact_given'].get(name, graph.get('impact_recorded', {'vars': {}})['vars'].get(name)) %}
     {% set value = value | trim if value is string else value %}
     {{ return(defaults.get(name) if value is none or value in ('', []) else value) }}
 {% endmacro %}

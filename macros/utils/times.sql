@@ -126,3 +126,13 @@
     {% endif %}
     {{ return(summer) }}
 {% endmacro %}
+
+
+{# The moments that `iso_time` wrote. None stays none. #}
+{% macro stored_times(texts) %}
+    {% set moments = [] %}
+    {% for text in texts %}
+        {% do moments.append(modules.datetime.datetime.fromisoformat(text[:-1]) if text else none) %}
+    {% endfor %}
+    {{ return(moments) }}
+{% endmacro %}

@@ -1,10 +1,17 @@
 {#
-    The command `dbt-impact` runs the operations without the user's project. What they need of it, each refresh
-    records in impact_refresh, and `open_registry` then leaves in dbt's `graph`. `get_var`, `input_relation` and
-    `project_facts` read it there.
+    The command `dbt-impact` runs the operations without the user's project. It leaves the vars that it was given in
+    dbt's `graph`, as `impact_given`. All else that the operations need of the project, each refresh records in
+    impact_refresh, and `open_registry` leaves it beside them as `impact_recorded`.
 #}
 {% macro is_without_project() %}
-    {{ return(var('impact_without_project', false)) }}
+    {{ return(execute and 'impact_given' in graph) }}
+{% endmacro %}
+
+
+{# The command that shows or resolves an incident, as this user would type it. #}
+{% macro incident_command(verb, incident_id) %}
+    {{ return('dbt-impact ' ~ verb ~ ' ' ~ incident_id if dbt_impact.is_without_project()
+        else 'dbt run-operation impact_' ~ verb ~ " --args '{incident_id: " ~ incident_id ~ "}'") }}
 {% endmacro %}
 
 

@@ -43,3 +43,8 @@ models:
       - {name: status, description: "pass, warn, error or runtime error; removed when a failing check has left the project."}
       - {name: checked_at, description: "When the command started, in UTC, or `impact_as_of`."}
       - {name: recorded_at, description: "When the row was written, in UTC. It orders the checks."}
+
+  - name: impact_sent_messages
+    description: One row for each message that `dbt-impact notify` was about to send, and one for what came of it.
+    columns:
+      - {name: outcome, description: "sending, sent or failed."}

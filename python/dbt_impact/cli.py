@@ -21,6 +21,7 @@ _MODULES = {
     "import": "import_bi",
     "diff": "diff",
     "comment": "comment",
+    "notify": "notify",
     "mcp": "mcp",
     "parse": "parse",
     "verify": "verify",

@@ -15,13 +15,13 @@
         {% set owners = (asset['owner'] or '').split(';') %}
         {% for owner in owners %}
             {% set email = asset['owner_email'] if owners | length == 1 else none %}
-            {% do mentions.append((owner, email, 'owner', asset['name'])) %}
+            {% do mentions.append((owner, email, 'owner', asset)) %}
         {% endfor %}
         {% for person in (asset['notify'] or '').split(';') %}
-            {% do mentions.append((person, none, 'notify', asset['name'])) %}
+            {% do mentions.append((person, none, 'notify', asset)) %}
         {% endfor %}
     {% endfor %}
-    {% do mentions.append((changed_by or '', none, 'changed_by', table['name'])) %}
+    {% do mentions.append((changed_by or '', none, 'changed_by', table)) %}
 
     {# Each mention is a name, an address, or both, as in `Bo Stamp <bo@shop.example>`. #}
     {% set parsed, names = [], {} %}
@@ -40,9 +40,23 @@
     {% set people = {} %}
     {% for name, email, role, asset in parsed %}
         {% set name = names.get(name | lower, name) %}
-        {% set person = people.setdefault(name | lower, {'name': name, 'email': none, 'roles': []}) %}
+        {% set person = people.setdefault(name | lower, {'name': name, 'email': none, 'roles': [], 'asset_ids': []}) %}
         {% do person.update(email=person['email'] or email) %}
-        {% do person['roles'].append({'role': role, 'asset': asset}) %}
+        {% do person['roles'].append({'role': role, 'asset': asset['name']}) %}
+        {% do person['asset_ids'].append(asset['asset_id']) if asset['asset_id'] not in person['asset_ids'] %}
     {% endfor %}
     {{ return(people.values() | list) }}
+{% endmacro %}
+
+
+{# The one of `people` with a typed name or address. #}
+{% macro find_person(people, typed) %}
+    {% set text = typed.split() | join(' ') | lower %}
+    {% for person in people if text in (person['name'] | lower, (person['email'] or '') | lower) %}
+        {{ return(person) }}
+    {% endfor %}
+    {% do dbt_impact.raise_error(
+        'no affected asset is owned or followed by "' ~ typed ~ '". '
+        ~ ('These have a part: ' ~ dbt_impact.some_of(people | map(attribute='name') | list, 30) if people else 'Nobody has a part') ~ '.'
+    ) %}
 {% endmacro %}

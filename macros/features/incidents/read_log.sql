@@ -1,18 +1,22 @@
 {#
-    The incident log only ever gains rows. Its entries are `opened`, `drop` (the incident's `change`) and
-    `resolved` for an incident, and `hit` and `released` for an asset in it. None undoes an earlier one, so
-    neither their order nor a repeat matters. The views, the operations and the guard share these CTEs:
+    The incident log only ever gains rows. Its entries are `opened`, `updated`, `remark`, `drop` (the incident's
+    `change`), `fixed` and `resolved` for an incident, and `hit` and `released` for an asset in it. The last `updated`
+    says what the incident is now. No other undoes an earlier one, so neither their order nor a repeat matters.
+    The views, the operations and the guard share these CTEs:
       incidents        one row for each incident
       incident_assets  one row for each incident and asset that it hit
 #}
 {% macro incident_ctes(log) -%}
-    openings as (
+    descriptions as (
         select
-            incident_id, asset_id, name, column_names, reason, since, since_text, recorded_by,
-            {#- If an incident was opened again with an earlier `since`, that one counts. #}
-            row_number() over (partition by incident_id order by since, recorded_at) as opening_number
+            incident_id, asset_id, name, column_names, reason, since, since_text, changed_by,
+            {#- Of two people who open it at once, the one with the earlier `since` counts. #}
+            row_number() over (
+                partition by incident_id
+                order by entry desc, case when entry = 'updated' then recorded_at end desc, since, recorded_at, reason
+            ) as choice
         from {{ log }}
-        where entry = 'opened'
+        where entry in ('opened', 'updated')
     ),
 
     progress as (
@@ -21,6 +25,8 @@
             max(changed_by) as changed_by,
             count(case when entry = 'drop' then 1 end) > 0 as is_drop,
             min(case when entry = 'opened' then recorded_at end) as opened_at,
+            min(case when entry = 'opened' then recorded_by end) as opened_by,
+            max(case when entry = 'fixed' then since end) as fixed_at,
             min(case when entry = 'resolved' then recorded_at end) as resolved_at
         from {{ log }}
         group by incident_id
@@ -28,12 +34,13 @@
 
     incidents as (
         select
-            openings.incident_id, openings.asset_id, openings.name, openings.column_names, openings.reason,
-            openings.since, openings.since_text, openings.recorded_by as opened_by,
-            progress.changed_by, progress.is_drop, progress.opened_at, progress.resolved_at
-        from openings
-        inner join progress on openings.incident_id = progress.incident_id
-        where openings.opening_number = 1
+            descriptions.incident_id, descriptions.asset_id, descriptions.name, descriptions.column_names,
+            descriptions.reason, descriptions.since, descriptions.since_text,
+            coalesce(descriptions.changed_by, progress.changed_by) as changed_by,
+            progress.is_drop, progress.opened_at, progress.opened_by, progress.fixed_at, progress.resolved_at
+        from descriptions
+        inner join progress on descriptions.incident_id = progress.incident_id
+        where descriptions.choice = 1
     ),
 
     hits as (
@@ -52,7 +59,7 @@
         select
             hits.incident_id, hits.asset_id, hits.name, hits.status, hits.released_at,
             hits.released_at is null and incidents.resolved_at is null as is_open,
-            incidents.reason, incidents.since, incidents.since_text
+            incidents.reason, incidents.since, incidents.since_text, incidents.opened_at
         from hits
         inner join incidents on hits.incident_id = incidents.incident_id
     )
@@ -111,16 +118,35 @@
     {% set incidents = dbt_impact.fetch_rows(
         'with ' ~ dbt_impact.incident_ctes(log)
         ~ ' select incident_id, asset_id, name, column_names, reason, changed_by, since, opened_at, opened_by,'
-        ~ ' resolved_at from incidents where ' ~ condition ~ ' order by since, opened_at, incident_id'
+        ~ ' fixed_at, resolved_at, is_drop from incidents where ' ~ condition ~ ' order by since, opened_at, incident_id'
     ) %}
     {% for row in incidents %}
         {% set columns = row.pop('column_names') %}
         {% do row.update(table=row.pop('name'), column=columns.split(';') if ';' in (columns or '') else columns) %}
-        {% for key in ['since', 'opened_at', 'resolved_at'] %}
+        {% for key in ['since', 'opened_at', 'fixed_at', 'resolved_at'] %}
             {% do row.update({key: dbt_impact.iso_time(row[key])}) %}
         {% endfor %}
     {% endfor %}
     {{ return(incidents) }}
+{% endmacro %}
+
+
+{# The incident with a typed id. An unknown one is an error that lists those that are open. #}
+{% macro find_incident(registry, typed) %}
+    {% set log = dbt_impact.registry_table(registry, 'impact_incident_log') %}
+    {% set id = (typed | string | trim | lower) if typed is not none else '' %}
+    {% for incident in dbt_impact.find_incidents(log, 'incident_id = ' ~ dbt_impact.sql_literal(id)) %}
+        {{ return(incident) }}
+    {% endfor %}
+    {% set open = [] %}
+    {% for other in dbt_impact.find_incidents(log, 'resolved_at is null') %}
+        {% set columns = dbt_impact.column_argument(other['column']) | join(';') %}
+        {% do open.append(other['incident_id'] ~ ' (' ~ [other['table'], columns] | select | join('.') ~ ')') %}
+    {% endfor %}
+    {% do dbt_impact.raise_error(
+        ('there is no incident "' ~ typed ~ '" in ' ~ registry['name'] if id else 'incident_id is required')
+        ~ '. ' ~ ('These are open: ' ~ dbt_impact.some_of(open, 10) if open else 'None is open') ~ '.'
+    ) %}
 {% endmacro %}
 
 

@@ -1,43 +1,58 @@
 {#
-    Record an incident and the `assets` that it hit. The same table, columns and reason are the same incident
-    until it is resolved, and the id follows from them alone, so two people who open it at once write the same
-    one. Opening it again only adds what is new. Sets the status of an asset that was released from it.
+    The open incident that a new one on these columns would update, or none: one that shares a column with it, or
+    that is also about the whole table. Of several, it is the one with the same reason.
 #}
-{% macro open_incident(log, incident, assets) %}
-    {% set columns = dbt_impact.column_argument(incident['column']) | sort %}
-    {% set words = (incident['reason'] | lower).split() %}
-    {% set key = local_md5(tojson([incident['asset_id'], columns, words])) %}
-    {# The stored key cannot find it, because taking a password out of an asset's id changes the id. #}
-    {% set earlier = [] %}
-    {% for other in dbt_impact.find_incidents(
-        log, 'asset_id = ' ~ dbt_impact.sql_literal(incident['asset_id'])
-        ~ " and coalesce(column_names, '') = " ~ dbt_impact.sql_literal(columns | join(';'))
-    ) if (other['reason'] | lower).split() == words %}
-        {% do earlier.append(other) %}
+{% macro incident_to_update(log, asset_id, columns, reason) %}
+    {% set candidates, alike = [], [] %}
+    {% for other in dbt_impact.find_incidents(log, 'resolved_at is null and asset_id = ' ~ dbt_impact.sql_literal(asset_id)) %}
+        {% set theirs = dbt_impact.column_argument(other['column']) %}
+        {% if theirs | select('in', columns) | list or not (theirs or columns) %}
+            {% do candidates.append(other) %}
+            {% do alike.append(other) if (other['reason'] | lower).split() == (reason | lower).split() %}
+        {% endif %}
     {% endfor %}
-    {% set existing = earlier | rejectattr('resolved_at') | first | default(none) %}
-    {% set incident_id = existing['incident_id'] if existing else 'inc-' ~ local_md5(key ~ earlier | length)[:8] %}
+    {% if not alike and candidates | length > 1 %}
+        {% do dbt_impact.raise_error(
+            candidates | join(' and ', 'incident_id') ~ ' are open on this already. To update one, give its incident_id.'
+            ~ ' To open another, add ' ~ dbt_impact.argument_text('separate', 'true') ~ '.'
+        ) %}
+    {% endif %}
+    {{ return((alike + candidates + [none])[0]) }}
+{% endmacro %}
 
-    {% set recorded = dbt_impact.find_incident_assets(log, 'incident_id = ' ~ dbt_impact.sql_literal(incident_id)) %}
-    {% set entries = dbt_impact.hit_entries(assets, recorded) %}
-    {% if incident['change'] == 'drop' and (entries or not existing) %}
-        {% do entries.append({'entry': 'drop'}) %}
+
+{# It follows from what the incident says, so two people who open the same one at once write the same id. #}
+{% macro new_incident_id(log, incident) %}
+    {% set key = local_md5(tojson([
+        incident['asset_id'], dbt_impact.column_argument(incident['column']) | sort, (incident['reason'] | lower).split(),
+    ])) %}
+    {% set taken = dbt_impact.fetch_rows('select distinct incident_id from ' ~ log ~ " where entry = 'opened'")
+        | map(attribute='incident_id') | list %}
+    {% for number in range(taken | length + 1) if 'inc-' ~ local_md5(key ~ number)[:8] not in taken %}
+        {{ return('inc-' ~ local_md5(key ~ number)[:8]) }}
+    {% endfor %}
+{% endmacro %}
+
+
+{# The log's entries for what `incident` says and the `stored` one, if any, does not. #}
+{% macro incident_entries(incident, stored) %}
+    {% set entries = [] %}
+    {% do entries.append({'entry': 'drop'}) if incident['is_drop'] and not (stored and stored['is_drop']) %}
+    {% if incident['fixed_at'] and incident['fixed_at'] != (stored or {}).get('fixed_at') %}
+        {% do entries.append({'entry': 'fixed', 'since': incident['fixed_at'][:-1] | replace('T', ' ')}) %}
     {% endif %}
+    {% set changed = [] %}
+    {% for key in ['column', 'reason', 'since', 'changed_by'] if stored and incident[key] != stored[key] %}
+        {% do changed.append(key) %}
+    {% endfor %}
     {# Last, so that an engine without transactions shows no incident until all its assets are in. #}
-    {% if not existing or incident['since'] < existing['since']
-        or (incident['changed_by'] and not existing['changed_by']) %}
-        {% do entries.append({
-            'entry': 'opened', 'asset_id': incident['asset_id'], 'name': incident['table'], 'incident_key': key,
-            'column_names': columns | join(';') or none, 'reason': incident['reason'],
-            'since': incident['since'][:-1] | replace('T', ' '), 'since_text': dbt_impact.local_time(incident['since']),
-            'changed_by': incident['changed_by'],
-        }) %}
-    {% endif %}
-    {% if entries %}
-        {% do dbt_impact.insert_rows(log, dbt_impact.log_entries(incident_id, entries)) %}
-        {% do adapter.commit() %}
-    {% endif %}
-    {{ return({'incident_id': incident_id, 'was_open': existing is not none}) }}
+    {% do entries.append({
+        'entry': 'updated' if stored else 'opened', 'asset_id': incident['asset_id'], 'name': incident['table'],
+        'column_names': dbt_impact.column_argument(incident['column']) | sort | join(';') or none,
+        'reason': incident['reason'], 'changed_by': incident['changed_by'],
+        'since': incident['since'][:-1] | replace('T', ' '), 'since_text': dbt_impact.local_time(incident['since']),
+    }) if changed or not stored %}
+    {{ return(entries) }}
 {% endmacro %}
 
 
@@ -51,7 +66,7 @@
     {% for asset in assets %}
         {% set status = asset['on_incident'] or asset['suggested_on_incident'] or 'banner' %}
         {% set before = known.get(asset['asset_id'], {}) %}
-        {% do asset.update(status='released' if before.get('released_at') else status) %}
+        {% do asset.update(status='released' if before.get('released_at') else 'hold' if before.get('status') == 'hold' else status) %}
         {% if before.get('status') not in ('hold', status) %}
             {% do entries.append({
                 'entry': 'hit', 'asset_id': asset['asset_id'], 'name': asset['name'],
@@ -63,13 +78,38 @@
 {% endmacro %}
 
 
-{# Entries as rows of the log: with their incident, and who records them when. #}
-{% macro log_entries(incident_id, entries) %}
-    {% set now = dbt_impact.as_of() %}
+{# Add entries to an incident, with who records them and when. #}
+{% macro write_entries(log, incident_id, entries, by) %}
+    {% if not entries %}
+        {{ return(none) }}
+    {% endif %}
+    {% set sent = load_relation(dbt_impact.registry_relation('impact_sent_messages')) %}
+    {% set record = dbt_impact.who_and_when([log, sent] | select | list, [incident_id], by) %}
     {% for entry in entries %}
-        {% do entry.update(incident_id=incident_id, recorded_at=now, recorded_by=target.get('user')) %}
+        {% do entry.update(record, incident_id=incident_id) %}
     {% endfor %}
-    {{ return(entries) }}
+    {% do dbt_impact.insert_rows(log, entries) %}
+    {% do adapter.commit() %}
+{% endmacro %}
+
+
+{#
+    `recorded_by` and `recorded_at` for new rows about these incidents. The time is after all that the `tables` have of
+    them, since under `impact_as_of` the clock stands still, and two laptops' clocks differ.
+#}
+{% macro who_and_when(tables, incident_ids, by=none) %}
+    {% set query %}
+        select max(recorded_at) as last_at
+        from (select incident_id, recorded_at from {{ tables | join(' union all select incident_id, recorded_at from ') }}) as records
+        where incident_id in {{ dbt_impact.literal_list(incident_ids) }}
+    {% endset %}
+    {% set last_at = dbt_impact.fetch_rows(query)[0]['last_at'] %}
+    {# With its fraction of a second, since runs are compared with it. #}
+    {% set now = dbt_impact.as_of().replace(microsecond=0 if dbt_impact.is_set('impact_as_of') else run_started_at.microsecond) %}
+    {{ return({
+        'recorded_at': [now, last_at and last_at + modules.datetime.timedelta(milliseconds=1)] | select | max,
+        'recorded_by': dbt_impact.text_argument('by', by) or target.get('user') or env_var('USER', env_var('USERNAME', '')) or none,
+    }) }}
 {% endmacro %}
 
 
@@ -79,47 +119,25 @@
 #}
 {% macro new_hit_rows() %}
     {% set log = dbt_impact.existing_table('impact_incident_log') %}
-    {% set incidents = dbt_impact.fetch_rows(
-        'with ' ~ dbt_impact.incident_ctes(log) ~ ' select * from incidents where resolved_at is null'
-    ) if log else [] %}
+    {% set incidents = dbt_impact.find_incidents(log, 'resolved_at is null') if log else [] %}
     {# This target's graph, whichever registry `impact_schema` names for questions. #}
-    {% set tables, rows = {}, [] %}
+    {% set registry, rows = {'tables': {}}, [] %}
     {% for name in ['assets', 'columns', 'edges', 'departed_assets', 'departed_columns', 'departed_edges']
         if incidents %}
-        {% do tables.update({'impact_' ~ name: dbt_impact.own_relation('impact_' ~ name)}) %}
+        {% do registry['tables'].update({'impact_' ~ name: dbt_impact.own_relation('impact_' ~ name)}) %}
     {% endfor %}
 
     {% for incident in incidents %}
-        {% set of_asset = ' where asset_id = ' ~ dbt_impact.sql_literal(incident['asset_id']) %}
-        {% set broken = dbt_impact.fetch_rows('select * from ' ~ tables['impact_assets'] ~ of_asset) %}
-        {% set columns = dbt_impact.fetch_rows(
-            'select column_name, column_state from '
-            ~ tables['impact_columns' if broken else 'impact_departed_columns'] ~ of_asset
+        {% set subjects = dbt_impact.incident_subjects(registry, incident) %}
+        {% set is_gone = subjects[0]['has_left'] %}
+        {% set is_drop = incident['is_drop'] or is_gone or 'dropped' in subjects | map(attribute='column_state') | list %}
+        {% set found = dbt_impact.reached_assets(registry, 'downstream', subjects, is_drop) %}
+        {% set recorded = dbt_impact.find_incident_assets(log, 'incident_id = ' ~ dbt_impact.sql_literal(incident['incident_id'])) %}
+        {% for entry in dbt_impact.hit_entries(
+            ([] if is_gone else [subjects[0]['asset']]) + found['hit'] + found['hidden'], recorded
         ) %}
-        {% set states = dict(zip(columns | map(attribute='column_name'), columns | map(attribute='column_state'))) %}
-
-        {# Unlike a typed question, a stored one must not fail, so a column that is not known stands for any.
-           Once a model is deleted, its row in the assets input registers a namesake, which gets its edges. #}
-        {% set names, subjects = incident['column_names'] or '*', [] %}
-        {% set members = dbt_impact.members_of({'tables': tables}, incident) if '.' in names else [] %}
-        {% for asset_id in [incident['asset_id']] + ([] if broken else ['asset.' ~ incident['name'] | lower]) %}
-            {% for name in ([names] if names in states else names.split(';')) %}
-                {% set is_member = name not in states and name.split('.')[0] in states %}
-                {% set column = name.split('.')[0] if is_member and name not in members else name %}
-                {% do subjects.append({
-                    'asset_id': asset_id, 'name': incident['name'], 'has_left': not broken, 'column': column,
-                    'is_unverified': column != '*' and column not in states and not is_member,
-                    'is_dropped': states.get(column) == 'dropped',
-                }) %}
-            {% endfor %}
+            {% do rows.append(dict(entry, incident_id=incident['incident_id'], recorded_at=dbt_impact.as_of(), recorded_by='a refresh')) %}
         {% endfor %}
-
-        {% set is_drop = incident['is_drop'] or not broken or true in subjects | map(attribute='is_dropped') | list %}
-        {% set found = dbt_impact.reached_assets({'tables': tables}, 'downstream', subjects, is_drop) %}
-        {% set is_this = 'incident_id = ' ~ dbt_impact.sql_literal(incident['incident_id']) %}
-        {% set recorded = dbt_impact.find_incident_assets(log, is_this) %}
-        {% set entries = dbt_impact.hit_entries(broken + found['hit'] + found['hidden'], recorded) %}
-        {% do rows.extend(dbt_impact.log_entries(incident['incident_id'], entries)) %}
     {% endfor %}
     {{ return(rows) }}
 {% endmacro %}

@@ -106,7 +106,7 @@
 
 {# Outside its recorded periods an asset may have run, and if it was due then, it likely did. #}
 {% macro _unrecorded_runs(asset, input, now) %}
-    {% set unrecorded_at = dbt_impact._first_unrecorded(asset['periods'], input['maybe'], now) %}
+    {% set unrecorded_at = dbt_impact.first_unrecorded(asset['periods'], input['maybe'], now) %}
     {% if not unrecorded_at %}
         {{ return([]) }}
     {% endif %}
@@ -118,7 +118,7 @@
     {% set search = namespace(start=input['likely'] if reason['has_schedule'] else none) %}
     {% for attempt in range(asset['periods'] | length + 1) if search.start %}
         {% set due = dbt_impact.cron_due(asset['cron'], search.start) %}
-        {% set search.start = dbt_impact._first_unrecorded(asset['periods'], due, now) if due and due <= now else none %}
+        {% set search.start = dbt_impact.first_unrecorded(asset['periods'], due, now) if due and due <= now else none %}
         {% if due and search.start == due %}
             {{ return([dict(reason, cause='due', evidence='schedule', certainty='likely', ran_at=due), reason]) }}
         {% endif %}
@@ -128,7 +128,7 @@
 
 
 {# The first time from `start` on that none of the periods covers, or none if they reach to now. #}
-{% macro _first_unrecorded(periods, start, now) %}
+{% macro first_unrecorded(periods, start, now) %}
     {% set reached = namespace(time=start, is_covered=false) %}
     {% for period in periods | sort(attribute='from') if period['from'] <= reached.time <= period['until'] %}
         {% set reached.time = period['until'] %}

@@ -46,7 +46,7 @@
     {% endfor %}
 
     {% set query %}
-        select asset_id, evidence, status, started_at, finished_at
+        select *
         from {{ all_runs }}
         where evidence in ('dbt', 'openlineage')
             and status != 'held'

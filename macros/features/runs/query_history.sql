@@ -159,7 +159,7 @@
         {% for period in periods if not cause %}
             {# If it was due in a long silence, a log that missed the run would look the same as one without it. #}
             {% set due = period['is_lull'] and asset['cron']
-                and dbt_impact.cron_due(asset['cron'], [period['from'], since] | max) %}
+                and dbt_impact.cron_due(asset['cron'], [period['from'] + modules.datetime.timedelta(seconds=1), since] | max) %}
             {% if not (due and due < [period['until'], now] | min) %}
                 {% do asset['periods'].append(dict(period, evidence='history', has_reads=id in readers)) %}
             {% endif %}

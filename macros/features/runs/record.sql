@@ -27,7 +27,14 @@
             started_at=timing.started_at or command['started_at'],
             finished_at=timing.completed_at or command['finished_at'],
         )) %}
+        {# Only such a run repairs an incremental model, so it gets a second row. #}
+        {% set config = result.node.config %}
+        {% if config.materialized == 'incremental' and rows[-1]['status'] == 'success'
+            and (flags.FULL_REFRESH if config.full_refresh is none else config.full_refresh) %}
+            {% do rows.append(dict(rows[-1], status='full_refresh')) %}
+        {% endif %}
     {% endfor %}
+    {% do rows.append(dict(command, status='repair')) if rows and dbt_impact.is_set('impact_repair') %}
     {% do dbt_impact.record_quietly('impact_run_log', rows + [command]) %}
 {% endmacro %}
 

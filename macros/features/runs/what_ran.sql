@@ -9,8 +9,8 @@
     Say a table breaks at 06:00, and a sync that reads it is due at 07:30 and records nothing. Then the sync
     has {maybe: 06:00, likely: 07:30}. An asset with none of the three did not run on bad data.
 
-    Returns the `assets` of evidence.sql, each with the `reason` for its answer; the `other_reads` of bad
-    tables, by logins that the registry does not know as their readers; and the `log_problems`.
+    Returns the `assets` of evidence.sql, each with the `reason` for its answer, and the broken `table` with its own
+    evidence; the `other_reads` of bad tables, by logins that the registry does not know as their readers; and the `log_problems`.
 #}
 {% macro what_ran(registry, subjects, hits, since, change) %}
     {% set jobs = hits | selectattr('resource_type', 'in', ['job', 'registered'])
@@ -34,14 +34,15 @@
     {% for asset_id in broken %}
         {% do bad_since.update({asset_id: {'maybe': since, 'likely': since, 'surely': since}}) %}
     {% endfor %}
-    {% set found = dbt_impact.add_evidence(registry, assets, bad_since | list, since) %}
+    {% set table = assets.get(broken[0]) or dict(subjects[0]['asset'], via=[]) %}
+    {% set found = dbt_impact.add_evidence(registry, dict(assets, **{broken[0]: table}), bad_since | list, since) %}
 
     {# An asset is checked again whenever a parent's times change. They only move earlier, so a cycle settles. #}
     {% set now, by_hops = dbt_impact.as_of(), assets.values() | sort(attribute='hops') %}
     {% for round in range(hits | length + 2) if by_hops | selectattr('is_pending') | first is defined %}
         {% for asset in by_hops if asset['is_pending'] %}
             {% set checked = dbt_impact.check_asset(asset, bad_since, now) %}
-            {% do asset.update(reason=checked['reason'], is_pending=false) %}
+            {% do asset.update(checked, is_pending=false) %}
             {% if checked['bad_since'] != bad_since[asset['asset_id']] and asset['asset_id'] not in broken %}
                 {% do bad_since.update({asset['asset_id']: checked['bad_since']}) %}
                 {% for child in children.get(asset['asset_id'], []) %}
@@ -56,5 +57,5 @@
         {% set bad_at = bad_since[read['read_asset_id']].get('maybe') %}
         {% do other_reads.append(read) if bad_at and read['finished_at'] >= bad_at %}
     {% endfor %}
-    {{ return({'assets': assets, 'other_reads': other_reads, 'log_problems': found['log_problems']}) }}
+    {{ return({'assets': assets, 'table': table, 'other_reads': other_reads, 'log_problems': found['log_problems']}) }}
 {% endmacro %}

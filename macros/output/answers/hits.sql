@@ -113,17 +113,18 @@
 {% endmacro %}
 
 
-{# For each imported report, the tiles that are hit, with their fields, and its link. #}
+{# The link of each hit that has one, and for an imported report the tiles that are hit, with their fields. #}
 {% macro tile_block(hits, most=1000) %}
-    {% set entries = [] %}
-    {% for hit in hits if 'tiles' in hit and (hit['tiles'] or hit['url']) %}
+    {% set entries, links = [], [] %}
+    {% for hit in hits if hit['tiles'] or (hit['url'] and ('tiles' in hit or most > 2)) %}
         {% set tiles = [] %}
         {% for tile in hit['tiles'] %}
             {% do tiles.append(tile['tile'] ~ (' (' ~ dbt_impact.some_of(tile['fields'], most) ~ ')' if tile['fields'] else '')) %}
         {% endfor %}
-        {% do entries.append(hit['name'] ~ ': ' ~ [dbt_impact.some_of(tiles, most), hit['url']] | select | join('. ')) %}
+        {% do entries.append([hit['name'], dbt_impact.some_of(tiles, most)] | select | join(': ') ~ '.') %}
+        {% do links.append(hit['url']) %}
     {% endfor %}
-    {{ return({'title': 'Tiles and links', 'list': entries}) }}
+    {{ return({'title': 'Tiles and links', 'list': entries, 'links': links}) }}
 {% endmacro %}
 
 

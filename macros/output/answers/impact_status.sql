@@ -12,8 +12,16 @@
             else answer['incident_id'] ~ verb ~ 'resolved' %}
         {% set released = answer['released'] | map(attribute='asset_id') | list %}
         {% set still = held | selectattr('asset_id', 'in', released) | join(', ', 'name') %}
+        {% set unrepaired, people = [], answer['notify'] | map(attribute='name') | list %}
+        {% for asset in answer['unrepaired'][:12 if format == 'text' else none] %}
+            {% do unrepaired.append(asset['name'] ~ (' is STILL BAD. ' if asset['repaired'] is false else ': ') ~ asset['repair_detail']) %}
+        {% endfor %}
+        {% set rest = answer['unrepaired'] | length - unrepaired | length %}
         {% set top = [
             {'headline': change ~ '. ' ~ summary},
+            {'title': 'Released, and not known to be repaired', 'list': unrepaired + ([rest ~ ' more.'] if rest else [])},
+            {'text': 'All that was released is known to be repaired.'} if released and not unrepaired,
+            {'text': 'Give the all-clear to ' ~ dbt_impact.some_of(people, 20) ~ '. `dbt-impact notify` sends it.'} if people,
             {'text': 'Still on hold for another incident: ' ~ still ~ '.'} if still,
         ] %}
     {% elif answer['asset'] %}

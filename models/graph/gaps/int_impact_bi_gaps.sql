@@ -69,6 +69,11 @@ from imports
 where not is_fresh
 
 union all
+select {{ gap('bi_import_limits', 'In {input_name}, {detail}.') }}
+from {{ bi }}
+where record = 'limit'
+
+union all
 select {{ gap(none, '{name} reads {min(finding)}.' ~ more, 'asset_id') }}
 from unmatched_reads
 group by gap_type, asset_id, name

@@ -16,6 +16,7 @@ models:
       - {name: status, description: "success, partial, failed, held (by the guard), running or due."}
       - {name: started_at, description: When it began.}
       - {name: finished_at, description: When it ended. Null if that is not known.}
+      - {name: is_full_refresh, description: Whether dbt built an incremental model anew.}
 
   - name: impact_incidents
     description: One row for each incident, open or resolved. It needs no rebuild. All times are UTC.

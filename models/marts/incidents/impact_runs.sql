@@ -39,7 +39,7 @@ runs as (
         started_at,
         finished_at
     from {{ dbt_impact.own_ref('impact_run_log') }}
-    where asset_id is not null
+    where asset_id is not null and status != 'full_refresh'
 
     union all
 
@@ -90,6 +90,12 @@ select
     runs.run_id,
     runs.status,
     runs.started_at,
-    runs.finished_at
+    runs.finished_at,
+    full_refreshes.asset_id is not null as is_full_refresh
 from runs
+left join {{ dbt_impact.own_ref('impact_run_log') }} as full_refreshes
+    on
+        runs.run_id = full_refreshes.invocation_id
+        and runs.asset_id = full_refreshes.asset_id
+        and full_refreshes.status = 'full_refresh'
 left join {{ dbt_impact.own_ref('impact_assets') }} as assets on runs.asset_id = assets.asset_id

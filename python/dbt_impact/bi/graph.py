@@ -60,7 +60,9 @@ class Graph:
         yield from (("", each.cause) for each in uses if each.source is None)
         if any(each.source is None for each in self.behind(uses)):
             for node in self._closure(self._nodes(uses)):
-                yield from ((node[0], each.cause) for each in self.uses[node] if each.source is None)
+                yield from (
+                    (node[0], each.cause) for each in self.uses[node] if each.source is None
+                )
 
     def _flattened(self, dataset: Dataset, name: str) -> Uses:
         start = dataset.required if name == ROWS else dataset.fields[name].uses

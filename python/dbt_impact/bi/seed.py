@@ -39,7 +39,9 @@ class Line(NamedTuple):
 
 
 def seed_lines(graph: Graph, imported_on: date) -> list[Line]:
-    found: list[Line] = []
+    found = [
+        Line(f"bi.{graph.content.tool}", "limit", detail=each) for each in graph.content.limits
+    ]
     for dataset in graph.content.datasets.values():
         found += _dataset_lines(graph, dataset)
     for report in graph.content.reports.values():

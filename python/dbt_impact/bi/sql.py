@@ -38,7 +38,10 @@ from dbt_impact.sql.scope import Statement
 
 _DATE_PART = re.compile(r"(?i)(iso|milli|micro)?(year|quarter|month|week|day|hour|minute|second)s?")
 # A tag of Jinja, Liquid, LookML or Tableau where a table's name, or a part of it, would stand.
-_TAGGED_TABLE = re.compile(r"(?i)\b(?:from|join)\s+[\w$.\"`\[\]-]*?(?:\{[{%]|[$@]\{|<\[?Param)")
+_TAGGED_TABLE = re.compile(
+    r"""(?ix) \b(?:from|join)\s+ (?:[\w$."`\[\]-]+ (?:\s+as)? (?:\s+\w+)? \s*,\s*)*
+    [\w$."`\[\]-]*? (?:\{[{%] | [$@]\{ | <\[?Param)"""
+)
 
 engine_named = cache(Engine)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from dbt_impact.doors.colour import coloured
 from dbt_impact.doors.operations import Operation
 from dbt_impact.doors.registry import Place, Refusal, Registry
 from dbt_impact.project.settings import dbt_environment, parse_vars
+
+_INCIDENT_ID = re.compile(r"(?i)inc-[0-9a-f]+")
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,8 @@ class Command:
         arguments = {each.name: getattr(args, each.name) for each in self.operation.arguments}
         if len(arguments.get("column") or ()) == 1:
             (arguments["column"],) = arguments["column"]
+        if self.operation.command == "incident" and _INCIDENT_ID.fullmatch(args.subject or ""):
+            arguments["incident_id"], args.subject = args.subject, None
         for first in self.operation.arguments[:1]:
             if args.subject and arguments[first.name]:
                 args.usage_error(f"give {first.name.upper()} once")

@@ -163,6 +163,9 @@ def _report(graph: Graph, lines: list[Line], path: Path) -> None:
     if len(problems) > _MAX_LISTED:
         print(f"  and {len(problems) - _MAX_LISTED:,} more causes, which impact_gaps will list")
 
+    for limit in content.limits:
+        print(f"Note: {limit}")
+
     tables = {line[2:5] for line in lines if line.record in ("edge", "maybe")}
     schemas = Counter(schema or "no schema" for _, schema, _ in tables)
     listed = [f"{schema} ({count})" for schema, count in schemas.most_common()]

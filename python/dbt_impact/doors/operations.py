@@ -34,6 +34,8 @@ _TO = Argument("to", "an asset, to show the way there or what cleared it")
 _DETAIL = Argument("detail", "short (the default) or full")
 _ASSET = Argument("asset", "one asset")
 _INCIDENT = Argument("incident_id", "an incident's id")
+_REMARK = Argument("remark", "a line for the incident's timeline")
+_BY = Argument("by", "who does this, for the timeline (default: the login)")
 
 OPERATIONS = (
     Operation(
@@ -73,10 +75,16 @@ OPERATIONS = (
         "incident",
         "Write the note for an incident, open it, or show or update one.",
         (
-            *(_TABLE, _COLUMN, _SINCE, _CHANGE),
+            _TABLE._replace(help="the table that broke, or TABLE.COLUMN, or an incident's id"),
+            *(_COLUMN, _SINCE, _CHANGE),
             Argument("reason", "what happened; banners show it"),
             Argument("changed_by", "who made the change"),
             Argument("open", "record the incident, and hold or banner what it hit", bool),
+            Argument("separate", "open another, although one is open on the column", bool),
+            _INCIDENT._replace(help="an incident to show or update, in place of a table"),
+            Argument("fixed_at", "when the broken table was fixed"),
+            Argument("owner", "a person's name or address, to show only their part"),
+            *(_REMARK, _BY),
         ),
         has_pictures=True,
         writes=True,
@@ -85,7 +93,10 @@ OPERATIONS = (
         "impact_resolve",
         "resolve",
         "Close an incident, or release one asset from it.",
-        (_INCIDENT._replace(is_required=True), _ASSET),
+        (
+            *(_INCIDENT._replace(is_required=True), _ASSET, _REMARK, _BY),
+            Argument("force", "release even a held asset that is known to be still bad", bool),
+        ),
         writes=True,
     ),
     Operation("impact_status", "status", "List the open incidents, holds and banners.", (_ASSET,)),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import re
 import sys
@@ -11,6 +12,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from dbt_impact.doors.compiled_macros import macros_compiled_once
+from dbt_impact.doors.settings import rendered
 from dbt_impact.doors.small_project import small_project
 from dbt_impact.errors import UserError
 from dbt_impact.project.settings import dbt_environment, read_settings, read_yaml
@@ -50,18 +53,26 @@ class Registry:
     def __init__(self, place: Place) -> None:
         project = read_yaml(place.project_dir / "dbt_project.yml")
         profiles_dir = _profiles_dir(place)
-        profile = place.profile or dbt_environment("PROFILE") or project.get("profile")
-        folder = small_project(
-            profile or _only_profile(profiles_dir),
-            read_settings(place.project_dir).variables | place.all_variables,
-            project.get("quoting"),
+        variables = read_settings(place.project_dir).variables | place.all_variables
+        named = place.profile or dbt_environment("PROFILE") or project.get("profile")
+        profile = rendered(named, variables) if named else _only_profile(profiles_dir)
+        # The registry knows its own inputs.
+        self._settings = {
+            name: rendered(value, variables)
+            for name, value in variables.items()
+            if str(name).startswith("impact_") and not name.endswith("_input")
+        }
+        options = ["--profiles-dir", str(profiles_dir), "--profile", profile]
+        options += ["--target", place.target] if place.target else []
+        if re.search(rb"\bvar\(", (profiles_dir / "profiles.yml").read_bytes()):
+            options += ["--vars", _as_yaml(place.variables)]
+        self._folder = small_project(project.get("quoting"))
+        # dbt parses again for another profile or target, so each has its own artifacts.
+        artifacts = (
+            self._folder / "target" / hashlib.sha256(repr(options).encode()).hexdigest()[:20]
         )
-        self._options = ["--project-dir", str(folder), "--profiles-dir", str(profiles_dir)]
-        self._options += ["--target-path", str(folder / "target"), "--log-path", str(folder)]
-        self._options += ["--profile", place.profile] if place.profile else []
-        self._options += ["--target", place.target] if place.target else []
-        # A profile may use a var.
-        self._options += ["--vars", json.dumps(place.all_variables, default=str)]
+        self._options = [*options, "--project-dir", str(self._folder)]
+        self._options += ["--target-path", str(artifacts), "--log-path", str(artifacts)]
         self._manifest: Any = None
 
     def answer(self, operation: str, **arguments: Any) -> dict[str, Any]:
@@ -70,7 +81,8 @@ class Registry:
     def run(self, operation: str, **arguments: Any) -> str:
         """What the operation prints."""
         given = {name: value for name, value in arguments.items() if value is not None}
-        return self._invoke("run-operation", operation, "--args", _as_yaml(given))[0]
+        call = {"operation": operation, "arguments": given, "settings": self._settings}
+        return self._invoke("run-operation", "answer_without_project", "--args", _as_yaml(call))[0]
 
     def warm_up(self) -> None:
         """Keep the parsed project, for a caller who will ask more than once."""
@@ -94,7 +106,8 @@ class Registry:
 
         runner = dbtRunner(manifest=self._manifest, callbacks=[listen])
         try:
-            result = runner.invoke([*command, *self._options, *_QUIET, "--print"])
+            with macros_compiled_once(self._folder / "target"):
+                result = runner.invoke([*command, *self._options, *_QUIET, "--print"])
         finally:
             _release_duckdb()
         if not result.success:
@@ -104,7 +117,7 @@ class Registry:
 
 def _as_yaml(arguments: Mapping[str, Any]) -> str:
     """JSON is YAML, except that YAML does not join the two halves of an escaped emoji."""
-    text = json.dumps(arguments, ensure_ascii=False)
+    text = json.dumps(arguments, ensure_ascii=False, default=str)
     return re.sub("[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda m: f"\\u{ord(m[0]):04x}", text)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import re
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -21,19 +20,28 @@ _HOME = Path(__file__).parents[1]
 PACKAGE_DIR = _HOME / "package" if (_HOME / "package").is_dir() else _HOME.parents[1]
 
 
-def small_project(profile: str, variables: Mapping[str, Any], quoting: Any) -> Path:
+# Changed vars would make dbt parse the project again, so they come as an argument.
+_ENTRY = """
+{% macro answer_without_project(operation, arguments, settings) %}
+    {% do graph.update(impact_given=settings) %}
+    {% do dbt_impact[operation](**arguments) %}
+{% endmacro %}
+"""
+
+
+def small_project(quoting: Any) -> Path:
     """Its folder. It is kept, since dbt starts twice as fast in a project that it has parsed."""
     settings: dict[str, Any] = {
         "name": PACKAGE,
-        "profile": profile,
+        "profile": PACKAGE,
         "config-version": 2,
         "seed-paths": [],
         "quoting": quoting or {},
         "flags": {"send_anonymous_usage_stats": False},
-        "vars": _settings_among(variables) | {"impact_without_project": True},
     }
     files = {
         "dbt_project.yml": yaml.safe_dump(settings).encode(),
+        "macros/entry.sql": _ENTRY.encode(),
         # The macros find this target's registry by where this model would be built.
         "models/impact_refresh.sql": b"{{ config(schema='impact') }} select 1",
     }
@@ -47,17 +55,6 @@ def small_project(profile: str, variables: Mapping[str, Any], quoting: Any) -> P
         raise UserError(
             f"cannot write to {cache} ({error.strerror}); set XDG_CACHE_HOME to another folder"
         ) from None
-
-
-def _settings_among(variables: Mapping[str, Any]) -> dict[str, Any]:
-    """The package's vars, and those that their Jinja names. The registry knows its own inputs."""
-    own = {
-        name: value
-        for name, value in variables.items()
-        if str(name).startswith("impact_") and not name.endswith("_input")
-    }
-    named = re.findall(r"""var\(\s*\\?['"](\w+)""", str(list(own.values())))
-    return own | {name: variables[name] for name in named if name in variables}
 
 
 def _written(folder: Path, files: Mapping[str, bytes]) -> Path:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-
 from dbt_impact.bi.content import Content
 from dbt_impact.bi.options import Options
 from dbt_impact.bi.superset.charts import Charts
@@ -18,10 +16,9 @@ def read(sources: list[str], options: Options, content: Content) -> None:
     if not any(each.lower().startswith(("http://", "https://")) for each in sources):
         assets = read_exports(sources, options, content)
         if assets.datasets:
-            print(
-                "warning: an export holds no row-level security rules; if the server has any, "
-                "import from its URL",
-                file=sys.stderr,
+            content.limits.append(
+                "an export holds no row-level security rules, so if the server has any, "
+                "import from its URL"
             )
     elif len(sources) == 1:
         # Only a server needs the library `requests`.
