@@ -1,5 +1,6 @@
 """What the package makes of a BI import. python/tests has the importers themselves."""
 
+import json
 from datetime import date
 
 import pytest
@@ -11,6 +12,8 @@ from dbt_impact.bi.seed import Line, seed_lines
 from dbt_impact.bi.sources import Table
 from dbt_impact.bi.sql import Sql, engine_named
 from dbt_impact.bi.uses import ANY, TableName, blind, computed, filtering, unknown
+from dbt_impact.cli import main
+from dbt_impact.diff import report
 from dbt_impact.project.seeds import write_csv
 from harness.project import effects, names
 
@@ -28,10 +31,10 @@ def dataset_on(content, name, source, columns):
 
 
 def dashboard(content, name, **tiles):
-    report = content.report("dashboard", name, name)
+    board = content.report("dashboard", name, name)
     for tile, uses in tiles.items():
-        report.add(tile, f"{tile} field", uses)
-    return report
+        board.add(tile, f"{tile} field", uses)
+    return board
 
 
 def sound_content():
@@ -261,6 +264,24 @@ def test_an_incident_puts_a_banner_on_the_dashboard(shop):
     assert shop.ask("impact_status", asset="Sales")["status"] == "banner"
     assert shop.ask("impact_status", asset="=Regions")["status"] == "ok"
     shop.ask("impact_resolve", incident_id=incident["incident_id"])
+
+
+def test_a_review_follows_a_removed_column_into_the_tool(shop, tmp_path, capfd):
+    shop.dbt("docs", "generate", "--exclude", "package:dbt_impact", "--target-path", str(tmp_path))
+    before = shop.read("models/shops.sql")
+    shop.write({"models/shops.sql": before.replace(" 'c' as city,", "")})
+    options = ["--project-dir", str(shop.root), "--profiles-dir", str(shop.root)]
+    capfd.readouterr()
+    try:
+        main(["diff", "--state", str(tmp_path), "--format", "json", *options])
+    finally:
+        shop.write({"models/shops.sql": before})
+
+    review = json.loads(capfd.readouterr().out)
+    assert set(names(review["broken"])) == {"Shop model", "Cities"}
+    assert effects(review["affected"])["007"] == ["blocked"]
+    assert reports(review["unaffected"]) == {"Rents"}
+    assert "It affects 2 consumers and 1 model." in report.verdict(review)
 
 
 @pytest.fixture(scope="module")

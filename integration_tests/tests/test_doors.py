@@ -196,7 +196,8 @@ def test_a_reader_can_call_the_functions(shop):
         shop.sql(
             "create role asker login; alter role asker set default_transaction_read_only = on;"
             " grant usage on schema main_impact to asker; grant select on"
-            " main_impact.impact_assets, main_impact.impact_columns, main_impact.impact_edges to asker"
+            " main_impact.impact_assets, main_impact.impact_columns,"
+            " main_impact.impact_edges to asker"
         )
         rows = shop.warehouse.sql(query, user="asker")
 

@@ -6,6 +6,7 @@ import shlex
 
 import pytest
 
+from dbt_impact.cli import main
 from harness.project import PACKAGE, names
 
 NIGHT_23 = ("--vars", "{night: 23}")
@@ -27,11 +28,14 @@ def incident(project, format):
     return project.dbt("run-operation", "impact_incident", *arguments).printed
 
 
-def test_the_readme_shows_the_real_note(night_23):
+def test_the_readme_shows_the_real_note(night_23, capfd, monkeypatch, tmp_path):
     readme = (PACKAGE / "README.md").read_text(encoding="utf-8")
-    command, *sample = re.search(r"(?s)```console\n\$ dbt (.*?)\n```", readme)[1].splitlines()
+    command, *sample = re.search(r"(?s)\$ dbt-impact (incident .*?)\n```", readme)[1].splitlines()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    capfd.readouterr()
 
-    assert night_23.dbt(*shlex.split(command), *NIGHT_23).printed.splitlines()[:5] == sample
+    assert main([*shlex.split(command), "--project-dir", str(night_23.root), *NIGHT_23]) == 0
+    assert capfd.readouterr().out.splitlines()[:5] == sample
 
 
 def test_the_note_answers_the_four_questions(night_23):

@@ -61,10 +61,12 @@ def test_the_demo_prints_the_readmes_note_and_no_warning(run, uv, dbt, clone):
 
     assert dbt.warnings() == []
     assert not re.search("(?i)warning|deprecat", printed), printed
+    readme = (clone / "README.md").read_text(encoding="utf-8")
+    for line in re.search(r"(?s)\$ dbt-impact ask .*?\n(.+?)```", readme)[1].splitlines():
+        assert line in printed
     assert "Trading: Net sales by channel (net_sales). https://" in printed
     # The note's first line has the reason, which the README shortens.
-    readme = (clone / "README.md").read_text(encoding="utf-8")
-    assert re.search(r"(?ms)^inc-\w+: .*?\n(.+?)```", readme)[1] in printed
+    assert re.search(r"(?ms)^Incident: .*?\n(.+?)```", readme)[1] in printed
     assert "All that was released is known to be repaired." in printed
     assert "All clear: orders_daily.ship_region" in printed
 

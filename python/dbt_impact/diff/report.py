@@ -63,7 +63,8 @@ def verdict(review: Json) -> str:
     kinds = [
         each["asset_id"].split(".")[0] for each in review["affected"] if not _is_consumer(each)
     ]
-    tables = _count(len(kinds) - kinds.count("source"), "table" if "seed" in kinds else "model")
+    built = len(kinds) - kinds.count("source") - kinds.count("bi")
+    tables = _count(built, "table" if "seed" in kinds else "model")
     if not review["changes"] and not broken:
         said = "No data can change."
     elif not review["affected"] and not broken:
@@ -86,6 +87,7 @@ def _sections(review: Json, most: int) -> Iterator[Section]:
     shown = broken | {each["asset_id"] for each in _consumers(review)}
     shown |= {each["asset_id"] for each in review["changes"]}
     models = [e for e in review["affected"] if e["hops"] and e["asset_id"] not in shown]
+    models = [each for each in models if not each["asset_id"].startswith("bi.")]
     for title, lines in [
         ("Would break", [*map(_broken, review["broken"]), *_tests(review)]),
         ("Who must agree", list(_owners(review, most))),
@@ -122,11 +124,13 @@ def _owners(review: Json, most: int) -> Iterator[Line]:
     consumers = _consumers(review)
     for hit in consumers:
         causes = list(dict.fromkeys(_subject(each) for each in hit["causes"]))
+        tiles = [each["tile"] for each in hit.get("tiles", ())]
         yield [
             Quoted(hit["owner"]) if hit["owner"] else "No owner",
             *(": ", Quoted(hit["name"]), " (", Quoted(f"{hit['audience']} {hit['asset_type']}")),
             *(marks.get(hit["asset_id"], ""), f") {_outcome(hit, review)}, from "),
             *_some(causes, min(most, 3)),
+            *([", in ", *_some(tiles, 2)] if tiles else []),
         ]
     listed = {each["asset_id"] for each in (*consumers, *review["broken"])}
     for each in review["failing"]:
