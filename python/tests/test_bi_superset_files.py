@@ -32,7 +32,7 @@ def test_a_zip_gives_what_its_folder_gives(tmp_path, export, capsys):
     assert [{**e, "file": ""} for e in zipped.lines] == [{**e, "file": ""} for e in unpacked.lines]
     assert zipped.asset("Board")["url"] == "https://bi.example.com/superset/dashboard/9/"
     assert unpacked.asset("Board")["file"] == "dashboards/Board_9.yaml"
-    assert "holds no row-level security" in capsys.readouterr().err
+    assert "holds no row-level security" in capsys.readouterr().out
 
 
 def test_files_as_people_save_them_among_other_yaml(tmp_path, export):

@@ -17,6 +17,9 @@ MAX_FILE_BYTES = 100_000_000
 MAX_UNPACKED_BYTES = 500_000_000
 MAX_MEMBERS = 50_000
 
+#: What reading JSON, YAML or XML of an unexpected shape raises.
+MALFORMED = (AttributeError, LookupError, TypeError, ValueError, RecursionError)
+
 _SKIPPED_FOLDERS = {"__MACOSX", "node_modules"}
 
 
@@ -79,7 +82,7 @@ def reading(content: Content, name: str) -> Iterator[None]:
         content.unreadable(name, error.strerror or "it cannot be opened")
     except UnicodeError:
         content.unreadable(name, "it is not UTF-8 text")
-    except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
+    except MALFORMED as error:
         content.unreadable(
             name, f"it is not laid out as the tool writes it ({type(error).__name__})"
         )

@@ -2,11 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from dbt_impact.bi.uses import ANY, NOTHING, ROWS, Kind, TableName, Use, Uses, together, unknown
+from dbt_impact.bi.uses import (
+    ANY,
+    NOTHING,
+    ROWS,
+    Kind,
+    TableName,
+    Use,
+    Uses,
+    together,
+    unknown,
+    unsure,
+)
 
 
 class Source(Protocol):
@@ -59,3 +70,42 @@ class Opaque:
 
     def column(self, name: str) -> Uses:
         return self.rows
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """A source whose columns a function gives."""
+
+    column_of: Callable[[str], Uses]
+    rows: Uses
+
+    def column(self, name: str) -> Uses:
+        return self.column_of(name)
+
+
+def either(sources: list[Source]) -> Source:
+    """A source that may be any of these, as a template chooses."""
+    if len(sources) == 1:
+        return sources[0]
+
+    def column(name: str) -> Uses:
+        having = [each for each in sources if _may_have(each, name)]
+        return together(each.column(name) for each in having or sources)
+
+    rows = together(each.rows for each in sources)
+    if not all(isinstance(each, Columns) for each in sources):
+        return Lookup(column, rows)
+    names = [name for each in sources if isinstance(each, Columns) for name in each.columns]
+    return Columns({name: column(name) for name in dict.fromkeys(names)}, rows)
+
+
+def if_present(source: Source, name: str) -> Uses:
+    """A column that may belong to another source than this one."""
+    uses = source.column(name) if _may_have(source, name) else NOTHING
+    return uses if isinstance(source, Columns) else unsure(uses)
+
+
+def _may_have(source: Source, name: str) -> bool:
+    if name == ANY or not isinstance(source, Columns):
+        return True
+    return any(each.lower() == name.lower() for each in source.columns)

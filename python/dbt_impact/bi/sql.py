@@ -25,6 +25,7 @@ from dbt_impact.bi.uses import (
     needed,
     together,
     unknown,
+    unsure,
 )
 from dbt_impact.errors import Unresolved
 from dbt_impact.lineage import outside
@@ -82,7 +83,7 @@ class _Binding:
             source = self.sources[int(each.asset)]
             uses = source.rows if each.column == bound.ROWS else source.column(each.column)
             if not self.is_sure(each.column):
-                uses = frozenset(use._replace(is_sure=False) for use in uses)
+                uses = unsure(uses)
             is_same = each.role in (bound.STAR, bound.COPY) and not each.member
             found.append(uses if is_same else computed(uses))
         return together(found)

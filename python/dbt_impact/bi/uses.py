@@ -81,6 +81,11 @@ def needed(uses: Uses) -> Uses:
     return frozenset(each._replace(kind=Kind.NEEDED) for each in named)
 
 
+def unsure(uses: Uses) -> Uses:
+    """The uses, for the refresh to keep only where the table has such a column."""
+    return frozenset(e if e.column in (ANY, ROWS) else e._replace(is_sure=False) for e in uses)
+
+
 def unknown(cause: str, near: Uses) -> Uses:
     """Something that may use any column of the tables and datasets that `near` uses."""
     return frozenset(

@@ -7,16 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-import yaml
-
 from dbt_impact.bi.files import BadFile, File, reading
 from dbt_impact.bi.looker.models import Model, Shared
 from dbt_impact.bi.looker.projects import is_dashboard
 from dbt_impact.bi.looker.syntax import titled
 from dbt_impact.bi.looker.tiles import Settings, Tiles, as_list
 from dbt_impact.bi.uses import blind
+from dbt_impact.bi.yaml_files import load_yaml_documents
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 # Looker's exports can tag a mapping with the Ruby class that held it.
 _RUBY_TAG = re.compile(r"(?<=[\s\[,])!ruby/hash:[\w:]+")
 
@@ -57,13 +55,8 @@ def add_dashboards(models: list[Model], shared: Shared) -> None:
 
 
 def _load(text: str) -> list[Settings]:
-    try:
-        parts = yaml.load_all(_RUBY_TAG.sub("", text), _LOADER)
-        found = [each for part in parts for each in as_list(part)]
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f", near line {mark.line + 1}" if mark else ""
-        raise BadFile(f"it is not valid YAML{where}") from None
+    parts = load_yaml_documents(_RUBY_TAG.sub("", text))
+    found = [each for part in parts for each in as_list(part)]
     if not all(isinstance(each, dict) and "dashboard" in each for each in found):
         raise BadFile("it holds something other than dashboards")
     return found

@@ -12,7 +12,7 @@ from sqlglot.errors import TokenError
 from dbt_impact.bi.looker import liquid
 from dbt_impact.bi.looker.liquid import ATTRIBUTE, HOLE, Parameters
 from dbt_impact.bi.options import Options
-from dbt_impact.bi.sources import Columns, Opaque, Source, Table
+from dbt_impact.bi.sources import Opaque, Source, Table, either, if_present
 from dbt_impact.bi.sql import Sql
 from dbt_impact.bi.uses import (
     ANY,
@@ -217,33 +217,6 @@ class Tracer:
         return None
 
 
-@dataclass(frozen=True)
-class _Either:
-    sources: list[Source]
-    rows: Uses
-
-    def column(self, name: str) -> Uses:
-        having = [each for each in self.sources if may_have(each, name)]
-        return together(each.column(name) for each in having or self.sources)
-
-
-def either(sources: list[Source]) -> Source:
-    """One of several sources, as Liquid chooses."""
-    if len(sources) == 1:
-        return sources[0]
-    found = _Either(sources, together(each.rows for each in sources))
-    if not all(isinstance(each, Columns) for each in sources):
-        return found
-    names = [name for each in sources if isinstance(each, Columns) for name in each.columns]
-    return Columns({name: found.column(name) for name in dict.fromkeys(names)}, found.rows)
-
-
-def may_have(source: Source, column: str) -> bool:
-    if column == ANY or not isinstance(source, Columns):
-        return True
-    return any(each.lower() == column.lower() for each in source.columns)
-
-
 def bound(bare: Uses, source: Source, is_only: bool = True) -> Uses:
     """The bare columns of a formula in a source, which may be one of several that they can mean."""
     found = []
@@ -254,10 +227,8 @@ def bound(bare: Uses, source: Source, is_only: bool = True) -> Uses:
             continue
         elif use.is_sure and is_only:
             found.append(source.column(use.column))
-        elif isinstance(source, Columns):
-            found.append(source.column(use.column) if may_have(source, use.column) else NOTHING)
         else:
-            found.append(frozenset(e._replace(is_sure=False) for e in source.column(use.column)))
+            found.append(if_present(source, use.column))
     return together(found)
 
 

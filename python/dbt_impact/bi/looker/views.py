@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,7 +11,7 @@ from dbt_impact.bi.looker import derived
 from dbt_impact.bi.looker.fields import KINDS, Field, other_names, read_field
 from dbt_impact.bi.looker.formulas import Formula, bound
 from dbt_impact.bi.looker.syntax import Block, titled
-from dbt_impact.bi.sources import Columns, Opaque, Source
+from dbt_impact.bi.sources import Columns, Lookup, Opaque, Source
 from dbt_impact.bi.uses import ANY, NOTHING, Uses, blind, computed, filtering, together, unknown
 
 if TYPE_CHECKING:
@@ -25,17 +24,6 @@ _KNOWN = {
     *("fields_hidden_by_default", "final", "label", "required_access_grants", "set"),
     *("sql_table_name", "suggestions", "view_label"),
 }
-
-
-@dataclass(frozen=True)
-class _Passed:
-    """The columns of a source, with the rows of the dataset that reads it."""
-
-    source: Source
-    rows: Uses
-
-    def column(self, name: str) -> Uses:
-        return self.source.column(name)
 
 
 class View:
@@ -116,7 +104,7 @@ class View:
     def _table(self) -> Source:
         source = self._source
         if not isinstance(source, Columns):
-            return _Passed(source, self.dataset.rows)
+            return Lookup(source.column, self.dataset.rows)
         columns = {n: self.dataset.define(f"column {n}", e) for n, e in source.columns.items()}
         return Columns(columns, self.dataset.rows)
 

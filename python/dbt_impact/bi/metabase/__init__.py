@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dbt_impact.bi.content import Content
+from dbt_impact.bi.files import MALFORMED
 from dbt_impact.bi.metabase.cards import Cards
 from dbt_impact.bi.metabase.catalog import Catalog
 from dbt_impact.bi.metabase.labels import Labels
 from dbt_impact.bi.metabase.reports import Reports
 from dbt_impact.bi.metabase.sandboxes import row_security
-from dbt_impact.bi.metabase.server import MALFORMED, Server
+from dbt_impact.bi.metabase.server import Server
 from dbt_impact.bi.options import Options
 from dbt_impact.bi.uses import blind
 from dbt_impact.errors import UserError

@@ -8,13 +8,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dbt_impact.bi.content import Content, Dataset
+from dbt_impact.bi.files import MALFORMED
 from dbt_impact.bi.metabase import clauses
 from dbt_impact.bi.metabase.catalog import Catalog, Database
 from dbt_impact.bi.metabase.clauses import Clause
 from dbt_impact.bi.metabase.labels import Labels
 from dbt_impact.bi.metabase.native import Native
 from dbt_impact.bi.metabase.relation import Column, Relation, Star
-from dbt_impact.bi.metabase.server import MALFORMED, Json, Missing
+from dbt_impact.bi.metabase.server import Json, Missing
 from dbt_impact.bi.metabase.stage import Stage
 from dbt_impact.bi.sources import Table
 from dbt_impact.bi.uses import NOTHING, Uses, blind, filtering, together, unknown

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from dbt_impact.bi.sources import Source
-from dbt_impact.bi.uses import ANY, NOTHING, Uses, needed, together, unknown
+from dbt_impact.bi.uses import ANY, NOTHING, Uses, needed, together, unknown, unsure
 
 # Metabase makes up such names for a joined column, and for the second of one name.
 _MADE_UP = re.compile(r"__|_\d+$")
@@ -56,7 +56,7 @@ class Star(NamedTuple):
     def of(cls, source: Source, table_id: int | None = None) -> Star:
         def read(name: str, is_sure: bool) -> Uses:
             uses = source.column(name)
-            return uses if is_sure else frozenset(each._replace(is_sure=False) for each in uses)
+            return uses if is_sure else unsure(uses)
 
         return cls(read, table_id)
 

@@ -9,9 +9,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from dbt_impact.bi.content import Content, Report
+from dbt_impact.bi.files import MALFORMED
 from dbt_impact.bi.metabase.cards import Cards, Query
 from dbt_impact.bi.metabase.labels import Labels
-from dbt_impact.bi.metabase.server import MALFORMED, Json, Missing
+from dbt_impact.bi.metabase.server import Json, Missing
 from dbt_impact.bi.metabase.stage import Stage
 from dbt_impact.bi.uses import blind, filtering
 

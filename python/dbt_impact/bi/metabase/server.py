@@ -13,8 +13,6 @@ from dbt_impact.errors import UserError
 Json = dict[str, Any]
 
 PAGE_SIZE = 200
-#: What reading JSON of an unexpected shape raises.
-MALFORMED = (AttributeError, LookupError, TypeError, ValueError, RecursionError)
 
 _CREDENTIALS = "METABASE_API_KEY, or METABASE_USERNAME and METABASE_PASSWORD"
 #: Metabase's reports on its own usage, which nobody can edit, and the trash.

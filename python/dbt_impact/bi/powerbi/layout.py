@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from dbt_impact.bi.files import BadFile
+from dbt_impact.bi.files import MALFORMED, BadFile
 from dbt_impact.bi.powerbi.definition import Json
 from dbt_impact.bi.powerbi.references import Reference, references_in
 
@@ -225,5 +225,5 @@ def _opened(part: Any) -> Json:
 def _part(layout: Layout, name: str) -> Iterator[None]:
     try:
         yield
-    except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
+    except MALFORMED:
         layout.damaged.append(name)

@@ -20,6 +20,7 @@ from dbt_impact.bi.uses import (
     needed,
     together,
     unknown,
+    unsure,
 )
 
 MISSING_QUERY = "a query names another that is missing, or names itself"
@@ -78,7 +79,7 @@ class Unlisted(NamedTuple):
 
     def column(self, name: str) -> Uses:
         uses = self.source.column(name)
-        return uses if self.is_sure else frozenset(each._replace(is_sure=False) for each in uses)
+        return uses if self.is_sure else unsure(uses)
 
 
 @dataclass(frozen=True)
@@ -158,16 +159,16 @@ def as_frame(value: Value) -> Frame:
 def side_by_side(frames: Sequence[Frame]) -> Frame:
     """All the columns and rows of several tables, as an append or a join gives them."""
     names = dict.fromkeys(name for frame in frames for name in frame.columns)
-    unsure = [
+    loose = [
         replace(frame, unlisted=tuple(each._replace(is_sure=False) for each in frame.unlisted))
         for frame in frames
     ]
     columns = {
-        name: together(frame.column(name) for frame in unsure if frame.may_have(name))
+        name: together(frame.column(name) for frame in loose if frame.may_have(name))
         for name in names
     }
     # By identity, since a source need not be hashable. Branches of one query share theirs.
-    unlisted = {(id(e.source), e.removed): e for frame in unsure for e in frame.unlisted}
+    unlisted = {(id(e.source), e.removed): e for frame in loose for e in frame.unlisted}
     return Frame(columns, tuple(unlisted.values()), together(each.rows for each in frames))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from dbt_impact.bi.content import Content, Report
-from dbt_impact.bi.files import reading
+from dbt_impact.bi.files import MALFORMED, reading
 from dbt_impact.bi.superset.assets import Assets, Json, Saved, as_number, listed, mapping
 from dbt_impact.bi.superset.datasets import Datasets, Model
 from dbt_impact.bi.superset.parameters import BUILT_IN, queried
@@ -79,7 +79,7 @@ def _chart(saved: Saved, datasets: Datasets) -> Chart:
     try:
         chart.params = mapping(saved.body["params"])
         chart.queries = [_query(chart, each) for each in models]
-    except (AttributeError, LookupError, TypeError, ValueError):
+    except MALFORMED:
         cause = "a chart's parameters cannot be read"
         chart.missing |= together(each.unknown(cause) for each in models)
     return chart

@@ -10,10 +10,10 @@ from dbt_impact.bi.content import Content, Report
 from dbt_impact.bi.files import reading
 from dbt_impact.bi.superset.assets import Assets, Json, as_number, listed, mapping
 from dbt_impact.bi.superset.charts import Chart, Charts
-from dbt_impact.bi.superset.datasets import Datasets, Model, unsure
+from dbt_impact.bi.superset.datasets import Datasets, Model
 from dbt_impact.bi.superset.parameters import NOT_CLICKABLE
 from dbt_impact.bi.superset.queries import Query
-from dbt_impact.bi.uses import NOTHING, Kind, Use, Uses, blind, filtering, offered, together
+from dbt_impact.bi.uses import NOTHING, Kind, Use, Uses, blind, filtering, offered, together, unsure
 
 _ROOT, _GRID = "ROOT_ID", "GRID_ID"
 _ON_COLUMN = {"filter_select", "filter_range"}

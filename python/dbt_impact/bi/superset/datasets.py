@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +12,7 @@ from sqlglot import exp
 from dbt_impact.bi.content import Content
 from dbt_impact.bi.files import reading
 from dbt_impact.bi.options import Options
-from dbt_impact.bi.sources import Columns, Opaque, Source, Table
+from dbt_impact.bi.sources import Columns, Lookup, Opaque, Source, Table, either
 from dbt_impact.bi.sql import Sql
 from dbt_impact.bi.superset.assets import Assets, Json, Saved, as_number, listed, mapping
 from dbt_impact.bi.superset.connections import Connection, connection
@@ -21,7 +20,6 @@ from dbt_impact.bi.superset.templates import Templates, Untraceable, has_loose_v
 from dbt_impact.bi.uses import (
     ANY,
     NOTHING,
-    ROWS,
     TableName,
     Uses,
     blind,
@@ -29,21 +27,13 @@ from dbt_impact.bi.uses import (
     filtering,
     together,
     unknown,
+    unsure,
 )
 
 _LOOSE_VALUE = "its Jinja writes a value outside quotes, where it may be SQL"
 #: What `dataset(7)` reads from is called this, and then 7.
 _OTHER_DATASET = "dbt_impact_dataset_"
 _VALUES_FILTER = "autocomplete filter"
-
-
-@dataclass(frozen=True)
-class _View:
-    column_of: Callable[[str], Uses]
-    rows: Uses
-
-    def column(self, name: str) -> Uses:
-        return self.column_of(name)
 
 
 class Datasets:
@@ -216,7 +206,7 @@ class Model:
         if not self.text:
             return Table(self._sql.home)
         try:
-            return _either([self._query(each) for each in self._variants(self.text)])
+            return either([self._query(each) for each in self._variants(self.text)])
         except Untraceable as error:
             return Opaque(self._sql.unreadable(self.text, str(error)) | blind(str(error)))
 
@@ -232,7 +222,7 @@ class Model:
             names = (*self._source.columns, *self.columns, *self.metrics)
             spellings = {each.lower(): each for each in names}.values()
             return Columns({each: self._in_sql(each) for each in spellings}, self.rows)
-        return _View(self._in_sql, self.rows)
+        return Lookup(self._in_sql, self.rows)
 
     def _in_sql(self, name: str) -> Uses:
         source, lower = self._source, name.lower()
@@ -253,7 +243,7 @@ class Model:
     def _resolve(self, path: tuple[str, ...]) -> Source | None:
         if path[-1].lower().startswith(_OTHER_DATASET):
             models = self.others.numbered(path[-1][len(_OTHER_DATASET) :])
-            return _either([each.dataset for each in models]) if models else None
+            return either([each.dataset for each in models]) if models else None
         # Superset applies the rules of a table's dataset to any SQL that reads the table.
         table = self._sql.home.within(path)
         rules = together(
@@ -261,7 +251,7 @@ class Model:
             for each in self.others.guarded.get(table.name.lower(), [])
             if each is not self and _may_be_same(each._sql.home, table)
         )
-        return _View(Table(table).column, Table(table).rows | rules) if rules else None
+        return Lookup(Table(table).column, Table(table).rows | rules) if rules else None
 
     def _dataset_macro(
         self, dataset_id: int, include_metrics: bool = False, columns: list[str] | None = None
@@ -292,25 +282,6 @@ class Model:
 
     def _quoted(self, name: str) -> str:
         return exp.to_identifier(name, quoted=True).sql(self._sql.engine.dialect)
-
-
-def unsure(uses: Uses) -> Uses:
-    """The uses, for the refresh to keep only where the table has such a column."""
-    return frozenset(e if e.column in (ANY, ROWS) else e._replace(is_sure=False) for e in uses)
-
-
-def _either(sources: list[Source]) -> Source:
-    """A source that may be any of these."""
-    if len(sources) == 1:
-        return sources[0]
-    rows = together(each.rows for each in sources)
-    if not all(isinstance(each, Columns) for each in sources):
-        return _View(lambda name: together(each.column(name) for each in sources), rows)
-    columns: dict[str, Uses] = {}
-    for source in (each for each in sources if isinstance(each, Columns)):
-        for name, uses in source.columns.items():
-            columns[name.lower()] = columns.get(name.lower(), NOTHING) | uses
-    return Columns(columns, rows)
 
 
 def _may_be_same(one: TableName, other: TableName) -> bool:

@@ -7,18 +7,12 @@ import unicodedata
 from pathlib import PurePosixPath
 from typing import Any
 
-import yaml
-
 from dbt_impact.bi.content import Content
 from dbt_impact.bi.files import BadFile, archive_members, find_files, reading
 from dbt_impact.bi.options import Options
 from dbt_impact.bi.superset.assets import Assets, Saved, link
+from dbt_impact.bi.yaml_files import load_yaml
 
-MAX_DEPTH = 100
-#: How many values and characters the aliases of one file may repeat.
-MAX_REPEATED = 1_000_000
-
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _SUFFIXES = (".yaml", ".yml")
 _KIND_OF_TITLE = {
     "dashboard_title": "dashboards",
@@ -38,7 +32,7 @@ def read_exports(sources: list[str], options: Options, content: Content) -> Asse
     versions: dict[str, list[Any]] = {}
     for name, data in files.items():
         with reading(content, name):
-            kind, saved = _saved(name, _load(data))
+            kind, saved = _saved(name, load_yaml(data))
             saved.url = link(options.url, kind, saved)
             earlier = versions.setdefault(saved.uuid, [])
             if (kind, saved.number, saved.body) not in earlier:
@@ -89,38 +83,3 @@ def _number(name: str, title: str) -> int | None:
 
 def _letters(text: str) -> str:
     return re.sub(r"[^a-z0-9]", "", unicodedata.normalize("NFKD", text).lower())
-
-
-def _load(data: bytes) -> Any:
-    try:
-        _check_shape(data)
-        return yaml.load(data, _LOADER)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f" at line {mark.line + 1}" if mark else ""
-        raise BadFile(f"it is not valid YAML{where}") from None
-
-
-def _check_shape(data: bytes) -> None:
-    """Refuse aliases that multiply, and nesting that would overflow the C loader's stack."""
-    sizes: dict[str | None, int] = {}
-    opened: list[tuple[str | None, int]] = []
-    size = repeated = 0
-    for event in yaml.parse(data, _LOADER):
-        if isinstance(event, yaml.ScalarEvent):
-            sizes[event.anchor] = len(event.value) + 1
-            size += sizes[event.anchor]
-        elif isinstance(event, yaml.CollectionStartEvent):
-            opened.append((event.anchor, size))
-            sizes[event.anchor] = MAX_REPEATED + 1  # An alias inside it would repeat without end.
-            size += 1
-            if len(opened) > MAX_DEPTH:
-                raise BadFile(f"it is nested more than {MAX_DEPTH} levels deep")
-        elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, start = opened.pop()
-            sizes[anchor] = size - start
-        elif isinstance(event, yaml.AliasEvent):
-            size += sizes.get(event.anchor, 0)
-            repeated += sizes.get(event.anchor, 0)
-            if repeated > MAX_REPEATED:
-                raise BadFile(f"its aliases repeat more than {MAX_REPEATED:,} characters")

@@ -12,6 +12,7 @@ from typing import Any
 from requests import PreparedRequest
 
 from dbt_impact.bi.api import Api
+from dbt_impact.bi.files import MALFORMED
 from dbt_impact.bi.options import Options
 from dbt_impact.bi.superset.assets import Assets, Json, Saved, link
 from dbt_impact.bi.superset.parameters import BUILT_IN
@@ -36,7 +37,7 @@ _DATASET = (
 def read_server(url: str, options: Options) -> Assets:
     try:
         return _Server(url, options).assets()
-    except (AttributeError, LookupError, TypeError) as error:
+    except MALFORMED as error:
         raise UserError(
             f"the server does not answer as Superset 6 does ({type(error).__name__}); check the "
             "address, or import an export"

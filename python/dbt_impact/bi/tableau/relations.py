@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
-from dbt_impact.bi.sources import Columns, Opaque, Source
+from dbt_impact.bi.sources import Columns, Opaque, Source, if_present
 from dbt_impact.bi.tableau.connections import Connection
 from dbt_impact.bi.tableau.names import PARAMETERS, in_formula, ref_of
 from dbt_impact.bi.uses import (
@@ -28,7 +28,7 @@ class _Union:
     parts: list[Source]
 
     def column(self, name: str) -> Uses:
-        return together(_if_present(each, name) for each in self.parts)
+        return together(if_present(each, name) for each in self.parts)
 
     @property
     def rows(self) -> Uses:
@@ -68,7 +68,7 @@ class Relations:
 
     def column_of_any(self, name: str) -> Uses:
         """A column whose table the file does not tell."""
-        return together(_if_present(each, name) for each in self.sources.values())
+        return together(if_present(each, name) for each in self.sources.values())
 
     def anything(self, cause: str) -> Uses:
         sources = self.sources.values()
@@ -124,12 +124,3 @@ class Relations:
             for ref in refs
             if ref.is_sure and ref.source != PARAMETERS
         )
-
-
-def _if_present(source: Source, name: str) -> Uses:
-    if name == ANY:
-        return source.column(ANY)
-    if isinstance(source, Columns):
-        has_it = any(each.lower() == name.lower() for each in source.columns)
-        return source.column(name) if has_it else NOTHING
-    return frozenset(each._replace(is_sure=False) for each in source.column(name))
