@@ -46,7 +46,7 @@ def test_files_as_they_are_saved(tmp_path):
     [
         ("Bad.twb", "<!DOCTYPE workbook><workbook/>", "has a DTD"),
         ("Bad.twb", "<!DOCTYPE w [<!ENTITY a 'b'>]><workbook>&a;</workbook>", "has a DTD"),
-        ("Bad.twb", "<workbook>" + "<a>" * 5000, "more than 200 levels"),
+        ("Bad.twb", "<workbook>" + "<a>" * 300, "more than 200 levels"),
         ("Bad.twb", "<workbook>" + "<a/>" * 500, "more than 400 elements"),
         ("Bad.twb", BOOK[:-30], "damaged at line"),
         ("Bad.twb", "", "damaged at line"),

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from typing import Any
-from urllib.parse import urlsplit
 
 import requests
 from requests.adapters import HTTPAdapter
 from urllib3.util import Retry
 
+from dbt_impact.bi.options import is_address
 from dbt_impact.errors import UserError
 
 _TIMEOUT_SECONDS = (10, 120)
@@ -26,8 +26,7 @@ _RETRY = Retry(
 class Api:
     def __init__(self, url: str, credentials: str) -> None:
         """`credentials` names the environment variables that a refused call should point to."""
-        parts = urlsplit(url)
-        if "@" in parts.netloc or parts.query:
+        if not is_address(url):
             raise UserError(f"give the server's address alone, and set {credentials} to log in")
         self.url = url.rstrip("/")
         self.credentials = credentials

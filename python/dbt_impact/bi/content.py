@@ -100,6 +100,8 @@ class Content:
     reports: dict[str, Report] = field(default_factory=dict)
     #: The files that could not be read, each with the cause.
     unread: dict[str, str] = field(default_factory=dict)
+    #: The files and folders that were given, and hold nothing of the tool.
+    empty_sources: list[str] = field(default_factory=list)
     #: What this kind of source can never show.
     limits: list[str] = field(default_factory=list)
     _keys: dict[str, str] = field(default_factory=dict)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -9,6 +10,12 @@ from fnmatch import fnmatchcase
 from dbt_impact.bi.sql import engine_named
 from dbt_impact.bi.uses import TableName
 from dbt_impact.sql.dialects import Engine
+
+
+def is_address(url: str) -> bool:
+    """Whether a URL is safe to show and to store: it has no place for a login or a token."""
+    # A password may hold a `/`, so an `@` counts wherever it stands.
+    return bool(re.fullmatch(r"(?i)https?://[^\s@?=]+", url))
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from functools import cache
 from sqlglot import exp
 
 from dbt_impact.bi.sources import Columns, Opaque, Source, Table
+from dbt_impact.bi.sql_text import tables_in
 from dbt_impact.bi.uses import (
     ANY,
     NOTHING,
@@ -28,8 +29,6 @@ from dbt_impact.bi.uses import (
     unsure,
 )
 from dbt_impact.errors import Unresolved
-from dbt_impact.lineage import outside
-from dbt_impact.project.tables import TableIndex
 from dbt_impact.sql import relation as bound
 from dbt_impact.sql.calls import is_in_from
 from dbt_impact.sql.dialects import Engine
@@ -38,11 +37,6 @@ from dbt_impact.sql.query import trace
 from dbt_impact.sql.scope import Statement
 
 _DATE_PART = re.compile(r"(?i)(iso|milli|micro)?(year|quarter|month|week|day|hour|minute|second)s?")
-# A tag of Jinja, Liquid, LookML or Tableau where a table's name, or a part of it, would stand.
-_TAGGED_TABLE = re.compile(
-    r"""(?ix) \b(?:from|join)\s+ (?:[\w$."`\[\]-]+ (?:\s+as)? (?:\s+\w+)? \s*,\s*)*
-    [\w$."`\[\]-]*? (?:\{[{%] | [$@]\{ | <\[?Param)"""
-)
 
 engine_named = cache(Engine)
 
@@ -178,10 +172,8 @@ class Sql:
 
     def unreadable(self, sql: str, cause: str) -> Uses:
         """For a query that cannot be traced: any column of the tables that its text names."""
-        named = outside.used_in_text(sql, TableIndex([]))
-        paths = [path for kind, path in named if kind == outside.RELATION]
+        paths, is_blind = tables_in(sql)
         uses = unknown(cause, together(self.source(path).rows for path in paths))
-        is_blind = not paths or len(paths) < len(named) or _TAGGED_TABLE.search(sql)
         return uses | (blind(cause) if is_blind else NOTHING)
 
     def _trace(self, sql: str, binding: _Binding) -> tuple[bound.Relation, Statement]:

@@ -8,15 +8,14 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from contextlib import suppress
-from datetime import date, datetime, timezone
+from datetime import date, datetime, timedelta, timezone
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from dbt_impact.bi.content import Content
 from dbt_impact.bi.graph import Graph
-from dbt_impact.bi.options import Options
+from dbt_impact.bi.options import Options, is_address
 from dbt_impact.bi.seed import Line, seed_lines
 from dbt_impact.bi.sql import engine_named
 from dbt_impact.bi.uses import Kind, Uses
@@ -59,11 +58,15 @@ def run(args: Namespace) -> int:
     if not settings.found and not args.output:
         raise UserError(f"no dbt_project.yml in {args.project_dir}; pass --project-dir or --output")
     path = args.output or settings.seed_named(f"impact_bi_{args.tool}")
+    today = datetime.now(timezone.utc).date()
+    # East of Greenwich, it may be tomorrow already.
+    if args.as_of and args.as_of > today + timedelta(days=1):
+        raise UserError(f"--as-of {args.as_of} is in the future, so the import would not go stale")
     options = _options(args, settings)
     content = _read(args.tool, args.source, options)
 
     graph = Graph(content, options)
-    lines = seed_lines(graph, args.as_of or datetime.now(timezone.utc).date())
+    lines = seed_lines(graph, args.as_of or today)
     delimiter = configured_delimiter(args.project_dir, path)
     earlier = _reports_in(path, delimiter)
     write_csv(path, [Line._fields, *lines], delimiter)
@@ -91,6 +94,8 @@ def _read(tool: str, sources: list[str], options: Options) -> Content:
         common.warn(f"cannot read {file}: {cause}")
     if not content.datasets and len(content.reports) == len(content.unread):
         raise UserError(f"found nothing of {tool} that can be read, so the seed is left as it was")
+    if content.empty_sources:
+        common.warn(f"found no file of {tool} in {_some_of(content.empty_sources)}")
     return content
 
 
@@ -109,8 +114,7 @@ def _options(args: Namespace, settings: Settings) -> Options:
         raise UserError(
             f"no SQL dialect is called {args.dialect!r}; try --dialect postgres"
         ) from None
-    url = urlsplit(args.url)
-    if args.url and (url.scheme not in ("http", "https") or "@" in url.netloc or url.query):
+    if args.url and not is_address(args.url):
         raise UserError("give --url as the tool's address alone, such as https://bi.example.com")
     connections = _pairs("--map-connection", args.map_connection)
     return Options(
@@ -137,9 +141,13 @@ def _pairs(flag: str, typed: list[str]) -> dict[str, str]:
 
 def _reports_in(path: Path, delimiter: str) -> dict[str, str]:
     with suppress(OSError, UnicodeError, csv.Error, KeyError):
-        lines = csv.DictReader(path.read_text("utf-8-sig").splitlines(), delimiter=delimiter)
+        lines = csv.DictReader(
+            path.read_text("utf-8-sig").splitlines(), restval="", delimiter=delimiter
+        )
         reports = (each for each in lines if each["record"] == "report")
-        return {each["asset_id"]: each["name"] for each in reports if each["asset_type"] != "file"}
+        return {
+            e["asset_id"]: e["name"] or e["asset_id"] for e in reports if e["asset_type"] != "file"
+        }
     return {}
 
 

@@ -35,7 +35,7 @@ _KNOWN = "looker_known"
 _VIEW = "looker_view_"
 _AROUND = Table(TableName("looker_around"))
 
-_NAME = r'(?:\w+|"[^"]+"|`[^`]+`|\[[^\]]+\])'
+_NAME = r'(?:\w(?:\w|\$(?!\{))*|"(?:[^"]|"")+"|`[^`]+`|\[[^\]]+\])'
 _MEMBERS = rf"(?:\.{_NAME})*"
 _OWN_COLUMN = re.compile(rf"\$\{{\s*TABLE\s*\}}(?:\s*\.\s*({_NAME}|\*){_MEMBERS})?")
 _QUALIFIED = re.compile(rf"(?<![\w.}}])[\"`]?([a-zA-Z_]\w*)[\"`]?\.({_NAME}){_MEMBERS}")
@@ -45,7 +45,6 @@ _TABLE_NAME = re.compile(r'(?:[\w.$-]|"[^"]+"|`[^`]+`|\[[^\]]+\])+')
 _SELECT = re.compile(r"(?i)\bselect\b")
 _ANY_HOLE = re.compile(rf"{HOLE}|{ATTRIBUTE}\w+")
 _ATTRIBUTE_AS_QUALIFIER = re.compile(rf"{ATTRIBUTE}\w+(?=[\w-]*[\"`\]]?\.)")
-_LISTED_HOLE = re.compile(r"(?i)\bfrom\s+(?:[^\s,()]+(?:\s+as)?(?:\s+\w+)?\s*,\s*)+[^\s,(]*\{\{")
 _CREATE = re.compile(r"(?is)\s*create\s[\w\s]*table\s+\$\{SQL_TABLE_NAME\}\s+as\b")
 
 
@@ -167,8 +166,7 @@ class Tracer:
         except Unresolved:
             # A tag in or before a table's name may choose between tables, which makes it blind.
             texts = [liquid.without_logic(template), re.sub(r"(?s)\{%.*?%\}", "{{}}", template)]
-        uses = together(self._sql.unreadable(text, cause) for text in texts)
-        return uses | (blind(cause) if any(map(_LISTED_HOLE.search, texts)) else NOTHING)
+        return together(self._sql.unreadable(text, cause) for text in texts)
 
     def _without_known(self, text: str, formula: Formula, aliases: Iterable[str]) -> str:
         """Move what needs no parser into the formula. Most of what is left is then alike."""
@@ -242,4 +240,4 @@ def _with_views(template: str) -> str:
 
 
 def _unquoted(name: str) -> str:
-    return name.strip('"`[]')
+    return name[1:-1].replace('""', '"') if name[0] in '"`[' else name

@@ -39,7 +39,7 @@ class Projects:
 
     def __init__(self, sources: list[str], content: Content) -> None:
         self.content = content
-        self.files = find_files(sources, ".lkml", ".lookml")
+        self.files = find_files(sources, content, ".lkml", ".lookml")
         self._by_path = {_ENDING.sub("", each.path.as_posix()): each for each in self.files}
         self._parsed: dict[object, Block] = {}
         self._matches: dict[str, list[File]] = {}

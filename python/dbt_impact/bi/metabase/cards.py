@@ -98,7 +98,7 @@ class Cards:
         """A card as the source of another."""
         found = self.query(card_id)
         last = found.stages[-1] if found.stages else None
-        if last and self._is_metric(card_id):
+        if last and self.is_metric(card_id):
             # Such a question groups and filters what the metric aggregates.
             spec = {key: last.spec[key] for key in ("expressions", "joins") if key in last.spec}
             spec["joins"] = [{**each, "fields": "all"} for each in spec.get("joins") or []]
@@ -107,7 +107,7 @@ class Cards:
 
     def metric(self, card_id: int) -> Uses | None:
         """What a metric's value depends on. Its one aggregation comes after its groups."""
-        if not self._is_metric(card_id):
+        if not self.is_metric(card_id):
             return None
         result = self.query(card_id).result
         return result.columns[-1].uses | result.rows if result.columns else result.everything()
@@ -164,7 +164,7 @@ class Cards:
         stage = query.stages[number] if -len(query.stages) <= number < len(query.stages) else None
         return (stage or Stage(self, query.result.as_source(), {})).column(raw)
 
-    def _is_metric(self, card_id: int) -> bool:
+    def is_metric(self, card_id: int) -> bool:
         return (self.server.item("card", card_id) or {}).get("type") == "metric"
 
     def _warehouse_table(self, table_id: int) -> Table:

@@ -34,7 +34,8 @@ class Reports:
         parameters = dashboard.get("parameters") or []
         names = {each.get("id"): each.get("name") or "" for each in parameters}
         with _guarded(report, report.name):
-            for dashcard in dashboard["dashcards"]:
+            # Older versions call them `ordered_cards`.
+            for dashcard in dashboard["dashcards" if "dashcards" in dashboard else "ordered_cards"]:
                 tile = _title(dashcard)
                 with _guarded(report, tile):
                     self._add_dashcard(report, tile, dashcard, names)

@@ -56,6 +56,11 @@ class Server:
         for each in items:
             self._items.setdefault((kind, each["id"]), each)
 
+    def legacy_metric(self, metric_id: int) -> Json | None:
+        """Until version 51 a metric was no card, and had ids of its own."""
+        found = self.item("legacy-metric", metric_id) or self.item("metric", metric_id)
+        return found if found and "definition" in found else None
+
     def optional(self, path: str, **params: str) -> Any:
         return self.api.get(path, self._absent, **params)
 

@@ -28,6 +28,8 @@ class Stage:
         self.expressions = clauses.expressions_of(spec)
         self.aggregations: list[Any] = spec.get("aggregation") or []
         self._computed: dict[str, Column] = {}
+        #: The filter of an old metric chooses the rows of the whole stage.
+        self._metric_filters = NOTHING
 
     def result(self) -> Relation:
         spec = self.spec
@@ -43,7 +45,8 @@ class Stage:
         if self.aggregations or spec.get("breakout"):
             groups = [self.column(each) for each in spec.get("breakout") or []]
             fields = [self.column(each) for each in spec.get("fields") or []]
-            return Relation(numbered([*groups, *self._aggregated(), *fields]), (), rows, shape)
+            given = numbered([*groups, *self._aggregated(), *fields])
+            return Relation(given, (), rows | self._metric_filters, shape)
         columns, stars = self._selected()
         return Relation(numbered(columns), tuple(stars), rows, shape)
 
@@ -77,7 +80,7 @@ class Stage:
             return self._own_aggregation(arguments[0])
         if operator == "metric":
             found = self.cards.metric(arguments[0])
-            return self.unknown(self.server.lacks("a metric")) if found is None else found
+            return self._saved(operator, arguments[0]) if found is None else found
         if operator in ("segment", "measure"):
             return self._saved(operator, arguments[0])
         uses = computed(together(map(self.uses, [*arguments, options.get("default")])))
@@ -132,7 +135,7 @@ class Stage:
 
     def _title(self, operator: str, arguments: list[Any]) -> str:
         if operator in ("metric", "measure"):
-            found = self.server.item("card" if operator == "metric" else operator, arguments[0])
+            found = self._definition(operator, arguments[0])
             return str(found["name"]) if found else operator.capitalize()
         if operator not in clauses.AGGREGATION_NAMES:
             return "Custom expression"
@@ -154,12 +157,20 @@ class Stage:
         return self._computed[name]
 
     def _saved(self, kind: str, item_id: int) -> Uses:
-        """A segment or a measure. Metabase pastes its definition into the query."""
-        found = self.server.item(kind, item_id)
+        """A segment, a measure or an old metric. Metabase pastes its definition into the query."""
+        found = self._definition(kind, item_id)
         if found is None:
             return self.unknown(self.server.lacks(f"a {kind}"))
         stages = clauses.stages_of(found["definition"])
+        if kind == "metric":
+            self._metric_filters |= filtering(self.uses([clauses.filters_of(e) for e in stages]))
         return self.uses([[clauses.filters_of(each), each.get("aggregation")] for each in stages])
+
+    def _definition(self, kind: str, item_id: int) -> Json | None:
+        if kind != "metric":
+            return self.server.item(kind, item_id)
+        is_card = self.cards.is_metric(item_id)
+        return self.server.item("card", item_id) if is_card else self.server.legacy_metric(item_id)
 
     def _field(self, key: int | str, options: Json) -> Column:
         if options.get("source-field") and isinstance(key, int):

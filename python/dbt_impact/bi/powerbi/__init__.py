@@ -39,6 +39,8 @@ def _read_report(item: Item, items: Items, models: dict[Path, Formulas], content
     found = [each for each in items.models.values() if item.model in (each.path, each.name)]
     if len(found) > 1:
         add_blind_tiles(report, layout, "several semantic models have the name that it connects to")
+    elif not item.model and item.path.is_dir():
+        add_blind_tiles(report, layout, "it has no definition.pbir that names its semantic model")
     elif not found:
         add_blind_tiles(report, layout, "its semantic model is not among the files")
     elif found[0].path not in models:

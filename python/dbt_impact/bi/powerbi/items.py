@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from dbt_impact.bi.content import Content
-from dbt_impact.bi.files import BadFile, File, archive_members, find_files, reading
+from dbt_impact.bi.files import BadFile, File, archive_members, files_below, find_files, reading
 from dbt_impact.bi.powerbi.definition import Definition, Json, read_definition
 from dbt_impact.bi.powerbi.layout import Layout, read_pbir, read_single_file
 from dbt_impact.bi.powerbi.m_connectors import setting
@@ -23,7 +23,8 @@ _NOT_READ = {
     ".pbixproj.json": "it is a project of pbi-tools; save the report as a Power BI project (.pbip)",
 }
 _MODEL_MARKS = (".pbism", ".pbidataset")
-_MARKS = (".pbip", ".pbir", "report.json", ".bim", ".tmdl", *_MODEL_MARKS)
+_REPORT_FILES = ("report.json", "pages.json")
+_MARKS = (".pbip", ".pbir", ".bim", ".tmdl", *_REPORT_FILES, *_MODEL_MARKS)
 
 
 @dataclass
@@ -51,7 +52,7 @@ class Items:
 
 def find_items(sources: list[str], content: Content) -> Items:
     items = Items()
-    for file in find_files(sources, *_MARKS, *_ARCHIVES, *_NOT_READ):
+    for file in find_files(sources, content, *_MARKS, *_ARCHIVES, *_NOT_READ):
         with reading(content, file.name):
             _note(file, items)
     for found in (items.models, items.reports):
@@ -113,7 +114,8 @@ def _note(file: File, items: Items) -> None:
                 report.model = _catalog(reference["byConnection"].get("connectionString"))
 
     name, folder = file.path.name.lower(), file.path.parent
-    holder = folder.parent if folder.name.lower() == "definition" else folder
+    above = folder.parent if name == "pages.json" else folder
+    holder = above.parent if above.name.lower() == "definition" else above
     for ending, cause in _NOT_READ.items():
         if name.endswith(ending):
             raise BadFile(cause)
@@ -125,12 +127,24 @@ def _note(file: File, items: Items) -> None:
     elif name.endswith(".pbip"):
         for artifact in _json(file.path)["artifacts"]:
             add_report(_target(folder, artifact["report"]["path"]))
-    elif name.endswith(".pbir") or (name == "report.json" and holder.suffix.lower() == ".report"):
+    elif name.endswith(".pbir") or (name in _REPORT_FILES and _is_report(holder, file)):
         add_report(holder)
     elif name in ("model.bim", "model.tmdl", "database.tmdl") or name.endswith(_MODEL_MARKS):
         add(items.models, holder)
     elif name.endswith(".bim"):
         add(items.models, file.path)
+
+
+def _is_report(holder: Path, file: File) -> bool:
+    """Other programs write a `report.json` too, so without `definition.pbir` it needs a sign."""
+    if holder.suffix.lower() == ".report":
+        return True
+    if file.path.parent != holder:
+        definition = _child(holder, "definition")
+        return bool(definition and _child(definition, "pages"))
+    with suppress(BadFile):
+        return "visualContainers" in file.read().decode(errors="replace").replace("\0", "")
+    return False
 
 
 def _live_connection(archive: Path) -> str | None:
@@ -170,7 +184,7 @@ def _child(folder: Path, name: str) -> Path | None:
 
 
 def _files_in(folder: Path, suffix: str) -> dict[str, bytes]:
-    return {each.name.lower(): each.read() for each in find_files([str(folder)], suffix)}
+    return {each.name.lower(): each.read() for each in files_below(folder, suffix)}
 
 
 def _members(archive: Path, *suffixes: str) -> dict[str, bytes]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -125,6 +125,7 @@ def _pbir_visual(container: Json) -> Visual:
         for each in (*role.get("projections", []), *role.get("fieldParameters", []))
         for reference in references_in(each)
     ]
+    _check_fields(fields, (role.get("projections") for role in roles))
     cards = container.pop("filterConfig", {}).get("filters", [])
     shows_empty_items = any(role.get("showAll") for role in roles)
     return _visual(container, visual, fields, cards, shows_empty_items)
@@ -140,11 +141,19 @@ def _contained_visual(container: Json) -> Visual:
         for reference in references_in({"From": query.get("From"), "Select": each})
     ]
     fields += [("", each) for each in references_in(visual.get("queryFieldParametersByRole"))]
+    if not query and not references_in(container):
+        _check_fields(fields, visual.get("projections", {}).values())
     if query:
         # These are a cache of its last query, with the filters that the page then had.
         container = {k: v for k, v in container.items() if k not in ("query", "dataTransforms")}
     whole = {**container, **config}
     return _visual(whole, visual, fields, cards, bool(visual.get("showAllRoles")))
+
+
+def _check_fields(fields: list[tuple[str, Reference]], projections: Iterable[Any]) -> None:
+    """A `queryRef` is only a label, which keeps a field's old name after it is renamed."""
+    if any(projections) and not fields:
+        raise ValueError("the visual shows fields that it does not name")
 
 
 def _visual(

@@ -66,6 +66,8 @@ def add_reports(assets: Assets, datasets: Datasets, charts: Charts, content: Con
                     placed.add(chart.saved.uuid)
                 if not tile.charts and not assets.is_whole:
                     report.add(tile.title, "", blind("one of its charts is not in the import"))
+            if "position" not in saved.body:
+                report.add(saved.title, "", blind("its file has no position, which lists charts"))
             metadata = mapping(saved.body.get("metadata"))
             controls = listed(metadata.get("native_filter_configuration"))
             controls += listed(metadata.get("chart_customization_config"))

@@ -75,7 +75,9 @@ class Model:
         body = saved.body
         self.saved, self.backend, self.others = saved, to.backend, others
         self.text = (body.get("sql") or "").strip()
-        self.columns: dict[str, Json] = {str(e["column_name"]): e for e in listed(body["columns"])}
+        self.columns: dict[str, Json] = {
+            str(e["column_name"]): e for e in listed(body.get("columns"))
+        }
         self.metrics: dict[str, Json] = {
             str(each["metric_name"]): each for each in listed(body.get("metrics"))
         }

@@ -21,7 +21,8 @@ _KIND_OF_TITLE = {
     "database_name": "databases",
 }
 _TITLE = re.compile(rf"(?m)^(\xef\xbb\xbf)?({'|'.join(_KIND_OF_TITLE)}):".encode())
-_UUID = re.compile(rb"(?m)^(\xef\xbb\xbf)?uuid:")
+# Other YAML may well have a `table_name`, but only Superset has these two titles.
+_SIGN = re.compile(rb"(?m)^(\xef\xbb\xbf)?(uuid|dashboard_title|slice_name):")
 #: Where an export keeps an asset. The group is the export's own folder.
 _PLACE = re.compile(r"(?i)(|.*/)(?:dashboards|charts|databases|datasets(?:/[^/]+)?)/[^/]+")
 
@@ -43,7 +44,7 @@ def read_exports(sources: list[str], options: Options, content: Content) -> Asse
 
 def _yaml_files(sources: list[str], content: Content) -> dict[str, bytes]:
     found: list[tuple[str, bytes]] = []
-    for file in find_files(sources, ".zip", *_SUFFIXES):
+    for file in find_files(sources, content, ".zip", *_SUFFIXES):
         with reading(content, file.name):
             if file.name.lower().endswith(".zip"):
                 members = archive_members(file.path, *_SUFFIXES).items()
@@ -59,7 +60,7 @@ def _yaml_files(sources: list[str], content: Content) -> dict[str, bytes]:
 
 def _asset_files(files: dict[str, bytes]) -> dict[str, bytes]:
     """The files that look like assets, and those beside them, which may be damaged ones."""
-    evident = {name for name, data in files.items() if _TITLE.search(data) and _UUID.search(data)}
+    evident = {name for name, data in files.items() if _TITLE.search(data) and _SIGN.search(data)}
     homes = {name: place[1] for name in files if (place := _PLACE.fullmatch(name))}
     exports = {
         home for name, home in homes.items() if name in evident or f"{home}metadata.yaml" in files

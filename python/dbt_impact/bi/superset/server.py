@@ -73,7 +73,7 @@ class _Server:
                 "chart_ids": on_dashboard.get(row["id"], []),
             }
             assets.dashboards.append(self._saved("dashboards", row, "dashboard_title", body))
-        if self._get("rowlevelsecurity/", "(page_size:1)", absent=(403,)) is None:
+        if self._get("rowlevelsecurity/", "(page_size:1)", absent=(403, 404)) is None:
             assets.hidden.append("the login may not read the rules of row-level security")
         else:
             for rule in self._list("rowlevelsecurity", "id,clause,tables.id"):
@@ -112,7 +112,7 @@ class _Server:
 
     def _database(self, key: str, database: Json) -> Saved:
         # Only those who may edit a connection see its address. The rest learn its dialect.
-        found = self._get(f"database/{key}/connection", absent=(403,))
+        found = self._get(f"database/{key}/connection", absent=(403, 404))
         address = found and found["result"].get("sqlalchemy_uri")
         body = {"sqlalchemy_uri": address or f"{database['backend']}://"}
         return Saved(key, database["database_name"], body)

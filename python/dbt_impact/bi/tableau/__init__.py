@@ -19,8 +19,9 @@ def read(sources: list[str], options: Options, content: Content) -> None:
         raise UserError("Tableau is read from files; download the workbooks and data sources first")
     published = Published()
     paths: set[str] = set()
+    files = find_files(sources, content, ".tds", ".tdsx", ".twb", ".twbx")
     # Workbooks connect to the data sources, so those come first.
-    files = [*find_files(sources, ".tds", ".tdsx"), *find_files(sources, ".twb", ".twbx")]
+    files.sort(key=lambda each: each.name.lower().endswith((".twb", ".twbx")))
     shortcuts: list[Document] = []
     for done, file in enumerate(files, 1):
         with reading(content, file.name):

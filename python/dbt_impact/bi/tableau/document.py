@@ -75,15 +75,11 @@ def walk(element: Element, skipped: Container[str] = ()) -> Iterator[Element]:
 class _Builder(TreeBuilder):
     line: Callable[[], int]
     depth = 0
-    count = 0
 
     def start(self, tag: str, attrs: dict[str, str], /) -> Element:
         self.depth += 1
-        self.count += 1
         if self.depth > MAX_DEPTH:
             raise BadFile(f"its XML is nested more than {MAX_DEPTH} levels deep")
-        if self.count > MAX_ELEMENTS:
-            raise BadFile(f"its XML has more than {MAX_ELEMENTS:,} elements")
         for name in [each for each in attrs if "_.fcp." in each]:
             plain, value = _FORK.sub("", name), attrs.pop(name)
             if ".false..." not in name or plain not in attrs:
@@ -107,6 +103,9 @@ def _newer(tag: str) -> str:
 
 
 def _parse(data: bytes) -> Element:
+    # Building that many elements first would take many seconds.
+    if data.count(b"<") - data.count(b"</") > MAX_ELEMENTS:
+        raise BadFile(f"its XML has more than {MAX_ELEMENTS:,} elements")
     builder = _Builder()
     parser = DefusedXMLParser(target=builder, forbid_dtd=True)
     expat = parser.parser

@@ -18,6 +18,7 @@ from dbt_impact.bi.tableau.names import (
     Ref,
     bare,
     if_defined,
+    in_formula,
     ref_of,
 )
 from dbt_impact.bi.uses import NOTHING, Uses, blind, filtering, offered
@@ -47,6 +48,10 @@ class Worksheet:
 def read_worksheet(element: Element, root: Element, catalog: Catalog) -> Worksheet:
     listed = [each.get("name", "") for each in element.findall(".//datasources/datasource")]
     listed += (each.get("datasource", "") for each in element.iter(_DEPENDENCIES))
+    shelves = (each.text or "" for each in element.iter() if each.tag in ("rows", "cols"))
+    # A data source that only a shelf names must not be missed, even if the file lacks it.
+    on_shelves = [ref.source for each in shelves for ref in in_formula(each, "") if ref.is_sure]
+    listed += (each for each in on_shelves if each or not listed)
     sheet = Worksheet(element, [each for each in dict.fromkeys(listed) if each != PARAMETERS])
     _read_part(sheet, element, catalog)
     for instance in element.iter("column-instance"):
@@ -140,8 +145,10 @@ def _otherwise_needed(sheet: Worksheet, catalog: Catalog) -> Iterator[Ref]:
     reached = {each for _, each in catalog.reach([*sheet.shown, *sheet.choosing])}
     for listed in sheet.element.iter(_DEPENDENCIES):
         source = catalog.sources.get(listed.get("datasource", ""))
-        for column in listed.findall("column") if source else ():
-            ref = Ref(listed.attrib["datasource"], bare(column.get("name")))
+        names = [each.get("name") for each in listed.findall("column")]
+        names += (each.get("column") for each in listed.findall("column-instance"))
+        for name in names if source else ():
+            ref = Ref(listed.attrib["datasource"], bare(name))
             if any(each not in reached for _, each in catalog.find(ref)):
                 yield ref
 
