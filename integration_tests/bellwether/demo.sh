@@ -36,8 +36,9 @@ show incident orders_daily.ship_region --since "2026-03-23 02:00" --open --by "N
 incident=$(dbt-impact status --format json --vars "$story" | grep -o 'inc-[0-9a-f]*' | sed -n 1p)
 
 say "Each person gets their own part. With --dry-run, nothing is sent."
-export DBT_IMPACT_NOTIFY_TEAM=slack://team DBT_IMPACT_NOTIFY_TO_MARCO_SPINDLE=slack://marco
-export DBT_IMPACT_NOTIFY_PEOPLE='mailto://bellwether.example?to={email}'
+export DBT_IMPACT_NOTIFY_TEAM=jsons://chat.bellwether.example/data-team
+export DBT_IMPACT_NOTIFY_TO_MARCO_SPINDLE=jsons://chat.bellwether.example/marco
+export DBT_IMPACT_NOTIFY_PEOPLE='mailtos://mail.bellwether.example?from=impact@bellwether.example&to={email}'
 show notify --dry-run
 
 say "The CRM still holds bad data, so the incident cannot be resolved yet."

@@ -85,6 +85,7 @@ def make_shop(new_project):
                 name,audience,on_incident,owner,schedule
                 folder:finance,internal,banner,,
                 folder:/Finance/Board/,executive,,,
+                folder:finance/board,internal,,,
                 Wages,payment,hold,Bo Stamp,
                 Shop model,,,,0 6 * * *
                 """,
@@ -194,6 +195,13 @@ def test_a_drop_stops_a_query_or_an_extract_that_names_the_column(
     } == blocked
 
 
+def test_a_dropped_table_stops_the_whole_extract(shop):
+    answer = shop.ask("impact", table="shops", change="drop")
+
+    assert "Shop model" in names(answer["broken"])
+    assert effects(answer["affected"])["007"] == ["blocked"]
+
+
 def test_a_bare_name_in_a_join_counts_for_the_table_that_has_it(shop):
     rent = shop.ask("impact", table="shops", column="rent")
 
@@ -281,6 +289,7 @@ def test_a_review_follows_a_removed_column_into_the_tool(shop, tmp_path, capfd):
     assert set(names(review["broken"])) == {"Shop model", "Cities"}
     assert effects(review["affected"])["007"] == ["blocked"]
     assert reports(review["unaffected"]) == {"Rents"}
+    assert all(each["causes"] for each in review["affected"])
     assert "It affects 2 consumers and 1 model." in report.verdict(review)
 
 
@@ -291,7 +300,14 @@ def changing(new_project):
         {
             "models/other/shops_copy.sql": "{{ config(alias='shops', schema='old') }}"
             " select 1 as city",
-            "seeds/by_hand.csv": "source_asset,source_column,target_asset\nstaff,age,Listed",
+            "seeds/by_hand.csv": """
+                source_asset,source_column,target_asset,complete
+                staff,age,Listed,true
+                orders,amount,Blind,
+                bi.looker.dataset.view,AMOUNT,amounts,
+                bi.looker.dataset.view,Region,regions,
+                """,
+            "seeds/people.csv": "name,asset_type\namounts,export\nregions,export",
         }
     )
     project.dbt("build", "--exclude", "package:dbt_impact")
@@ -300,7 +316,7 @@ def changing(new_project):
 
 def test_what_is_not_known_is_never_cleared(changing):
     content = Content("looker")
-    view = dataset_on(content, "view", ORDERS, "amount")
+    view = dataset_on(content, "view", ORDERS, "amount region")
     view.define("Templated", unknown("its SQL is templated", ORDERS.rows))
     dashboard(content, "Plain", A=view.column("Amount"))
     dashboard(content, "Templated", A=view.column("Templated"))
@@ -323,8 +339,10 @@ def test_what_is_not_known_is_never_cleared(changing):
     unknown_for_note = {
         name for name, found in effects(note["affected"]).items() if found == ["unknown"]
     }
-    assert unknown_for_note == {"view", "Templated", "Blind", "Production"}
+    assert unknown_for_note == {"view", "Templated", "Blind", "Production", "regions"}
     assert reports(note["unaffected"]) == {"Plain", "Listed", "Sales", "=Regions"}
+    assert "amounts" in names(note["unaffected"])
+    assert effects(changing.ask("impact", table="orders.amount")["affected"])["amounts"] == ["read"]
     assert reports(age["affected"]) == {"Elsewhere", "Production", "Bare", "Listed"}
     assert "Other database" in reports(age["unaffected"])
     assert {gap for gap in gaps(note) if gap[0].startswith("bi_")} == {
@@ -367,3 +385,13 @@ def test_a_dropped_column_still_leads_to_its_tile(changing):
     assert (answer["change"], answer["column_state"]) == ("drop", "dropped")
     assert set(names(answer["broken"])) == {"Shop model", "Cities"}
     assert ("edge_on_missing_column", "bi.superset.model.m") in gaps(answer)
+
+
+def test_a_second_import_with_the_same_ids_and_a_respelled_date(changing):
+    write_import(changing, sound_content(), name="second")
+    changing.write(
+        {"seeds/second.csv": changing.read("seeds/second.csv").replace(",2026-03-20", ",3/20/2026")}
+    )
+    changing.configure(vars={"impact_bi_input": ["impact_bi_superset", "second"]}).refresh()
+
+    assert ("bi_duplicate_id", None) in gaps(changing.ask("impact", table="orders.amount"))

@@ -110,6 +110,7 @@ def test_in_the_project_it_takes_the_profile_and_vars_and_no_model(shop, run):
         ("ask order_daily.status", "Did you mean orders_daily"),
         ("ask orders_daily.ship_regio", 'has no column "ship_regio". Did you mean ship_region'),
         ("ask orders_daily --schema elsewhere", "say where it is with --schema"),
+        ("ask orders_daily --project-dir nowhere", "no dbt_project.yml in nowhere"),
         ("ask orders_daily --target none", "does not have a target named 'none'"),
     ],
 )
@@ -169,7 +170,7 @@ def test_the_functions_take_names_as_the_operations_do(shop):
     down = shop.ask("impact", table="orders_daily", column="status")["affected"]
     up = shop.ask("impact_trace", table="board_pack")["upstream"]
 
-    assert called(shop, "impact_of(' Main.Orders_Daily', 'STATUS')") == as_rows(down)
+    assert called(shop, "impact_of(' Main.Orders_Daily', '\"STATUS\"')") == as_rows(down)
     assert called(shop, "impact_upstream_of('board_pack', null)") == as_rows(up)
 
 

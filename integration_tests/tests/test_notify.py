@@ -136,6 +136,15 @@ def test_a_change_goes_only_to_those_whom_it_concerns(shop, notify):
     assert [path for path, _ in shop.chat.received] == [SLACK]
 
 
+def test_everyone_hears_of_the_fix(shop, notify):
+    shop.ask("impact_incident", incident_id=shop.id, fixed_at="1m")
+
+    notify()
+
+    assert mailed(shop) == EVERYONE
+    assert "and is fixed" in shop.mail.received[0][2]
+
+
 def test_the_all_clear_goes_out_once(shop, notify):
     shop.ask("impact_resolve", incident_id=shop.id, remark="The feed is whole again")
 
@@ -152,14 +161,15 @@ def test_the_all_clear_goes_out_once(shop, notify):
     assert timeline[-1]["detail"].startswith("Sent the all-clear to ")
 
 
-def test_a_route_that_cannot_be_read_stops_it_before_any_message(shop, notify, monkeypatch):
+def test_a_route_that_cannot_be_read_stops_only_its_own_messages(shop, notify, monkeypatch):
     shop.ask("impact_incident", table="orders", since="1h", reason="Late", open=True)
     monkeypatch.setenv("DBT_IMPACT_NOTIFY_TEAM", "pigeon://hunter2")
 
+    assert notify("--dry-run")[0] == 1
     status, _, errors = notify()
 
-    assert (status, mailed(shop)) == (2, [])
-    assert "DBT_IMPACT_NOTIFY_TEAM is not a URL" in errors
+    assert (status, mailed(shop)) == (1, EVERYONE)
+    assert "DBT_IMPACT_NOTIFY_TEAM is not one URL" in errors
     assert "hunter2" not in errors
 
 

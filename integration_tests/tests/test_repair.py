@@ -19,7 +19,8 @@ FILES = {
         name,asset_type,owner,owner_email,audience,on_incident,notify,url
         rates,,Ola Source,,,,,
         payouts,,Kit Ledger,kit@shop.example,payment,hold,,https://pay.example/run_1?a=1&b=2
-        ledger,,Lee Tally,,,hold,,
+        ledger,,Lee Tally;Al,lee@shop.example;al@shop.example,,hold,,
+        totals,,Al,other.al@shop.example,,,,
         mailer,sync,Bo Stamp,bo@shop.example,customer,hold,Kit Ledger,
         """,
     "seeds/edges.csv": "source_asset,target_asset\nrates,mailer",
@@ -108,7 +109,7 @@ def test_a_person_gets_only_their_part(shop):
     part = show(shop, owner="KIT@shop.example")
 
     assert names(part["affected"]) == ["payouts", "mailer"]
-    assert plan(part) == [("rebuild", ["payouts"]), ("rerun", ["mailer"]), ("tell", ["payouts"])]
+    assert plan(part) == [("rebuild", ["payouts"]), ("tell", ["payouts"])]
     assert "On hold, so do not run: payouts, mailer." in part["note"]
     assert "ledger" not in part["note"]
     assert "Kit Ledger" in shop.error("impact_incident", incident_id=shop.id, owner="Nobody")
@@ -188,7 +189,9 @@ def test_resolving_lists_what_is_not_known_to_be_repaired(shop):
         ("totals", False),
         ("mailer", None),
     ]
-    assert set(names(answer["notify"])) == {"Kit Ledger", "Bo Stamp", "Lee Tally", "Ola Source"}
+    assert {each["email"] for each in answer["notify"]} == {
+        None, *(f"{name}@shop.example" for name in ("kit", "bo", "lee", "al", "other.al")),
+    }  # fmt: skip
     assert shop.rows("impact_status", "name", "status != 'ok'") == []
 
 
@@ -201,3 +204,33 @@ def test_the_timeline_says_who_did_what(shop):
     assert [answer["timeline"][at]["by"] for at in (0, 4, -1)] == ["Ana", "Bo", "Cy"]
     assert answer["note"].startswith(f"{shop.id} is resolved")
     assert "Still bad: totals." in answer["note"]
+
+
+def test_a_fix_can_be_moved_and_withdrawn_and_a_new_fault_voids_it(shop):
+    def table_repaired(**arguments):
+        shop.ask("impact_incident", **arguments)
+        return shop.ask("impact_incident", **chosen)["table_repaired"]
+
+    typed = {"table": "ledger", "reason": "Doubled", "open": True}
+    opened = shop.ask("impact_incident", **typed, since="3h")
+    chosen = {"incident_id": opened["incident_id"]}
+
+    assert plan(opened) == [("fix", ["ledger"]), ("backfill", ["ledger"]), ("rebuild", ["totals"])]
+    assert (
+        "On hold, so do not run: ledger."
+        in shop.ask("impact_incident", **chosen, owner="Lee Tally")["note"]
+    )
+    assert table_repaired(**chosen, fixed_at="1h") is True
+    assert table_repaired(**chosen, fixed_at="none") is False
+    assert table_repaired(**chosen, fixed_at="2h") is True
+    assert table_repaired(**typed, since="90m") is False
+
+
+def test_a_refresh_does_not_fix_a_drop_that_it_never_saw(shop):
+    opened = shop.ask(
+        "impact_incident", **RATE, since="1h", reason="Gone", change="drop", open=True
+    )
+    time.sleep(1)  # A refresh's time has whole seconds.
+    shop.refresh()
+
+    assert shop.ask("impact_incident", incident_id=opened["incident_id"])["table_repaired"] is False

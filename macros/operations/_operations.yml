@@ -76,6 +76,7 @@ macros:
       - {name: owner, type: "optional[string]", description: "A person's name or address, to show only their part."}
       - {name: separate, type: "optional[bool]", description: Open another incident although one is open on the column.}
       - &by {name: by, type: "optional[string]", description: "Who does this, for the timeline. The default is the login."}
+      - *detail
 
   - name: impact_resolve
     description: Closes an incident, or releases one asset from it.

@@ -1,11 +1,11 @@
 {% macro impact_incident(
     table=none, column=none, since=none, reason=none, change=none, changed_by=none, open=none, format=none,
-    incident_id=none, remark=none, fixed_at=none, owner=none, separate=none, by=none
+    incident_id=none, remark=none, fixed_at=none, owner=none, separate=none, by=none, detail=none
 ) %}
     {% do dbt_impact.print_answer('impact_incident', format, {
         'table': table, 'column': column, 'since': since, 'reason': reason, 'change': change,
         'changed_by': changed_by, 'open': open, 'incident_id': incident_id, 'remark': remark, 'fixed_at': fixed_at,
-        'owner': owner, 'separate': separate, 'by': by,
+        'owner': owner, 'separate': separate, 'by': by, 'detail': detail,
     }, kwargs, find=dbt_impact._impact_incident_answer, layout=dbt_impact.impact_incident_blocks) %}
 {% endmacro %}
 
@@ -22,11 +22,13 @@
         {% do dbt_impact.raise_error('a remark is kept with an incident. Give its incident_id, or open one.') %}
     {% endif %}
     {% do dbt_impact.text_argument('table', table, required=not is_by_id) %}
+    {% set is_unfixed = fixed_at is string and fixed_at | trim | lower == 'none' %}
     {% set given = dict({
         'since': dbt_impact.iso_time(dbt_impact.past_time_argument('since', since, required=not is_by_id)),
         'reason': dbt_impact.one_line(dbt_impact.text_argument('reason', reason, required=not is_by_id)),
         'changed_by': dbt_impact.text_argument('changed_by', changed_by),
-        'fixed_at': dbt_impact.iso_time(dbt_impact.past_time_argument('fixed_at', fixed_at)),
+        'is_bad_now': is_unfixed,
+        'fixed_at': not is_unfixed and dbt_impact.iso_time(dbt_impact.past_time_argument('fixed_at', fixed_at)),
         'change': dbt_impact.choice_argument('change', change, ['values', 'drop', 'rename']),
     }.items() | selectattr(1)) %}
 
@@ -40,6 +42,7 @@
         'incident_id': none, 'asset_id': asked['keys']['asset_id'], 'table': asked['keys']['table'],
         'column': asked['keys']['column'], 'changed_by': none, 'opened_at': none, 'fixed_at': none, 'resolved_at': none,
     }, **given) %}
+    {% do incident.update(fixed_at=none) if is_unfixed %}
     {% if stored and asked %}
         {# Opening it again can only widen it. #}
         {% set earlier = dbt_impact.column_argument(stored['column']) %}
@@ -53,10 +56,15 @@
     {% endif %}
 
     {% set state = dbt_impact.incident_state(registry, incident, none if stored else asked) %}
-    {% set answer = dict(state['answer'], was_open=stored is not none and not stored['resolved_at'], owner=none) %}
+    {% if stored and asked and (state['assets'][0]['repaired_at'] or given['since']) < given['since'] %}
+        {# It is bad again, so what was taken for its fix was none. #}
+        {% do incident.update(is_bad_now=true, fixed_at=none) %}
+        {% do state.update(dbt_impact.incident_state(registry, incident)) %}
+    {% endif %}
+    {% set answer = dict(state['answer'], was_open=stored is not none and not stored['resolved_at'], is_by_id=is_by_id, owner=none) %}
     {% set person = owner and dbt_impact.find_person(answer['notify'], owner) %}
     {% set entries = ([] if incident['resolved_at'] else state['entries']) + ([{'entry': 'remark', 'reason': remark}] if remark else [])
-        + dbt_impact.incident_entries(dict(incident, is_drop=answer['change'] == 'drop'), stored)
+        + dbt_impact.incident_entries(dict(incident, is_drop=answer['change'] == 'drop', was_missing=state['is_missing']), stored)
         if open or (is_by_id and (given or remark)) else [] %}
     {% do dbt_impact.write_entries(log, incident['incident_id'], entries, by) %}
     {% do answer.update(

@@ -62,5 +62,6 @@
         released=released,
         unrepaired=unrepaired | selectattr('repaired', 'false') | list + unrepaired | selectattr('repaired', 'none') | list,
         notify=people,
+        is_fix_assumed=state['answer']['is_fix_assumed'],
     )) }}
 {% endmacro %}

@@ -66,7 +66,10 @@
         {% do messages.update({key: {
             'recipient': person and person['name'], 'email': person and person['email'],
             'body': ([part['note']] + (remark if incident['resolved_at'] or not person else []) + links) | join('\n'),
-            'digest': local_md5(tojson([incident['column'], incident['reason'], incident['since'], facts, none if person else remark])),
+            'digest': local_md5(tojson([
+                incident['column'], incident['reason'], incident['since'], answer['table_repaired'] is true, facts,
+                none if person else remark,
+            ])),
         }}) %}
     {% endfor %}
     {{ return(messages) }}

@@ -44,7 +44,10 @@
             edges.is_lookup,
             {{ dbt_impact.null_as() if is_link == 'true' else 'edges.on_drop' }} as on_drop,
             coalesce(sources.materialization = 'ephemeral', false) as is_inlined,
-            targets.resource_type in ('model', 'snapshot', 'job'{{ ", 'bi_extract'" if is_link == 'true' }}) as can_fail,
+            targets.resource_type in ('model', 'snapshot', 'job') {{
+                "or targets.resource_type = 'bi_extract' or (targets.resource_type = 'bi_dataset' and not edges.is_lookup)"
+                if is_link == 'true'
+            }} as can_fail,
             targets.resource_type = 'bi_report' as is_into_report,
             targets.resource_type in ('model', 'snapshot', 'semantic_model') as is_in_project,
             coalesce(targets.materialization = 'incremental', false) as is_incremental
@@ -107,9 +110,8 @@
 
     {{ return({
         'steps': steps, 'applies': applies, 'effect': effect, 'column': column, 'follows_columns': "column_name != '*'",
-        'other_starts': [('column_name', 'vanishes', 'is_drop')] + ([
-            ('column_name', 'withdrawn', "first_effect = 'gone'"), ("'*'", 'descendant', 'true'),
-        ] if explain else []),
+        'other_starts': [('column_name', 'vanishes', 'is_drop'), ('column_name', 'withdrawn', "first_effect = 'gone'")]
+            + ([("'*'", 'descendant', 'true')] if explain else []),
         'weakest': 'mention', 'stronger': "('copy', 'transform', 'inspect', 'read')",
     }) }}
 {% endmacro %}

@@ -179,7 +179,7 @@ evidence as (
             'imported' as derivation,
             imported.clause,
             imported.is_pair_only,
-            case when imported.is_fresh then 'import' end as narrows,
+            'import' as narrows,
             {{ dbt_impact.as_type('imported.imported_on', 'timestamp') }} as last_seen_at
         from {{ dbt_impact.own_ref('int_impact_imported_edges') }} as imported
         left join {{ dbt_impact.own_ref('int_impact_columns') }} as known

@@ -46,6 +46,8 @@ remembered as (
     where
         not last_refresh.is_doubt
         and last_refresh.kind not in ('key', 'rows')
+        -- An import keeps the edge of a dropped column for as long as a field still names it.
+        and last_refresh.derivation != 'imported'
         and (
             sources.is_dropped
             or targets.is_dropped

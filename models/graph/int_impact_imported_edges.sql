@@ -18,7 +18,12 @@ with import_lines as (
 -- The reports that read something which is not known, and so cannot be cleared for any column.
 blind_reports as (
     select asset_id from import_lines
-    where record = 'table' and not is_matched
+    where
+        record = 'table' and not is_matched
+        and asset_id in (
+            select reports.asset_id from import_lines as reports
+            where reports.record = 'report'
+        )
     union distinct
     select asset_id from {{ dbt_impact.own_ref('int_impact_bi_blind_spots') }}
 ),
@@ -30,6 +35,34 @@ matched as (
             over (partition by source_asset_id, asset_id) = 1 as is_read_whole
     from import_lines
     where record in ('edge', 'maybe', 'link') and is_matched
+),
+
+unknown_reads as (
+    select
+        source_asset_id,
+        asset_id as target_asset_id,
+        imported_on
+    from import_lines
+    where
+        (record != 'table' and not (is_matched and is_fresh))
+        or (record = 'table' and asset_id in (select blind.asset_id from blind_reports as blind))
+
+    union all
+
+    -- What somebody says to read a dataset may read a field that no report uses.
+    select
+        import_lines.source_asset_id,
+        written.target_asset_id,
+        import_lines.imported_on
+    from import_lines
+    inner join {{ dbt_impact.own_ref('int_impact_written_edges') }} as written
+        on import_lines.asset_id = written.source_asset_id
+    inner join {{ dbt_impact.own_ref('int_impact_assets') }} as datasets
+        on import_lines.asset_id = datasets.asset_id
+    where
+        import_lines.record = 'table'
+        and written.source_column = '*'
+        and datasets.resource_type != 'bi_report'
 ),
 
 table_columns as (
@@ -52,10 +85,9 @@ select
     case when matched.kind = 'whole' then 'unknown' else matched.kind end as kind,
     matched.detail as clause,
     matched.on_drop,
-    cast(matched.line as integer) as line,
+    cast({{ dbt_impact.regex_group('matched.line', '^([0-9]{1,9})$') }} as integer) as line,
     matched.kind = 'whole' as is_pair_only,
     matched.record = 'maybe' as is_guess,
-    matched.is_fresh,
     matched.imported_on
 from matched
 left join table_columns
@@ -69,7 +101,7 @@ union all
 select distinct
     source_asset_id,
     {{ dbt_impact.as_type("'*'") }} as source_column,
-    asset_id as target_asset_id,
+    target_asset_id,
     {{ dbt_impact.as_type("'*'") }} as target_column,
     {{ dbt_impact.as_type("'unknown'") }} as kind,
     {{ dbt_impact.null_as() }} as clause,
@@ -77,12 +109,6 @@ select distinct
     {{ dbt_impact.null_as('integer') }} as line,
     false as is_pair_only,
     false as is_guess,
-    is_fresh,
     imported_on
-from import_lines
-where
-    source_asset_id is not null
-    and (
-        not is_matched
-        or (record = 'table' and asset_id in (select blind.asset_id from blind_reports as blind))
-    )
+from unknown_reads
+where source_asset_id is not null

@@ -94,6 +94,14 @@ table_columns as (
         column_name
     from {{ dbt_impact.own_ref('stg_impact_node_columns') }}
     where found_in = 'warehouse'
+    {% if dbt_impact.is_set('impact_bi_input') %}
+        union distinct
+        select
+            asset_id,
+            target_column as column_name
+        from {{ dbt_impact.own_ref('stg_impact_bi') }}
+        where target_column != '*'
+    {% endif %}
 ),
 
 edges as (
@@ -132,13 +140,21 @@ resolved as (
         sources.tied_between as source_tied_between,
         coalesce(sources.assumed_name, edges.assumed_name) as assumed_source,
         -- An export writes NULL for a blank: any column, unless the table has one of that name.
-        coalesce(source_columns.column_name, nullif(edges.source_column, 'null'), '*')
-            as source_column,
+        -- A BI import has only the fields that a report uses, so another may be any.
+        coalesce(
+            source_columns.column_name,
+            case when sources.asset_id like 'bi.%' then '*' end,
+            nullif(edges.source_column, 'null'),
+            '*'
+        ) as source_column,
         coalesce(target_nodes.name, edges.target_asset) as target_asset,
         targets.asset_id as target_asset_id,
         targets.tied_between as target_tied_between,
         targets.assumed_name as assumed_target,
-        coalesce(target_columns.column_name, edges.target_column) as target_column,
+        coalesce(
+            target_columns.column_name,
+            case when targets.asset_id like 'bi.%' then '*' else edges.target_column end
+        ) as target_column,
         edges.kind as typed_kind,
         edges.complete as typed_complete,
         edges.stated_in

@@ -15,3 +15,12 @@ def test_the_committed_import_is_up_to_date(tmp_path):
     assert imported.tiles("main.orders_daily.tax_cents") == {
         ("Trading", "Net sales by channel"): {"transform"}
     }
+
+
+def test_a_second_server_gets_ids_of_its_own(tmp_path):
+    first = run_import(tmp_path, "superset", BELLWETHER / "superset")
+    second = run_import(tmp_path, "superset", BELLWETHER / "superset", "--name", "EU")
+
+    assert {each.replace("superset.", "superset.eu.") for each in first.assets} == set(
+        second.assets
+    )

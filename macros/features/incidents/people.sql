@@ -12,9 +12,9 @@
 
     {% set mentions = [] %}
     {% for asset in urgent + [table] %}
-        {% set owners = (asset['owner'] or '').split(';') %}
+        {% set owners, emails = (asset['owner'] or '').split(';'), (asset['owner_email'] or '').split(';') %}
         {% for owner in owners %}
-            {% set email = asset['owner_email'] if owners | length == 1 else none %}
+            {% set email = emails[loop.index0] | trim or none if owners | length == emails | length else asset['owner_email'] if not owners[1:] else none %}
             {% do mentions.append((owner, email, 'owner', asset)) %}
         {% endfor %}
         {% for person in (asset['notify'] or '').split(';') %}
@@ -24,7 +24,7 @@
     {% do mentions.append((changed_by or '', none, 'changed_by', table)) %}
 
     {# Each mention is a name, an address, or both, as in `Bo Stamp <bo@shop.example>`. #}
-    {% set parsed, names = [], {} %}
+    {% set parsed, names, addresses = [], {}, {} %}
     {% for text, email, role, asset in mentions if text | trim %}
         {% set text = text.split() | join(' ') %}
         {% set name, bracketed = modules.re.fullmatch('(.*?) ?(?:<(\\S+@\\S+)>)?', text).groups() %}
@@ -33,13 +33,16 @@
         {% do parsed.append((name, email, role, asset)) %}
         {% if email and name | lower != email | lower %}
             {% do names.setdefault(email | lower, name) %}
+            {% do addresses.setdefault(name | lower, {}).update({email | lower: true}) %}
         {% endif %}
     {% endfor %}
 
-    {# A bare address is the person named beside it elsewhere. Two names that share one stay two. #}
+    {# A bare address is the person named beside it elsewhere. Two names that share one stay two, and so
+       do two addresses that share a name. #}
     {% set people = {} %}
     {% for name, email, role, asset in parsed %}
         {% set name = names.get(name | lower, name) %}
+        {% set name = name ~ ' <' ~ email ~ '>' if email and addresses.get(name | lower, []) | length > 1 else name %}
         {% set person = people.setdefault(name | lower, {'name': name, 'email': none, 'roles': [], 'asset_ids': []}) %}
         {% do person.update(email=person['email'] or email) %}
         {% do person['roles'].append({'role': role, 'asset': asset['name']}) %}

@@ -1,7 +1,8 @@
 {#
     The incident log only ever gains rows. Its entries are `opened`, `updated`, `remark`, `drop` (the incident's
     `change`), `fixed` and `resolved` for an incident, and `hit` and `released` for an asset in it. The last `updated`
-    says what the incident is now. No other undoes an earlier one, so neither their order nor a repeat matters.
+    says what the incident is now, and the last `fixed` when its table was fixed or, with no time, that it was not.
+    No other undoes an earlier one, so neither their order nor a repeat matters.
     The views, the operations and the guard share these CTEs:
       incidents        one row for each incident
       incident_assets  one row for each incident and asset that it hit
@@ -26,9 +27,14 @@
             count(case when entry = 'drop' then 1 end) > 0 as is_drop,
             min(case when entry = 'opened' then recorded_at end) as opened_at,
             min(case when entry = 'opened' then recorded_by end) as opened_by,
-            max(case when entry = 'fixed' then since end) as fixed_at,
+            count(case when entry = 'drop' and status = 'missing' then 1 end) > 0 as was_missing,
+            max(case when entry = 'fixed' and recency = 1 then since end) as fixed_at,
+            max(case when entry = 'fixed' and since is null then recorded_at end) as unfixed_at,
             min(case when entry = 'resolved' then recorded_at end) as resolved_at
-        from {{ log }}
+        from (
+            select entries.*, row_number() over (partition by incident_id, entry order by recorded_at desc) as recency
+            from {{ log }} as entries
+        ) as entries
         group by incident_id
     ),
 
@@ -37,7 +43,8 @@
             descriptions.incident_id, descriptions.asset_id, descriptions.name, descriptions.column_names,
             descriptions.reason, descriptions.since, descriptions.since_text,
             coalesce(descriptions.changed_by, progress.changed_by) as changed_by,
-            progress.is_drop, progress.opened_at, progress.opened_by, progress.fixed_at, progress.resolved_at
+            progress.is_drop, progress.was_missing, progress.opened_at, progress.opened_by, progress.fixed_at,
+            coalesce(progress.unfixed_at, progress.opened_at) as last_bad_at, progress.resolved_at
         from descriptions
         inner join progress on descriptions.incident_id = progress.incident_id
         where descriptions.choice = 1
@@ -59,7 +66,7 @@
         select
             hits.incident_id, hits.asset_id, hits.name, hits.status, hits.released_at,
             hits.released_at is null and incidents.resolved_at is null as is_open,
-            incidents.reason, incidents.since, incidents.since_text, incidents.opened_at
+            incidents.reason, incidents.since, incidents.since_text, incidents.last_bad_at
         from hits
         inner join incidents on hits.incident_id = incidents.incident_id
     )
@@ -118,7 +125,7 @@
     {% set incidents = dbt_impact.fetch_rows(
         'with ' ~ dbt_impact.incident_ctes(log)
         ~ ' select incident_id, asset_id, name, column_names, reason, changed_by, since, opened_at, opened_by,'
-        ~ ' fixed_at, resolved_at, is_drop from incidents where ' ~ condition ~ ' order by since, opened_at, incident_id'
+        ~ ' fixed_at, resolved_at, is_drop, was_missing from incidents where ' ~ condition ~ ' order by since, opened_at, incident_id'
     ) %}
     {% for row in incidents %}
         {% set columns = row.pop('column_names') %}

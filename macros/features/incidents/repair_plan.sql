@@ -9,8 +9,8 @@
 {% macro repair_steps(table, hits) %}
     {% set open = hits | rejectattr('repaired', 'true') | list %}
     {% set built = open | selectattr('selector') | rejectattr('materialization', 'eq', 'ephemeral') | list %}
-    {% set backfilled = built | selectattr('materialization', 'in', ['incremental', 'snapshot'])
-        | rejectattr('already_ran', 'false') | sort(attribute='hops') %}
+    {% set backfilled = ([table] | rejectattr('repaired') | list + built | rejectattr('already_ran', 'false') | sort(attribute='hops'))
+        | selectattr('materialization', 'in', ['incremental', 'snapshot']) | list %}
 
     {% set children, behind = {}, backfilled | map(attribute='asset_id') | list %}
     {% for hit in hits if behind %}

@@ -49,7 +49,7 @@
             'Changed by ' ~ entry['changed_by'] ~ '.' if entry['changed_by'] != last['changed_by'],
             'New reason: ' ~ entry['reason'] if entry['reason'] != last['reason'],
         ] | select | join(' '),
-        'fixed': 'Said that the source was fixed at ' ~ since ~ '.',
+        'fixed': 'Said that the source ' ~ ('was fixed at ' ~ since if since else 'is not fixed') ~ '.',
         'remark': entry['reason'],
         'released': 'Released ' ~ entry['name'] ~ forced ~ '.',
         'resolved': 'Resolved it' ~ forced ~ '.',

@@ -37,9 +37,12 @@
 {# The log's entries for what `incident` says and the `stored` one, if any, does not. #}
 {% macro incident_entries(incident, stored) %}
     {% set entries = [] %}
-    {% do entries.append({'entry': 'drop'}) if incident['is_drop'] and not (stored and stored['is_drop']) %}
-    {% if incident['fixed_at'] and incident['fixed_at'] != (stored or {}).get('fixed_at') %}
-        {% do entries.append({'entry': 'fixed', 'since': incident['fixed_at'][:-1] | replace('T', ' ')}) %}
+    {% set before = stored or {} %}
+    {% if (incident['is_drop'] and not before['is_drop']) or (incident['was_missing'] and not before['was_missing']) %}
+        {% do entries.append({'entry': 'drop', 'status': 'missing' if incident['was_missing'] else none}) %}
+    {% endif %}
+    {% if incident['is_bad_now'] or incident['fixed_at'] != before.get('fixed_at') %}
+        {% do entries.append({'entry': 'fixed', 'since': incident['fixed_at'] and incident['fixed_at'][:-1] | replace('T', ' ')}) %}
     {% endif %}
     {% set changed = [] %}
     {% for key in ['column', 'reason', 'since', 'changed_by'] if stored and incident[key] != stored[key] %}

@@ -36,10 +36,10 @@
     `subjects`, the states to start from, and `verdict`, one row whose `problem` is null if both names are known.
 #}
 {% macro _typed_subjects(direction, assets, edges) -%}
-    {%- set column = "lower(nullif(nullif(trim(asked_column), ''), '*'))" -%}
+    {%- set column = "lower(nullif(nullif(trim(asked_column, ' \"`'), ''), '*'))" -%}
     named as (
-        select assets.asset_id, assets.name, assets.parse_state
-        from ({{ dbt_impact.asset_names(assets, 'lower(trim(asked_table))') }}) as names
+        select distinct assets.asset_id, assets.name, assets.parse_state
+        from ({{ dbt_impact.asset_names(assets, 'lower(trim(asked_table)), lower(translate(trim(asked_table), \'"`\', \'\'))') }}) as names
         inner join {{ assets }} as assets on names.asset_id = assets.asset_id
     ),
 
@@ -68,7 +68,7 @@
                 order by
                     starts_with({{ column }} || '.', lower(own_names.column_name) || '.') desc,
                     length(own_names.column_name) desc,
-                    own_names.column_name = trim(asked_column) desc
+                    own_names.column_name = trim(asked_column, ' "`') desc
             ) = 1 as is_nearest
         from own_names
         inner join own_columns on own_names.holder = own_columns.column_name

@@ -15,7 +15,8 @@
 {% macro repair_states(registry, evidence, incident, is_missing, recorded) %}
     {% set table, now = evidence['table'], dbt_impact.as_of() %}
     {% set since, fixed_at = dbt_impact.stored_times([incident['since'], incident['fixed_at']]) %}
-    {% set opened_at = recorded[0]['opened_at'] if recorded else now + modules.datetime.timedelta(seconds=1) %}
+    {% set opened_at = recorded[0]['last_bad_at'] if recorded and not incident['is_bad_now']
+        else now + modules.datetime.timedelta(seconds=1) %}
     {% set released = dict(zip(recorded | map(attribute='asset_id'), recorded | map(attribute='released_at'))) %}
     {% set states = {table['asset_id']: dbt_impact._table_state(registry, table, incident, is_missing, opened_at, fixed_at)} %}
     {% set assets = evidence['assets'].values() | rejectattr('asset_id', 'in', states) | sort(attribute='hops') %}
@@ -79,11 +80,12 @@
     {% endfor %}
     {% set state = dbt_impact._after_runs(dict(table, runs=runs), opened_at, opened_at, dbt_impact.as_of()) %}
     {% set is_repair = runs | selectattr('finished_at', 'eq', state['good_at']) | selectattr('run_id', 'in', repairs) | list %}
-    {% if incident['is_drop'] and not state['good_at'] and registry['refreshed_at'] > opened_at %}
+    {% if incident['was_missing'] and state['cause'] != 'ran_again' and registry['refreshed_at'] > opened_at %}
         {{ return({'good_at': registry['refreshed_at'], 'maybe_at': opened_at, 'cause': 'is_back'}) }}
     {% endif %}
     {{ return(dict(state, cause={
         'ran_again': 'repair_ran' if is_repair else 'rebuilt', 'unrecorded': 'fix_unknown', 'input_unknown': 'routine',
+        'no_run': 'not_rebuilt',
     }.get(state['cause'], state['cause']))) }}
 {% endmacro %}
 

@@ -119,7 +119,8 @@
     {% for hit in hits if hit['tiles'] or (hit['url'] and ('tiles' in hit or most > 2)) %}
         {% set tiles = [] %}
         {% for tile in hit['tiles'] %}
-            {% do tiles.append(tile['tile'] ~ (' (' ~ dbt_impact.some_of(tile['fields'], most) ~ ')' if tile['fields'] else '')) %}
+            {% set fields = dbt_impact.some_of(tile['fields'], most) %}
+            {% do tiles.append(fields if tile['tile'] == hit['name'] else tile['tile'] ~ (' (' ~ fields ~ ')' if fields else '')) %}
         {% endfor %}
         {% do entries.append([hit['name'], dbt_impact.some_of(tiles, most)] | select | join(': ') ~ '.') %}
         {% do links.append(hit['url']) %}

@@ -47,7 +47,7 @@
     {% endfor %}
     {% set header = ['Asset', 'Type', 'Audience', 'On incident', 'Effect', 'Hops', 'Columns', 'Owner'] %}
 
-    {% set present = hits | map(attribute='effects') | sum(start=[]) %}
+    {% set present = hits | rejectattr('resource_type', 'eq', 'bi_dataset') | map(attribute='effects') | sum(start=[]) %}
     {% set advice = ['breaks: It names what would be gone. Edit it first.'] if broken else [] %}
     {% for effect, text in dbt_impact.effect_advice().items() if effect in present %}
         {% do advice.append(effect ~ ': ' ~ text) %}

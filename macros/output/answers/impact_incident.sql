@@ -2,7 +2,7 @@
     {% set id, most = answer['incident_id'], 20 if format == 'text' else 1000 %}
     {% set next_step = {'text': 'Nothing is held or bannered by this. Add ' ~ dbt_impact.argument_text('open', 'true') ~ ' to enforce it.'}
         if not id else none if answer['resolved_at'] else {
-            'title': id ~ (' was already open' if answer['was_open'] else ' is open') ~ (', and is updated' if answer['was_updated'] else '')
+            'title': id ~ (' was already open' if answer['was_open'] and not answer['is_by_id'] else ' is open') ~ (', and is updated' if answer['was_updated'] else '')
                 ~ '. Once the data is repaired:',
             'code': [dbt_impact.incident_command('resolve', id)],
         } %}
@@ -12,7 +12,7 @@
         {% do plan.append({'text': loop.index ~ '. ' ~ step['text'], 'title': 'To repair it' if loop.first}) %}
         {% set is_shown = step['command'] and (format != 'text' or step['command'] | length <= 600) %}
         {% do plan.append({'code': (step['command'] | wordwrap(96, false, ' \\\n  ', false)).split('\n')}) if is_shown %}
-        {% do plan.append({'text': 'The command is long: ' ~ dbt_impact.argument_text('format', 'markdown') ~ ' prints it.'})
+        {% do plan.append({'text': 'The command is long: ' ~ dbt_impact.argument_text('detail', 'full') ~ ' prints it.'})
             if step['command'] and not is_shown %}
     {% endfor %}
     {% set events, people = [], [] %}
@@ -31,6 +31,6 @@
         + [{'title': 'Whom to tell', 'header': ['Person', 'Address', 'Assets'], 'rows': people}]
         + plan
         + [{'title': 'Timeline', 'header': ['When', 'Who', 'What'], 'rows': events}, next_step]
-        + dbt_impact.coverage_and_gap_blocks(answer, format)
+        + (dbt_impact.short_trust_blocks(answer, []) if format == 'text' else dbt_impact.coverage_and_gap_blocks(answer, format))
     ) }}
 {% endmacro %}

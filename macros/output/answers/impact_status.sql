@@ -20,8 +20,9 @@
         {% set top = [
             {'headline': change ~ '. ' ~ summary},
             {'title': 'Released, and not known to be repaired', 'list': unrepaired + ([rest ~ ' more.'] if rest else [])},
-            {'text': 'All that was released is known to be repaired.'} if released and not unrepaired,
-            {'text': 'Give the all-clear to ' ~ dbt_impact.some_of(people, 20) ~ '. `dbt-impact notify` sends it.'} if people,
+            {'text': 'All that was released is ' ~ ('repaired, if the rebuild of the broken table was its fix.'
+                if answer['is_fix_assumed'] else 'known to be repaired.')} if released and not unrepaired,
+            {'text': 'Tell ' ~ dbt_impact.some_of(people, 20) ~ '. `dbt-impact notify` does that.'} if people,
             {'text': 'Still on hold for another incident: ' ~ still ~ '.'} if still,
         ] %}
     {% elif answer['asset'] %}

@@ -28,9 +28,11 @@
 
 {% macro _note_lines(answer, has_project_changed, most, longest) %}
     {% set hits, listed = dbt_impact._by_urgency(answer['affected']), dbt_impact._listed %}
-    {% set names, groups = [], [] %}
+    {# These are often called as a table is. #}
+    {% set names, groups, steps_between = [], [], ['semantic_model', 'bi_dataset'] %}
     {% for hit in hits[:most] %}
-        {% do names.append(hit['name'] | truncate(longest, true, '...', 0) ~ (' (' ~ hit['audience'] ~ ')' if hit['audience'] != 'pipeline' else '')) %}
+        {% do names.append(hit['name'] | truncate(longest, true, '...', 0) ~ (' (' ~ hit['audience'] ~ ')' if hit['audience'] != 'pipeline'
+            else ' (' ~ hit['asset_type'] | replace('_', ' ') ~ ')' if hit['resource_type'] in steps_between else '')) %}
     {% endfor %}
     {% for _, alike in hits[most:] | groupby('audience_rank') %}
         {% do groups.append(alike | length ~ ' ' ~ alike[0]['audience']) %}
@@ -47,7 +49,8 @@
         {% do times.append(' at ' ~ dbt_impact.short_time(hit['ran_at']) ~ ' ('
             ~ ('estimate, from ' if hit['is_estimate'] else '') ~ dbt_impact.evidence_name(hit['evidence']) ~ ')') %}
     {% endfor %}
-    {% set live = hits | selectattr('already_ran') | selectattr('evidence', 'eq', 'view') | list %}
+    {% set live = hits | selectattr('already_ran') | selectattr('evidence', 'eq', 'view')
+        | rejectattr('resource_type', 'in', steps_between) | list %}
     {% set unknown, few = hits | selectattr('already_ran', 'none') | list, [most // 2 + most % 2 - (most == 1), 6] | min %}
     {% set others = answer['other_readers'] | map(attribute='user_name') | list %}
     {% set what_ran = [
@@ -95,6 +98,7 @@
 
 {% macro _persons_lines(part, whole, most, longest) %}
     {% set hits, listed = dbt_impact._by_urgency(part['affected']), dbt_impact._listed %}
+    {% set held_table = [part['table']] if part['table_status'] == 'hold' and part['asset_id'] in part['notify'][0]['asset_ids'] else [] %}
     {% set to_do = [] %}
     {% for step in part['repair'] %}
         {% do to_do.append(listed({
@@ -116,7 +120,7 @@
         'For ' ~ part['owner'] | truncate(longest, true, '...', 0) ~ ': ' ~ (hits | length or 'none') ~ ' of the ' ~ whole['affected'] | length
             ~ ' affected ' ~ ('is' if hits | length <= 1 else 'are') ~ ' yours.' ~ ('' if is_complete else ' There may be more.'),
         dbt_impact._repair_line(part, hits, most, longest) if part['resolved_at'] else [
-            listed('On hold, so do not run', hits | selectattr('status', 'eq', 'hold') | list, most, longest),
+            listed('On hold, so do not run', held_table + hits | selectattr('status', 'eq', 'hold') | list, most, longest),
             listed('With a banner', hits | selectattr('status', 'eq', 'banner') | list, most, longest),
             listed('Released', hits | selectattr('status', 'eq', 'released') | list, most, longest),
             listed('Repaired', hits | selectattr('repaired') | selectattr('repaired_at') | list, most, longest),
@@ -145,9 +149,10 @@
 
 {% macro _repair_line(answer, hits, most, longest) %}
     {{ return('Its holds and banners are lifted. ' ~ ([
+        'The source is not fixed.' if answer['table_repaired'] is false,
         dbt_impact._listed('Still bad', hits | selectattr('repaired', 'false') | list, most, longest),
         dbt_impact._listed('Not known to be repaired', hits | selectattr('repaired', 'none') | list, most, longest),
-    ] | select | join(' ') or ('All is repaired.' if hits else ''))) }}
+    ] | select | join(' ') or ('' if not hits else 'All is repaired' ~ (', if that rebuild was the fix.' if answer['is_fix_assumed'] else '.')))) }}
 {% endmacro %}
 
 

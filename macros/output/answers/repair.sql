@@ -2,7 +2,9 @@
 {% macro repair_plan(answer, steps) %}
     {% set plan, since = [], dbt_impact.local_time(answer['since']) %}
     {% set passes = " --vars '{impact_repair: " ~ answer['incident_id'] ~ "}'" if answer['incident_id'] and not answer['resolved_at'] else '' %}
-    {% set by_hand = answer['keeps_bad_rows'] | selectattr('repair', 'eq', 'by_hand') | map(attribute='asset_id') | list %}
+    {% set kept = steps | selectattr('action', 'eq', 'backfill') | map(attribute='assets') | first or [] %}
+    {% set by_hand = kept | selectattr('materialization', 'eq', 'snapshot') | map(attribute='asset_id') | list
+        + dbt_impact.project_facts()['never_refreshed'] if kept else [] %}
     {% for step in steps %}
         {% set action, assets, listed, received = step['action'], step['assets'], [], [] %}
         {% for asset in assets %}
@@ -15,7 +17,7 @@
         {% set names = assets | map(attribute='name') | list %}
         {% set some = dbt_impact.some_of(names, 6) %}
         {% set manual = assets | selectattr('asset_id', 'in', by_hand) | map(attribute='name') | list if action == 'backfill' else [] %}
-        {% set selector = assets | rejectattr('asset_id', 'in', by_hand if action == 'backfill' else [])
+        {% set selector = assets | rejectattr('asset_id', 'in', by_hand if action == 'backfill' else kept | map(attribute='asset_id') | list)
             | map(attribute='selector') | select | join(' ') if action in ('fix', 'rebuild', 'backfill') %}
         {% do plan.append({
             'action': action,
@@ -39,7 +41,7 @@
 
 
 {# The sentence for an asset's state of repair. features/runs/repairs.sql gives the causes. #}
-{% macro repair_detail(state) %}
+{% macro repair_detail(state, is_fix_assumed) %}
     {% set at = dbt_impact.short_time(state['repaired_at']) if state['repaired_at'] %}
     {% set say_when = 'When it is fixed, give the time as ' ~ dbt_impact.argument_text('fixed_at', 'TIME') ~ '.'
         if state['cause'] in ('fix_unknown', 'routine') %}
@@ -48,10 +50,11 @@
         'rebuilt': 'It was rebuilt at ' ~ at ~ ', after the incident opened, which is taken for the fix.',
         'repair_ran': 'A repair rebuilt it at ' ~ at ~ '.',
         'routine': 'It has run since, but nothing shows that this fixed it. ' ~ say_when,
+        'not_rebuilt': 'It has not been rebuilt since the incident opened.',
         'is_back': 'The refresh at ' ~ at ~ ' found it there again.',
         'missing': 'At the last refresh it was missing.',
         'fix_unknown': 'Nothing would show a fix. ' ~ say_when,
-        'ran_again': 'It ran again at ' ~ at ~ ', on repaired input.',
+        'ran_again': 'It ran again at ' ~ at ~ (', after the rebuild that is taken for the fix.' if is_fix_assumed else ', on repaired input.'),
         'follows_input': 'It shows what its input holds.',
         'mention': 'It only names the column.',
         'never_bad': 'It took no bad data, and its input is good.',

@@ -20,9 +20,12 @@ select
     rules.*,
     reports.asset_id,
     -- With this in front of each value, the greatest is that of the deepest folder.
-    {{ dbt_impact.as_type('10000 + length(rules.folder_path)') }} as depth
+    {{ dbt_impact.as_type('10000 + length(rules.folder_path)') }} as depth,
+    {{ dbt_impact.as_type('99 - coalesce(audiences.audience_rank, 0)') }} as strictness
 from {{ dbt_impact.own_ref('stg_impact_bi') }} as reports
 cross join rules
+left join {{ dbt_impact.own_ref('impact_audiences') }} as audiences
+    on lower(rules.audience) = audiences.audience
 where
     reports.record = 'report'
     and rules.folder_path = substring(

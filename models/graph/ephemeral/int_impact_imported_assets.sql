@@ -1,7 +1,8 @@
 -- The reports and datasets of the BI imports. A rule for a folder wins over what the tool says.
 {{ config(enabled=dbt_impact.is_set('impact_bi_input')) }}
 
-{% set ruled = ['audience', 'on_incident', 'owner', 'notify', 'tier', 'steward'] %}
+{% set ruled = ['owner', 'notify', 'tier', 'steward'] %}
+{% set day = '^([0-9]{4}-[0-9]{2}-[0-9]{2})' %}
 
 with imported as (
     select * from {{ dbt_impact.own_ref('stg_impact_bi') }}
@@ -11,6 +12,9 @@ with imported as (
 ruled as (
     select
         asset_id,
+        -- Of two rules for one folder, the stricter counts.
+        substring(max(depth || strictness || audience), 8) as audience,
+        substring(max(depth || lower(on_incident)), 6) as on_incident,
         {% for field in ruled -%}
             substring(max(depth || {{ field }}), 6) as {{ field }},
         {% endfor -%}
@@ -32,9 +36,12 @@ select
     coalesce(ruled.owner, imported.owner) as owner,
     case when ruled.owner is null then imported.owner_email else ruled.owner_email end
         as owner_email,
+    ruled.audience,
+    ruled.on_incident,
     ruled.{{ ruled | reject('eq', 'owner') | join(', ruled.') }},
     imported.view_count,
-    cast(imported.last_viewed_on as date) as last_viewed_on,
-    cast(imported.created_on as date) as registered_on
+    -- A date that a spreadsheet respelled is left out, which never makes a report look unused.
+    cast({{ dbt_impact.regex_group('imported.last_viewed_on', day) }} as date) as last_viewed_on,
+    cast({{ dbt_impact.regex_group('imported.created_on', day) }} as date) as registered_on
 from imported
 left join ruled on imported.asset_id = ruled.asset_id

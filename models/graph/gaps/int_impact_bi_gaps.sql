@@ -69,6 +69,16 @@ from imports
 where not is_fresh
 
 union all
+select {{ gap(
+    'bi_duplicate_id',
+    '{min(input_name)} and {max(input_name)} both have {asset_id}, so "{min(name)}" stands for "{max(name)}" too.'
+) }}
+from {{ bi }}
+where record in ('report', 'dataset', 'extract')
+group by asset_id
+having count(*) > 1
+
+union all
 select {{ gap('bi_import_limits', 'In {input_name}, {detail}.') }}
 from {{ bi }}
 where record = 'limit'

@@ -96,6 +96,8 @@ class Content:
     """All that one import finds."""
 
     tool: str
+    #: Tells the ids of one server from those of another.
+    name: str = ""
     datasets: dict[str, Dataset] = field(default_factory=dict)
     reports: dict[str, Report] = field(default_factory=dict)
     #: The files that could not be read, each with the cause.
@@ -123,7 +125,7 @@ class Content:
         report.add(file, "", blind(f"the file cannot be read: {cause}"))
 
     def _id(self, asset_type: str, key: str, others: dict[str, Dataset] | dict[str, Report]) -> str:
-        slug = re.sub(r"[^\w.-]+", "_", f"{asset_type}.{key}".lower()).strip("_")[:150]
+        slug = re.sub(r"[^\w.-]+", "_", f"{self.name}.{asset_type}.{key}".lower()).strip("_.")[:150]
         asset_id = f"bi.{self.tool}.{slug}"
         if self._keys.setdefault(asset_id, key) == key and asset_id not in others:
             return asset_id

@@ -78,6 +78,7 @@ def _dataset_lines(graph: Graph, dataset: Dataset) -> Iterator[Line]:
         if use.source is not None:  # A source that no used field reads does not change any row.
             yield _edge(dataset, Use(use.source, ROWS, Kind.COPY), ANY)._replace(kind="rows")
     yield from _problems(dataset, together(everything))
+    yield from _tables(dataset, graph.behind(dataset.column(ANY)))
 
 
 def _report_lines(graph: Graph, report: Report) -> Iterator[Line]:
@@ -90,8 +91,12 @@ def _report_lines(graph: Graph, report: Report) -> Iterator[Line]:
     yield from _problems(report, frozenset(each for each in behind if each.source))
     for dataset_id, cause in graph.blind_spots(together(tiles.values())):
         yield Line(report.id, "blind", dataset_id, detail=cause)
+    yield from _tables(report, behind)
+
+
+def _tables(asset: Asset, behind: Uses) -> Iterator[Line]:
     for table in {each.source for each in behind if isinstance(each.source, TableName)}:
-        yield Line(report.id, "table", table.name, table.schema, table.database)
+        yield Line(asset.id, "table", table.name, table.schema, table.database)
 
 
 def _edges(target: Asset, column: str, uses: Uses) -> Iterator[Line]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import logging
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
@@ -35,6 +36,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("tool", choices=TOOLS, type=str.lower)
     parser.add_argument("source", nargs="+", help="files or folders, or a server's URL")
     common.add_project_options(parser)
+    parser.add_argument("--name", default="", help="a word for a second server of the same tool")
     parser.add_argument("--output", type=Path, help="default: seeds/impact_bi_<tool>.csv")
     parser.add_argument(
         "--url", default="", help="the tool's address, for links to what is in files"
@@ -57,13 +59,16 @@ def run(args: Namespace) -> int:
     settings = read_settings(args.project_dir, args.target_path)
     if not settings.found and not args.output:
         raise UserError(f"no dbt_project.yml in {args.project_dir}; pass --project-dir or --output")
-    path = args.output or settings.seed_named(f"impact_bi_{args.tool}")
+    if not re.fullmatch(r"\w*", args.name, re.ASCII):
+        raise UserError("--name takes only letters, digits and _")
+    stem = f"impact_bi_{args.tool}_{args.name.lower()}".rstrip("_")
+    path = args.output or settings.seed_named(stem)
     today = datetime.now(timezone.utc).date()
     # East of Greenwich, it may be tomorrow already.
     if args.as_of and args.as_of > today + timedelta(days=1):
         raise UserError(f"--as-of {args.as_of} is in the future, so the import would not go stale")
     options = _options(args, settings)
-    content = _read(args.tool, args.source, options)
+    content = _read(Content(args.tool, args.name), args.source, options)
 
     graph = Graph(content, options)
     lines = seed_lines(graph, args.as_of or today)
@@ -83,9 +88,9 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _read(tool: str, sources: list[str], options: Options) -> Content:
+def _read(content: Content, sources: list[str], options: Options) -> Content:
     logging.getLogger("sqlglot").setLevel(logging.ERROR)
-    content = Content(tool)
+    tool = content.tool
     try:
         import_module(f"dbt_impact.bi.{tool}").read(sources, options, content)
     except ModuleNotFoundError as error:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import json
+import os
 import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from dbt_impact.commands import ask
@@ -27,7 +30,13 @@ def run(args: Namespace) -> int:
     except ModuleNotFoundError as error:
         raise missing_extra(error, "mcp") from None
     place = ask.place_of(args)
-    build_server(Registry(place), partial(_review, place), args.allow_incidents).run("stdio")
+    registry = Registry(place)
+    # An agent starts this in any folder, and a profile may name a DuckDB file by a relative path.
+    place = replace(
+        place, project_dir=Path(), profiles_dir=place.profiles_dir and place.profiles_dir.resolve()
+    )
+    os.chdir(args.project_dir)
+    build_server(registry, partial(_review, place), args.allow_incidents).run("stdio")
     return 0
 
 

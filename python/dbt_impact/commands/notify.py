@@ -7,6 +7,7 @@ import os
 import sys
 import textwrap
 from argparse import ArgumentParser, Namespace
+from importlib.util import find_spec
 from typing import Any
 
 from dbt_impact.commands import ask
@@ -35,17 +36,23 @@ def run(args: Namespace) -> int:
             print(textwrap.indent(f"{message['title']}\n{message['body']}", "  "), end="\n\n")
     _report_unrouted([each for each, route in zip(unsent, routes, strict=True) if not route])
     routed = [(each, route) for each, route in zip(unsent, routes, strict=True) if route]
+    # A dry run does without the library.
+    can_check = not args.dry_run or find_spec("apprise")
+    senders = [messages.sender_for(route) for _, route in routed if can_check]
+    pairs = zip(routed, senders, strict=False)
+    unread = sorted({route.variable for (_, route), sender in pairs if sender is None})
+    for variable in unread:
+        print(f"error: {variable} is not one URL that Apprise knows", file=sys.stderr)
     if args.dry_run or not routed:
         print(f"Nothing was sent. {len(unsent)} waiting." if unsent else "Nothing to send.")
-        return 0
+        return 1 if unread else 0
 
-    senders = [messages.prepare(route) for _, route in routed]
     # If this cannot be recorded, every run would send it all again.
     _record(registry, [each | {"outcome": "sending"} for each, _ in routed])
     done: list[Message] = []
     try:
         for (message, route), sender in zip(routed, senders, strict=True):
-            is_sent = messages.send(sender, message)
+            is_sent = sender is not None and messages.send(sender, message)
             done.append(message | {"outcome": "sent" if is_sent else "failed"})
             what = f"{_KINDS[message['kind']]} of {message['incident_id']} to {_name(message)}"
             if is_sent:

@@ -50,8 +50,8 @@ def inert(text: str) -> str:
     return _ACTIVE.sub("\\g<0>\u200b", text)
 
 
-def prepare(route: Route) -> Any:
-    """What sends by the route. Raises if its URL cannot be read."""
+def sender_for(route: Route) -> Any:
+    """What sends by the route, or None if its URL cannot be read."""
     try:
         import apprise
     except ModuleNotFoundError as error:
@@ -59,9 +59,7 @@ def prepare(route: Route) -> Any:
     # Its log would show parts of the URL.
     logging.getLogger("apprise").disabled = True
     sender = apprise.Apprise()
-    if not sender.add([route.url]) or len(sender) != 1:
-        raise UserError(f"{route.variable} is not a URL that Apprise knows; see docs/notifying.md")
-    return sender
+    return sender if sender.add([route.url]) and len(sender) == 1 else None
 
 
 def send(sender: Any, message: Mapping[str, Any]) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 import re
 import sys
 import textwrap
@@ -11,6 +12,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 from dbt_impact.doors.compiled_macros import macros_compiled_once
 from dbt_impact.doors.settings import rendered
@@ -52,6 +54,8 @@ class Registry:
 
     def __init__(self, place: Place) -> None:
         project = read_yaml(place.project_dir / "dbt_project.yml")
+        if not project and place.project_dir != Path():
+            raise UserError(f"no dbt_project.yml in {place.project_dir}; correct --project-dir")
         profiles_dir = _profiles_dir(place)
         variables = read_settings(place.project_dir).variables | place.all_variables
         named = place.profile or dbt_environment("PROFILE") or project.get("profile")
@@ -106,7 +110,8 @@ class Registry:
 
         runner = dbtRunner(manifest=self._manifest, callbacks=[listen])
         try:
-            with macros_compiled_once(self._folder / "target"):
+            with macros_compiled_once(self._folder / "target"), patch.dict(os.environ):
+                os.environ.pop("DBT_NO_PRINT", None)  # It would win over --print.
                 result = runner.invoke([*command, *self._options, *_QUIET, "--print"])
         finally:
             _release_duckdb()
