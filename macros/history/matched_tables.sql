@@ -8,13 +8,27 @@
     {%- set group, unquoted = dbt_impact.regex_group, dbt_impact.without_quotes -%}
     {%- set marked_code = dbt_impact.replace_matches('code', patterns['keyword'], '`\\1') -%}
 
-    codes as {{ dbt_impact.scanned_once() }} (
+    -- An ordinary code has no space beside a dot, and hides no alias.
+    distinct_codes as (
         select
             code_key,
             min(case when is_own then 1 else 0 end) = 1 as is_own,
-            {{ dbt_impact.replace_matches('min(code)', patterns['loose_dot'], '.') }} as code
+            min(code) as code,
+            not {{ dbt_impact.regex_finds('min(code)', patterns['unusual']) }} as is_ordinary
         from statements
         group by code_key
+    ),
+
+    codes as {{ dbt_impact.scanned_once() }} (
+        select
+            code_key,
+            is_own,
+            is_ordinary,
+            case
+                when is_ordinary then code
+                else {{ dbt_impact.replace_matches('code', patterns['loose_dot'], '.') }}
+            end as code
+        from distinct_codes
     ),
 
     calling_codes as (

@@ -110,12 +110,21 @@
         'cte_name': '^(?:\\s*with\\s|,)\\s*(' ~ word ~ ')',
     }) %}
 
-    {# Columns, and the ways to read all of them. #}
+    {#
+        Columns, and the ways to read all of them. For `is_operand`, a name is put between two X's wherever
+        it occurs, since code has no capitals of its own. A short name also occurs inside keywords.
+    #}
+    {% set comparisons = ['is', 'in', 'between'] %}
+    {% set before_operand = ['where', 'and', 'or', 'on', 'not', 'case', 'when', 'then', 'else', 'by', 'having'] %}
+    {% set gap, edge = '[\\s#%-,/:;?@\\[-^{}~-]*', '[\\s!#%-,/:-@\\[-^{-~-]' %}
+    {% set operator = '[=<>!|]|\\bX?(?:' ~ comparisons | map('join', 'X*') | join('|') ~ ')X?\\b' %}
+    {% set keyword = '\\bX?(?:' ~ (before_operand + ['distinct from']) | map('join', 'X*') | join('|')
+        | replace(' ', '\\s+') ~ ')X?\\b' %}
     {% do patterns.update({
         'punctuation': '[\\t\\n\\r\\f!"#%-,/:-@\\[-^{-~-]+',
-        'operator': '[=<>!|]+|\\b(?:is|in|between)\\b',
-        'before_operand': '\\b(?:where|and|or|on|not|case|when|then|else|by|having|distinct\\s+from)\\b',
-        'between_operands': '[\\s#%-,/:;?@\\[-^{-~-]+',
+        'is_operand': '(?:' ~ operator ~ '|' ~ keyword ~ ')' ~ gap ~ 'X[^X]+X(?:' ~ edge ~ '|$)|'
+            ~ edge ~ 'X[^X]+X' ~ gap ~ '(?:' ~ operator ~ ')',
+        'is_keyword': '^(?:' ~ (comparisons + before_operand) | join('|') ~ ')$',
         'star': [
             '(?:\\b(?:select|distinct|all|returning|top\\s+\\d+|struct|set|insert)|[,{])\\s*[*]',
             '[)]\\s*[*]\\s*(?:,|from\\b)',
@@ -131,6 +140,9 @@
             ~ '(?:\\s+\\w+)?(?:\\s+outer)?\\s+join\\b'
             ~ '|\\b(?:at|before)\\s*[(]|\\bas\\s+of\\b|\\b(?:tablesample|pivot|unpivot)\\b',
     }) %}
+
+    {# A pass over a code costs RE2 the same for two patterns as for one, and these two seldom match. #}
+    {% do patterns.update({'unusual': patterns['loose_dot'] ~ '|' ~ patterns['hides_aliases']}) %}
 
     {% for key in patterns %}
         {% do patterns.update({key: dbt_impact.scan_pattern(patterns[key])}) %}
