@@ -1,4 +1,4 @@
-"""What a process costs: wall time, CPU time and peak memory."""
+"""What a process costs: wall time, CPU time and peak memory. And a table of targets."""
 
 from __future__ import annotations
 
@@ -19,6 +19,19 @@ class Cost(NamedTuple):
     wall: float
     cpu: float
     megabytes: float
+
+
+class Figure(NamedTuple):
+    name: str
+    value: float
+    target: float
+
+
+def print_figures(figures: list[Figure]) -> None:
+    print(f"\n| {'':54} | Figure | At most | {'':7} |\n|---|---|---|---|")
+    for name, value, target in figures:
+        verdict = "met" if value <= target else "NOT MET"
+        print(f"| {name:54} | {value:6.2f} | {target:7g} | {verdict:7} |")
 
 
 def dbt(folder: Path, *arguments: str) -> list[str]:

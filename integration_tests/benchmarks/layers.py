@@ -78,13 +78,15 @@ def layered_models(count: int) -> list[Model]:
     return models
 
 
+def descendant_counts(models: list[Model]) -> dict[str, int]:
+    """Each model's descendants are kept as the bits of one number."""
+    below = {model.name: 0 for model in models}
+    for index, model in reversed(list(enumerate(models))):
+        for parent in model.parents:
+            below[parent] |= below[model.name] | 1 << index
+    return {name: bits.bit_count() for name, bits in below.items()}
+
+
 def widest_root(models: list[Model]) -> tuple[str, int]:
-    """The first-layer model with most descendants, and how many. Its key reaches them all."""
-    roots: dict[str, set[str]] = {}
-    descendants = {model.name: 0 for model in models if not model.parents}
-    for model in models:
-        above = set().union(*(roots[parent] for parent in model.parents))
-        roots[model.name] = above or {model.name}
-        for root in above:
-            descendants[root] += 1
-    return max(descendants.items(), key=lambda each: each[1])
+    """The model with most descendants, and how many. Its key reaches them all."""
+    return max(descendant_counts(models).items(), key=lambda each: each[1])

@@ -7,6 +7,7 @@ import hashlib
 import random
 import shutil
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -124,3 +125,14 @@ def cursor(project: Project) -> Iterator[Any]:
     )
     with closing(connection):
         yield connection.cursor()
+
+
+def replay(project: Project, statements: list[str]) -> float:
+    """Run the statements and fetch their rows, on a new connection as dbt does."""
+    with cursor(project) as connection:
+        start = time.perf_counter()
+        for statement in statements:
+            connection.execute(statement)
+            if connection.description:
+                connection.fetchall()
+        return time.perf_counter() - start

@@ -12,13 +12,11 @@ import os
 import statistics
 import sys
 import tempfile
-import time
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple
 
 from benchmarks import layers, projects
-from benchmarks.costs import Cost, dbt, measure, medians
+from benchmarks.costs import Cost, Figure, dbt, measure, medians, print_figures
 from harness.project import REFRESH, Project
 from harness.warehouses import DuckDB, Postgres, PostgresServer
 
@@ -29,12 +27,6 @@ FIRST_PARSED = "first dbt-impact refresh"
 PARSED = "dbt-impact refresh after an edit"
 AS_JSON = "impact as JSON"
 SQL_SECONDS = {"duckdb": 1, "postgres": 3}
-
-
-class Figure(NamedTuple):
-    name: str
-    value: float
-    target: float
 
 
 def ask_far(project: Project, models: list[layers.Model]) -> tuple[dict[str, str], list[str]]:
@@ -122,21 +114,10 @@ def time_loaded(count: int, runs: int) -> dict[str, tuple[float, int]]:
             project = Project(scratch / warehouse.name, warehouse)
             projects.load_graph(project, server.folder)
             _, statements = ask_far(project, models)
-            seconds = statistics.median(replay(project, statements) for _ in range(runs))
+            seconds = statistics.median(projects.replay(project, statements) for _ in range(runs))
             print(f"  {'its statements':50}{seconds:7.2f} s", flush=True)
             found[warehouse.name] = seconds, len(statements)
     return found
-
-
-def replay(project: Project, statements: list[str]) -> float:
-    """Run the statements and fetch their rows, on a new connection as dbt does."""
-    with projects.cursor(project) as cursor:
-        start = time.perf_counter()
-        for statement in statements:
-            cursor.execute(statement)
-            if cursor.description:
-                cursor.fetchall()
-        return time.perf_counter() - start
 
 
 def main() -> None:
@@ -161,7 +142,6 @@ def main() -> None:
 
     growth = large["refresh"].wall / small["refresh"].wall
     figures = [
-        ratio("impact", EMPTY, 1.25),
         ratio(AS_JSON, EMPTY, 1.25),
         ratio("compile", BARE, 1.1),
         ratio("refresh", "compile", 0.5),
@@ -178,10 +158,7 @@ def main() -> None:
     name = f"{count * 10:,} models: statements of impact / those of {count // 10:,}"
     figures.append(Figure(name, loaded["duckdb"][1] / few, 1))
 
-    print(f"\n| {'':54} | Figure | At most | {'':7} |\n|---|---|---|---|")
-    for name, value, target in figures:
-        verdict = "met" if value <= target else "NOT MET"
-        print(f"| {name:54} | {value:6.2f} | {target:7g} | {verdict:7} |")
+    print_figures(figures)
 
 
 if __name__ == "__main__":

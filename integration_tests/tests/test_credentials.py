@@ -1,5 +1,7 @@
 """Credentials in the namespaces and names of OpenLineage events."""
 
+import json
+
 import pytest
 from openlineage.client.facet_v2 import documentation_dataset, symlinks_dataset
 
@@ -65,7 +67,7 @@ def upgraded(new_project, request):
     project.sql("create table main.orders (id int)")
     load_events(project, events(MONDAY))
     project.refresh()
-    incident = project.ask("impact_incident", **INCIDENT)["incident_id"]
+    incident = json.loads(project.text("impact_incident", format="json", **INCIDENT))["incident_id"]
     project.operation("impact_resolve", incident_id=incident, asset="dbo.b")
     project.on_dataset = project.ask("impact_incident", **INCIDENT | {"table": "dbo.a"})
     project.entries = project.rows("impact_incident_log", "incident_id, entry, status, recorded_at")

@@ -14,6 +14,7 @@ from harness.schemas import SCHEMAS, validator
 def test_each_operation_has_a_valid_schema():
     macros = "".join(path.read_text(encoding="utf-8") for path in PACKAGE.glob("macros/**/*.sql"))
     operations = set(re.findall(r"print_answer\(\s*'(\w+)'", macros))
+    operations.remove("notify")  # Its JSON is only for the command that sends the messages.
 
     assert {path.stem for path in SCHEMAS.iterdir()} == operations | {"common"}
     for path in SCHEMAS.iterdir():

@@ -144,7 +144,7 @@ def project(new_project, first):
         shutil.copytree(first / "integration_tests/bellwether" / folder, project.root / folder)
     shutil.copy(first / "integration_tests/bellwether/dbt_project.yml", project.root)
     tour.prepare(project).write({"models/feeds.yml": {"sources": [LATE_SOURCE]}})
-    project.write({"macros/probe.sql": None})
+    project.write({"macros/probe.sql": None}).configure(vars={"impact_bi_input": None})
     project.sql("create schema if not exists main")
     project.sql("create table main.prices as select timestamp '2020-01-01' as loaded_at")
     project.build()

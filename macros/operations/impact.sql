@@ -26,11 +26,12 @@
 
 
 {% macro _impact_answer(registry, table, column, term, change, since, max_hops, fail_on, to, changes) %}
-    {% set since = dbt_impact.past_time_argument('since', since) %}
+    {% set since = none if since is none else dbt_impact.past_time_argument('since', since) %}
     {% if changes is not none and [table, column, term, change] | reject('none') | list %}
         {% do dbt_impact.raise_error('give changes alone: each of its entries has a table, a column and a change.') %}
     {% endif %}
     {% set asked = dbt_impact.find_question(registry, table, column, term) if changes is none
         else dbt_impact.find_changes(registry, changes) %}
-    {{ return(dbt_impact.blast_radius(registry, asked, change, since, max_hops, fail_on, to)) }}
+    {{ return(dbt_impact.blast_radius(registry, asked, change, since, max_hops, fail_on, to,
+        with_paths=since or to is not none or not registry['is_for_short_text'])) }}
 {% endmacro %}

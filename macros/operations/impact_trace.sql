@@ -29,7 +29,7 @@
 
     {% set starts = dbt_impact.with_members(registry, starts) %}
     {% set hits = dbt_impact.reached_assets(registry, 'upstream', starts)['hit'] %}
-    {% set by_effect = none if to is none else dbt_impact.reached_assets(registry, 'upstream', starts, by_effect=true) %}
+    {% set by_effect = none if to is none else dbt_impact.reached_assets(registry, 'upstream', starts, paths='by_effect') %}
     {% set cut = dbt_impact.within_hops(hits, max_hops) %}
     {% set found = dbt_impact.check_trace(registry, subjects, hits, cut['shown']) if check
         else {'suspects': [], 'checked': none, 'gaps': []} %}

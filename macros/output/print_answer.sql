@@ -7,7 +7,7 @@
                                    the format that it gets for text is `full`
 #}
 {% macro print_answer(operation, format, arguments, others, find, layout) %}
-    {% do dbt_impact.refuse_other_arguments(operation, others, arguments | list) %}
+    {% do dbt_impact.refuse_other_arguments(operation, others, arguments | list) if others %}
     {% set drawn = ['impact', 'impact_trace', 'impact_incident', 'impact_alerts'] %}
     {% set documents, pictures = ['text', 'json', 'markdown'], ['mermaid', 'html'] %}
     {% if operation not in drawn and format | string | trim | lower in pictures %}
@@ -20,7 +20,7 @@
     {% set format = dbt_impact.choice_argument('format', format, formats) or 'text' %}
     {% set is_full = dbt_impact.choice_argument('detail', arguments.pop('detail', none), ['short', 'full']) == 'full' %}
 
-    {% set answer = dbt_impact._answer_from_one_refresh(operation, find, arguments) %}
+    {% set answer = dbt_impact._answer_from_one_refresh(operation, find, arguments, format == 'text' and not is_full) %}
     {% if format == 'json' %}
         {% do print(tojson(answer)) %}
     {% elif format in pictures %}
@@ -44,9 +44,9 @@
     What `find` returns, with the keys that every answer has. Finding takes several statements, so it
     starts again if a refresh is published among them.
 #}
-{% macro _answer_from_one_refresh(operation, find, arguments) %}
+{% macro _answer_from_one_refresh(operation, find, arguments, is_for_short_text) %}
     {% for attempt in range(3) %}
-        {% set registry = dbt_impact.open_registry() %}
+        {% set registry = dict(dbt_impact.open_registry(), is_for_short_text=is_for_short_text) %}
         {% set is_dotted = arguments.get('column', '') is none and arguments['table'] is string and '.' in arguments['table'] %}
         {% set own = find(registry, **dict(arguments, **dbt_impact.table_and_column(registry, arguments['table']) if is_dotted else {})) %}
         {% set change = dbt_impact.project_change(registry) %}

@@ -14,7 +14,7 @@
 {# The row of `assets` that has the name and meets the `condition`, or none. A tie is an error. #}
 {% macro asset_named(assets, name, condition='1 = 1') %}
     {% set unquoted = modules.re.sub('(^|[.])["`]|["`]($|(?=[.]))', '\\1', name) %}
-    {% set spellings = 'lower(' ~ dbt_impact.sql_literals([name, unquoted]) | join('), lower(') ~ ')' %}
+    {% set spellings = ['lower(' ~ dbt_impact.sql_literal(name) ~ ')', 'lower(' ~ dbt_impact.sql_literal(unquoted) ~ ')'] | unique(true) | list %}
     {% set query %}
         select assets.*, names.name_key = lower({{ dbt_impact.sql_literal(name) }}) as is_as_typed
         from ({{ dbt_impact.asset_names(assets, spellings) }}) as names
@@ -35,11 +35,10 @@
 
 {# `table` and `column` for a name such as orders.amount. The longest start of it that names an asset is the table. #}
 {% macro table_and_column(registry, typed) %}
-    {% set parts, starts = (typed | trim).split('.'), [] %}
+    {% set parts, spellings = (typed | trim).split('.'), [] %}
     {% for part in parts[:20] %}
-        {% do starts.append(parts[:loop.index] | join('.')) %}
+        {% do spellings.append('lower(' ~ dbt_impact.sql_literal(parts[:loop.index] | join('.')) ~ ')') %}
     {% endfor %}
-    {% set spellings = 'lower(' ~ dbt_impact.sql_literals(starts) | join('), lower(') ~ ')' %}
     {% set tables = [dbt_impact.registry_table(registry, 'impact_assets'),
         load_relation(dbt_impact.registry_relation('impact_departed_assets'))] | select %}
     {% set query %}

@@ -4,9 +4,20 @@
     a source table, and a semantic model, metric or registered asset that was named after it. The lowest
     `priority` wins, but an exposure's name (2) ties with a model's (1), or else with the lesser names (3).
     A title in a BI tool counts only if nothing else has that name, and a report's (4) before a dataset's (5).
-    `only` is SQL for the few lower-case names that are wanted, which saves ranking all others.
+    `only` lists SQL for the few lower-case names that are wanted, which saves ranking all others.
 #}
 {% macro asset_names(assets, only=none) -%}
+    {%- if only %}
+    {%- set all_typed = only | join(' || ') %}
+    {#- Each name but the id holds one of these three, so one scan finds the few that could fit. #}
+    with alike as (
+        select * from {{ assets }} as assets
+        where lower(asset_id) in ({{ only | join(', ') }})
+            {%- for part in ['name', 'bare_name', 'table_name'] %}
+            or {{ dbt_impact.text_holds(all_typed, 'lower(' ~ part ~ ')') }}
+            {%- endfor %}
+    )
+    {%- endif %}
     select
         name_key,
         asset_id,
@@ -31,11 +42,11 @@
                 ("database_name || '.' || schema_name || '.' || table_name", 3),
             ] %}
             select lower({{ spelling }}) as name_key, asset_id, {{ priority }} as priority
-            from {{ assets }}
+            from {{ 'alike' if only else assets }}
             {{ 'union all' if not loop.last }}
             {%- endfor %}
         ) as spellings
-        where name_key {{ 'in (' ~ only ~ ')' if only else 'is not null' }}
+        where name_key {{ 'in (' ~ only | join(', ') ~ ')' if only else 'is not null' }}
         group by name_key, asset_id
     ) as ranked
     where priority = best_priority

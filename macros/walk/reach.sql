@@ -5,73 +5,55 @@
       spared   downstream of the table, but not affected
       blocked  those of `spared` that a drop would block
     With `is_drop`, `broken` maps the id of each hit that names what is gone to the steps by which it does.
-    With `by_effect`, a path that follows columns wins over a shorter one that does not.
+    `may_rely_on_keys` is false if no step is a lookup or a mention, which spares the search for keys.
+    `paths` is `shortest`; or `by_effect`, where one that follows columns wins over a shorter one that does not; or
+    none, which leaves out `path` and `derivations` and is quicker.
 
-    A macro call costs more than anything else in Jinja, so the loop over the hits makes none.
+    A macro call costs more than anything else in Jinja, so the loops over the hits make none.
 #}
-{% macro reached_assets(registry, direction, subjects, is_drop=false, by_effect=false) %}
-    {% set rows = dbt_impact.fetch_rows(dbt_impact._reach_query(registry, direction, subjects, is_drop, by_effect)) %}
+{% macro reached_assets(registry, direction, subjects, is_drop=false, paths='shortest') %}
+    {% set rows = dbt_impact.fetch_rows(dbt_impact._reach_query(registry, direction, subjects, is_drop, paths)) %}
     {% set known = subjects + rows %}
     {% set names = dict(zip(known | map(attribute='asset_id'), known | map(attribute='name'))) %}
 
     {# A hit with many last steps has several rows. Its last row takes in the steps of the others. #}
     {% set last_rows = dict(zip(rows | map(attribute='asset_id'), rows)) %}
-    {% for row in rows | reverse if row is not sameas last_rows[row['asset_id']] %}
+    {% for row in (rows | reverse if last_rows | length < rows | length else []) if row is not sameas last_rows[row['asset_id']] %}
         {% set last = last_rows[row['asset_id']] %}
         {% do last.update(last_steps=row['last_steps'] ~ '\x1e' ~ last['last_steps']) %}
     {% endfor %}
 
     {% set found = {'hit': [], 'hidden': [], 'spared': [], 'blocked': [], 'broken': {}} %}
-    {% set paths = {} %}
+    {% set all_steps = rows | map(attribute='last_steps') | select | join %}
+    {% do found.update(may_rely_on_keys='\x1flookup' in all_steps or '\x1fmention\x1f' in all_steps) %}
+    {% set is_downstream = direction == 'downstream' %}
     {% for row in last_rows.values() if row['effects'] %}
-        {# Most paths are that of an earlier hit and one stop more, so only that stop is unpacked. #}
-        {% set packed = row.pop('path') %}
-        {% set earlier, last_stop = packed.rsplit('\x1e', 1) %}
-        {% set path = paths[earlier] | list if earlier in paths else [] %}
-        {% for stop in ([last_stop] if path else packed.split('\x1e')) %}
-            {% set asset_id, column, derivation = stop.split('\x1f') %}
-            {% do path.append({
-                'asset_id': asset_id, 'name': names[asset_id], 'column': column, 'derivation': derivation or none,
-            }) %}
-        {% endfor %}
-        {% do paths.update({packed: path, earlier: path[:-1]}) %}
-
         {% set via = [] %}
         {% for step in row.pop('last_steps').split('\x1e') %}
             {% set asset_id, column, own_column, effect, kind, derivation, clause = step.split('\x1f') %}
-            {% set steps = found['broken'].setdefault(row['asset_id'], []) if effect in ('fails', 'breaks') else via %}
-            {% do steps.append({
+            {% do (found['broken'].setdefault(row['asset_id'], []) if effect in ('fails', 'breaks') else via).append({
                 'asset_id': asset_id, 'name': names[asset_id], 'column': column, 'own_column': own_column,
                 'effect': effect, 'kind': kind or none, 'derivation': derivation, 'clause': clause or none,
             }) %}
         {% endfor %}
 
         {# A dashboard or a sync has no columns of its own, so it lists those that it reads. #}
+        {% set is_report = is_downstream and row['resource_type'] == 'bi_report' %}
         {% set columns = via | map(attribute='own_column') | reject('eq', '*') | list %}
-        {% set is_report = row['resource_type'] == 'bi_report' %}
-        {% if (is_report or not columns) and direction == 'downstream' and not row['materialization'] %}
+        {% if is_downstream and not row['materialization'] and (is_report or not columns) %}
             {% set columns = via | map(attribute='column') | reject('eq', '*') | list %}
         {% endif %}
-        {% if is_report and direction == 'downstream' %}
-            {% do row.update(tiles=[]) %}
-            {% for tile, steps in via | rejectattr('own_column', 'eq', '*') | groupby('own_column', case_sensitive=true) %}
-                {% set fields = (steps | map(attribute='clause') | select | join('; ')).split('; ') %}
-                {% do row['tiles'].append({'tile': tile, 'fields': fields | select | unique | sort}) %}
-            {% endfor %}
-        {% endif %}
-
         {% do row.pop('is_blocked') %}
-        {% do found['hidden' if row.pop('is_hidden') else 'hit'].append(dict(
-            row,
-            audience_rank=row['audience_rank'] | int,
-            hops=row['hops'] | int,
-            effects=row['effects'].split(';'),
-            columns=columns | unique(case_sensitive=true) | sort if columns else [],
-            path=path,
-            via=via,
-            derivations=set((path[1:] + via) | map(attribute='derivation')) | sort,
-        )) %}
+        {% do row.update(
+            audience_rank=row['audience_rank'] | int, hops=row['hops'] | int, effects=row['effects'].split(';'), via=via,
+            columns=columns | unique(case_sensitive=true) | sort if columns[1:] else columns,
+        ) %}
+        {% do found['hidden' if row.pop('is_hidden') else 'hit'].append(row) %}
     {% endfor %}
+    {% set hits = found['hit'] + found['hidden'] %}
+    {% do dbt_impact._unpack_paths(hits, names) if paths %}
+    {% set reports = hits | selectattr('resource_type', 'eq', 'bi_report') | list if is_downstream %}
+    {% do dbt_impact._add_tiles(reports) if reports %}
 
     {% for row in rows if not row['effects'] and not row['is_hidden'] %}
         {% set asset = {
@@ -82,6 +64,37 @@
         {% do found['blocked'].append(asset) if row['is_blocked'] %}
     {% endfor %}
     {{ return(found) }}
+{% endmacro %}
+
+
+{% macro _unpack_paths(hits, names) %}
+    {% set paths = {} %}
+    {% for hit in hits %}
+        {# Most paths are that of an earlier hit and one stop more, so only that stop is unpacked. #}
+        {% set packed = hit['path'] %}
+        {% set earlier, last_stop = packed.rsplit('\x1e', 1) %}
+        {% set path = paths[earlier] | list if earlier in paths else [] %}
+        {% for stop in ([last_stop] if path else packed.split('\x1e')) %}
+            {% set asset_id, column, derivation = stop.split('\x1f') %}
+            {% do path.append({
+                'asset_id': asset_id, 'name': names[asset_id], 'column': column, 'derivation': derivation or none,
+            }) %}
+        {% endfor %}
+        {% do paths.update({packed: path, earlier: path[:-1]}) %}
+        {% do hit.update(path=path, derivations=set((path[1:] + hit['via']) | map(attribute='derivation')) | sort) %}
+    {% endfor %}
+{% endmacro %}
+
+
+{# An edge into a report leads to a tile, and its `clause` lists the tile's fields. #}
+{% macro _add_tiles(reports) %}
+    {% for report in reports %}
+        {% do report.update(tiles=[]) %}
+        {% for tile, steps in report['via'] | rejectattr('own_column', 'eq', '*') | groupby('own_column', case_sensitive=true) %}
+            {% set fields = (steps | map(attribute='clause') | select | join('; ')).split('; ') %}
+            {% do report['tiles'].append({'tile': tile, 'fields': fields | select | unique | sort}) %}
+        {% endfor %}
+    {% endfor %}
 {% endmacro %}
 
 
@@ -187,24 +200,26 @@
 
 
 {# One row for each asset that the walk reached, with its path and last steps packed as in `walk_step`. #}
-{% macro _reach_query(registry, direction, subjects, is_drop, by_effect) %}
+{% macro _reach_query(registry, direction, subjects, is_drop, paths) %}
     {% set tables = dbt_impact._graph_tables(registry, direction, subjects) %}
     {% set assets, edges, fields = tables['assets'], tables['edges'], dbt_impact.hit_fields() %}
     with recursive {{ dbt_impact._questions_cte(subjects) }},
 
-    {{ dbt_impact.walk_ctes(direction, assets, edges, explain=true, with_blocked=is_drop) }},
+    {{ dbt_impact.walk_ctes(direction, assets, edges, explain=true, with_blocked=is_drop, with_paths=paths) }},
 
+    {% if paths -%}
     paths as (
         select
             asset_id,
             path,
             row_number() over (
                 partition by asset_id
-                order by {{ "length(path) - length(replace(path, '*', ''))," if by_effect }}
+                order by {{ "length(path) - length(replace(path, '*', ''))," if paths == 'by_effect' }}
                     hops, case when kind is null then 1 else 0 end, path
             ) as choice
         from hits
     ),
+    {%- endif %}
 
     packed_steps as (
         select distinct
@@ -244,12 +259,12 @@
         reached.is_blocked,
         hit_assets.hops,
         hit_assets.effects,
-        paths.path,
+        {{ 'paths.path,' if paths }}
         step_lists.last_steps
     from reached
     inner join {{ assets }} as assets on reached.asset_id = assets.asset_id
     left join hit_assets on reached.asset_id = hit_assets.asset_id
-    left join paths on reached.asset_id = paths.asset_id and paths.choice = 1
+    {{ 'left join paths on reached.asset_id = paths.asset_id and paths.choice = 1' if paths }}
     left join step_lists on reached.asset_id = step_lists.asset_id
     where reached.asset_id not in {{ dbt_impact.literal_list(subject_ids) }}
         {# Of several subjects, one may be hit by another. #}

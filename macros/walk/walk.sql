@@ -8,11 +8,11 @@
       hits        the arrivals whose effect an answer shows. `blocked` is one only `with_blocked`
       hit_assets  one row for each question and asset in `hits`: its fewest `hops`, and its `effects` as a `;` list
 
-    With `explain`, arrivals also say by which edge and path they came. The walk then reaches every table-level
+    With `explain`, arrivals also say by which edge they came, and `with_paths` by which path. The walk then reaches every table-level
     descendant too, with the effect `descendant`, so that an answer can list what is unaffected.
 
-    `goes_on` is SQL for whether a row of `state` is followed further. `is_one_query` is for SQL that is stored and run
-    later, which cannot go level by level.
+    `goes_on` is SQL for whether a row of `state` is followed further. It is for a walk from every column at once, which
+    counts no hops and goes by no index. `is_one_query` is for SQL that is stored and run later, which cannot go level by level.
 
     The rules of a direction (downstream.sql, upstream.sql) are pieces of SQL:
       steps            a query of the steps that can be taken
@@ -22,14 +22,20 @@
       other_starts     more states to start from, as (column, effect, condition)
       weakest          an effect that is left out of `effects` where one of the `stronger` ones says more
 #}
-{% macro walk_ctes(direction, assets, edges, explain=false, with_blocked=true, goes_on=none, is_one_query=false) -%}
-    {%- set rules = dbt_impact.upstream_rules(edges) if direction == 'upstream'
-        else dbt_impact.downstream_rules(assets, edges, explain) -%}
+{% macro walk_ctes(
+    direction, assets, edges, explain=false, with_blocked=true, with_paths=true, goes_on=none, is_one_query=false
+) -%}
+    {%- set ends = ['target', 'source'] if direction == 'upstream' else ['source', 'target'] -%}
+    {%- set near = dbt_impact.graph_near_questions(assets, edges, *ends) if explain or is_one_query
+        else {'assets': assets, 'edges': edges} -%}
+    {%- set rules = dbt_impact.upstream_rules(near['edges']) if direction == 'upstream'
+        else dbt_impact.downstream_rules(near['assets'], near['edges'], explain) -%}
     {%- set effects = dbt_impact.effect_advice() | list -%}
     {%- set cell_end = dbt_impact.sql_literal('\x1f') -%}
     {%- set first_path = "case when effect != 'descendant' then asset_id || " ~ cell_end ~ ' || column_name || '
         ~ cell_end ~ ' end' -%}
 
+    {{ near['ctes'] }}
     steps as (
         {{ rules['steps'] }}
     ),
@@ -42,7 +48,7 @@
             {{ dbt_impact.as_type('column_name') }} as column_name,
             {{ dbt_impact.as_type('effect') }} as effect,
             0 as hops,
-            {{ dbt_impact.as_type(first_path if explain else 'null') }} as path
+            {{ dbt_impact.as_type(first_path if explain and with_paths else 'null') }} as path
         from (
             select origin_asset_id, origin_column, asset_id, column_name, first_effect as effect
             from questions
@@ -62,6 +68,7 @@
         ['asset_id', 'effect', 'column_name', 'origin_asset_id', 'origin_column'],
         origin=none if explain else 'origin_asset_id',
         strategy='recursive' if is_one_query else none,
+        counts_hops=not goes_on,
     ) }},
 
     {#- The search keeps one way into each state. To explain all of them, step once more from every state. #}
@@ -141,7 +148,7 @@
             steps.clause
         from {{ states }} as state
         {{ dbt_impact.join_steps(
-            steps, rules['steps'], 'state.asset_id = steps.from_asset_id and (' ~ rules['applies'] ~ ')'
+            steps, rules['steps'], 'state.asset_id = steps.from_asset_id and (' ~ rules['applies'] ~ ')', not rules['goes_on']
         ) }}
         {{ 'where ' ~ rules['goes_on'] if rules['goes_on'] }}
     ) as stepped

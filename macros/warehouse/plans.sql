@@ -19,11 +19,14 @@
     One marked `/* never stored */`, such as the text of users' queries, is never staged.
 #}
 {% macro plannable_query(sql) %}
-    {% set too_many, dialect = 40, dbt_impact.sql_dialect() %}
+    {% set dialect = dbt_impact.sql_dialect() %}
     {% set place = dialect['stages_ctes_in'] %}
-    {% if not place %}
-        {{ return({'sql': (dialect['before_query'] or '') ~ sql, 'scratch': []}) }}
-    {% endif %}
+    {{ return(dbt_impact._staged_query(sql, place) if place else {'sql': (dialect['before_query'] or '') ~ sql, 'scratch': []}) }}
+{% endmacro %}
+
+
+{% macro _staged_query(sql, place) %}
+    {% set too_many = 40 %}
     {% set may_stage = sql.count('select') > 10 or '/* once */' in sql %}
     {% set ctes = dbt_impact._statement_ctes(sql) if may_stage else [] %}
     {% for cte in ctes | reverse %}

@@ -4,11 +4,12 @@
     A state is the `keys` columns, and `hops` and `path` travel with it. `starts` names a CTE of states.
     `advance` is a select that reads states `from frontier`, in those words, and gives those one step on.
     `origin` may name a key that `advance` never changes and that is never null, which saves work.
+    Without `counts_hops`, `hops` only tells the starts (0) from what was reached, which saves much more.
     The query must open with `with recursive`, and be run by `fetch_rows` or as a table's model.
 
     Most engines allow no aggregate in a recursive step, which could then only list paths. They go level by level.
 #}
-{% macro search_ctes(starts, advance, keys, origin=none, strategy=none) -%}
+{% macro search_ctes(starts, advance, keys, origin=none, strategy=none, counts_hops=true) -%}
     {%- set usual = dbt_impact.sql_dialect()['walk_strategy'] -%}
     {%- set asked = strategy or dbt_impact.get_var('impact_walk') -%}
     {%- set strategy = dbt_impact.choice_argument('impact_walk', asked, ['recursive', 'levels']) or usual -%}
@@ -18,7 +19,15 @@
         usual == 'recursive' and dbt_impact.is_reading() and not dbt_impact.is_building()
         and dbt_impact.can_only_read(dbt_impact.own_relation('impact_refresh'))
     ) -%}
+    {%- if counts_hops %}
     {{ dbt_impact._recursive_search(starts, advance, keys, origin) }}
+    {%- else %}
+    walk as (
+        select {{ keys | join(', ') }}, hops, path from {{ starts }}
+        union
+        (with frontier as (select * from walk) select {{ keys | join(', ') }}, 1, path from ({{ advance }}) as advanced)
+    )
+    {%- endif %}
     {%- else -%}
     {#- A query cannot loop, so this only marks the search's place for `run_searches`. -#}
     /* search by {{ keys | join(', ') }} from {{ starts }} */

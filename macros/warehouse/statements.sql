@@ -8,11 +8,10 @@
 
 {# A query's rows as dicts, keyed by lower-case column name. #}
 {% macro fetch_rows(sql) %}
-    {% set query = dbt_impact.run_searches(sql) %}
+    {% set query = dbt_impact.run_searches(sql) if '/* search by ' in sql else {'sql': sql, 'scratch': []} %}
     {% set plan = dbt_impact.plannable_query(query['sql']) %}
     {% set result = run_query(plan['sql']) %}
-    {% do dbt_impact.drop_scratch(plan) %}
-    {% do dbt_impact.drop_scratch(query) %}
+    {% do dbt_impact.drop_scratch({'scratch': plan['scratch'] + query['scratch']}) if plan['scratch'] or query['scratch'] %}
     {% set names = result.column_names | map('lower') | list %}
     {% set rows = [] %}
     {% for row in result.rows %}

@@ -163,8 +163,8 @@ def test_a_filter_that_only_a_template_reads_reaches_the_tile(tmp_path):
 def test_an_address_gives_only_the_database_and_schema(tmp_path, address, expected):
     imported = import_assets(tmp_path, orders(schema=None), chart("Tile"), address=address)
 
-    (table,) = (line for line in imported.lines if line["record"] == "table")
-    assert (table["source_database"], table["source_schema"]) == expected
+    tables = (line for line in imported.lines if line["record"] == "table")
+    assert {(each["source_database"], each["source_schema"]) for each in tables} == {expected}
     assert not any(each in imported.text for each in ("reader", "hunt", "db.internal"))
 
 

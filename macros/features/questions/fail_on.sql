@@ -3,9 +3,6 @@
     An unclassified consumer may have any audience, so it meets every `fail_on`.
 #}
 {% macro failing_assets(registry, subjects, found, gaps, keys, fail_on) %}
-    {% if fail_on is none %}
-        {{ return([]) }}
-    {% endif %}
     {% set uncleared = dbt_impact._uncleared_assets(registry, subjects, found['hit'] + found['hidden'], gaps, keys) %}
     {{ return(dbt_impact.meeting_fail_on(registry, found['hit'] + uncleared, fail_on)) }}
 {% endmacro %}

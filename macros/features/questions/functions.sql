@@ -39,7 +39,7 @@
     {%- set column = "lower(nullif(nullif(trim(asked_column, ' \"`'), ''), '*'))" -%}
     named as (
         select distinct assets.asset_id, assets.name, assets.parse_state
-        from ({{ dbt_impact.asset_names(assets, 'lower(trim(asked_table)), lower(translate(trim(asked_table), \'"`\', \'\'))') }}) as names
+        from ({{ dbt_impact.asset_names(assets, ['lower(trim(asked_table))', "lower(translate(trim(asked_table), '\"`', ''))"]) }}) as names
         inner join {{ assets }} as assets on names.asset_id = assets.asset_id
     ),
 

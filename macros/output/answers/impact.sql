@@ -16,12 +16,20 @@
         },
         {'text': summary | select | join(' ')},
         {'warnings': answer['warnings']},
-    ] + dbt_impact.way_blocks(answer) %}
+    ] + (dbt_impact.way_blocks(answer) if answer['to'] else []) %}
     {% if format == 'text' and answer['to'] %}
         {{ return(top + dbt_impact.short_trust_blocks(answer, [])) }}
     {% endif %}
+    {% do top.append(dbt_impact._broken_block(answer['broken'], format)) if answer['broken'] %}
+    {% set what_ran = dbt_impact.what_ran_blocks(answer, format) if answer['since'] else [] %}
+    {{ return(top + (
+        dbt_impact.short_impact_blocks(answer, what_ran) if format == 'text' else dbt_impact._full_impact_blocks(answer, format, what_ran)
+    )) }}
+{% endmacro %}
 
-    {% set broken, rows = answer['broken'], [] %}
+
+{% macro _broken_block(broken, format) %}
+    {% set rows = [] %}
     {% for asset in (broken[:10] if format == 'text' else broken) %}
         {% do rows.append([
             asset['name'], asset['asset_type'], [asset['reads'], asset['column']] | select | join('.'),
@@ -30,12 +38,12 @@
     {% endfor %}
     {% set title = 'Edit these first: they name what would be gone'
         ~ (' (10 of ' ~ broken | length ~ ')' if rows | length < broken | length else '') %}
-    {% do top.append({'title': title, 'header': ['Broken', 'Type', 'Names', 'File'], 'rows': rows}) %}
-    {% set what_ran = dbt_impact.what_ran_blocks(answer, format) if answer['since'] else [] %}
-    {% if format == 'text' %}
-        {{ return(top + dbt_impact.short_impact_blocks(answer, what_ran)) }}
-    {% endif %}
+    {{ return({'title': title, 'header': ['Broken', 'Type', 'Names', 'File'], 'rows': rows}) }}
+{% endmacro %}
 
+
+{% macro _full_impact_blocks(answer, format, what_ran) %}
+    {% set hits, broken = answer['affected'], answer['broken'] %}
     {% set rows, broken_ids = [], broken | map(attribute='asset_id') | list %}
     {% for hit in hits %}
         {% do rows.append([
@@ -53,7 +61,7 @@
         {% do advice.append(effect ~ ': ' ~ text) %}
     {% endfor %}
 
-    {{ return(top + [{'header': header, 'rows': rows, 'of_assets': true}, dbt_impact.tile_block(hits)] + what_ran + [
+    {{ return([{'header': header, 'rows': rows, 'of_assets': true}, dbt_impact.tile_block(hits)] + what_ran + [
         {'title': 'What each effect asks of its owner', 'list': advice},
         {'text': 'Data tests that touch it: ' ~ (answer['tests'] | map(attribute='name') | join(', ') or 'none') ~ '.'},
     ] + dbt_impact._rebuild_blocks(answer) + [

@@ -15,7 +15,7 @@
             else ('defined' if effects == ['mention'] else 'bi') if hit['resource_type'] in ('bi_dataset', 'bi_extract')
             else 'reader' if effects | reject('in', groups) | list
             else effects[-1] %}
-        {% do groups[group].append(dict(hit, effects=effects)) if group %}
+        {% do groups[group].append(hit if effects is sameas hit['effects'] else dict(hit, effects=effects)) if group %}
     {% endfor %}
 
     {% set consumers, readers = [], [] %}
@@ -67,7 +67,7 @@
 
     {{ return([
         {'header': ['Consumer', 'Type', 'Audience', 'On incident', 'Effect', 'Columns', 'Owner'], 'rows': consumers},
-        dbt_impact.tile_block(groups['consumer'][:12], 2),
+        dbt_impact.tile_block(groups['consumer'][:12], 2) if consumers else none,
         {'header': ['Model', 'Type', 'Effect', 'Columns', 'Owner'], 'rows': readers},
     ] + what_ran + dbt_impact.short_trust_blocks(answer, lines + dbt_impact._rebuild_lines(answer))) }}
 {% endmacro %}

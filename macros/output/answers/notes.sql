@@ -27,7 +27,7 @@
 
 
 {% macro _note_lines(answer, has_project_changed, most, longest) %}
-    {% set hits, listed = dbt_impact._by_urgency(answer['affected']), dbt_impact._listed %}
+    {% set hits, listed = dbt_impact._by_urgency(answer['affected']), dbt_impact._named_few %}
     {# These are often called as a table is. #}
     {% set names, groups, steps_between = [], [], ['semantic_model', 'bi_dataset'] %}
     {% for hit in hits[:most] %}
@@ -97,7 +97,7 @@
 
 
 {% macro _persons_lines(part, whole, most, longest) %}
-    {% set hits, listed = dbt_impact._by_urgency(part['affected']), dbt_impact._listed %}
+    {% set hits, listed = dbt_impact._by_urgency(part['affected']), dbt_impact._named_few %}
     {% set held_table = [part['table']] if part['table_status'] == 'hold' and part['asset_id'] in part['notify'][0]['asset_ids'] else [] %}
     {% set to_do = [] %}
     {% for step in part['repair'] %}
@@ -150,8 +150,8 @@
 {% macro _repair_line(answer, hits, most, longest) %}
     {{ return('Its holds and banners are lifted. ' ~ ([
         'The source is not fixed.' if answer['table_repaired'] is false,
-        dbt_impact._listed('Still bad', hits | selectattr('repaired', 'false') | list, most, longest),
-        dbt_impact._listed('Not known to be repaired', hits | selectattr('repaired', 'none') | list, most, longest),
+        dbt_impact._named_few('Still bad', hits | selectattr('repaired', 'false') | list, most, longest),
+        dbt_impact._named_few('Not known to be repaired', hits | selectattr('repaired', 'none') | list, most, longest),
     ] | select | join(' ') or ('' if not hits else 'All is repaired' ~ (', if that rebuild was the fix.' if answer['is_fix_assumed'] else '.')))) }}
 {% endmacro %}
 
@@ -166,7 +166,7 @@
 
 
 {# "Hold: a, b and 3 more.", or "Hold: 5." with no room for names, or nothing. Each name is followed by its remark. #}
-{% macro _listed(label, items, most, longest, remarks=[]) %}
+{% macro _named_few(label, items, most, longest, remarks=[]) %}
     {% set names = [] %}
     {% for item in items[:most] %}
         {% do names.append((item if item is string else item['name']) | truncate(longest, true, '...', 0) ~ remarks[loop.index0] | default('')) %}

@@ -51,7 +51,7 @@
 
 {# How a short answer ends: the caller's `lines`, one on trust, and one for each type of gap that matters to it. #}
 {% macro short_trust_blocks(answer, lines) %}
-    {% set keys = dbt_impact.assumed_key_sentences(answer) %}
+    {% set keys = dbt_impact.assumed_key_sentences(answer) if answer['assumed_unique'] else [] %}
     {% set known = [] %}
     {% for covered, total, words in dbt_impact._coverage_fractions(answer)[:2] %}
         {% do known.append(covered ~ '/' ~ total ~ ' ' ~ words) %}

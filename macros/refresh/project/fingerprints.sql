@@ -7,7 +7,7 @@
 {% macro node_fingerprints(nodes, kept={}) %}
     {% set fingerprints = {} %}
     {% set groups = graph.get('groups', {}).values() %}
-    {% set index = dbt_impact.uses_index(portable=true) if nodes else none %}
+    {% set index = {} %}
     {# Finds any Jinja other than ref(), source() and config(). #}
     {% set has_logic = modules.re.compile(
         '\\{%|\\{\\{(?!\\s*(?:(?:ref|source)\\([^()]*\\)\\s*\\}\\}|config\\())'
@@ -16,8 +16,10 @@
     {% for node, code in zip(nodes, dbt_impact.node_codes(nodes)) %}
         {% set config = node['config'] %}
         {% set parents = node['depends_on']['nodes'] if node['depends_on'] else none %}
+        {% set uses_macros = code and has_logic(code) %}
+        {% do index.update(dbt_impact.uses_index(portable=true)) if uses_macros and not index %}
         {% set facts = dbt_impact.used_facts(index, dbt_impact.template_uses(index, code), node['package_name'])
-            if code and has_logic(code) else none %}
+            if uses_macros else none %}
         {% set used = facts['macros'] + facts['values'] | selectattr(1) | list if facts else none %}
         {% do fingerprints.update({node['unique_id']: local_md5([
             [code, used | sort] if used else code,
