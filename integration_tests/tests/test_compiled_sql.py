@@ -16,9 +16,11 @@ TABLES = [name for name, path in FILES.items() if path.parent.name not in ("ephe
 
 @pytest.fixture(scope="module")
 def project(new_project):
-    """Bellwether with every input. After two refreshes, a third would find nothing new."""
+    """Bellwether with every input. The first build may scan a table before it is there, so the
+    second refresh still finds new names. After a third, another would find nothing."""
     project = tour.prepare(new_project("bellwether"))
     project.build()
+    project.refresh()
     project.refresh()
     project.dbt("compile", "-s", *FILES)
     return project
