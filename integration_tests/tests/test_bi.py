@@ -310,7 +310,7 @@ def changing(new_project):
             "seeds/people.csv": "name,asset_type\namounts,export\nregions,export",
         }
     )
-    project.dbt("build", "--exclude", "package:dbt_impact")
+    project.dbt("build", "--full-refresh", "--exclude", "package:dbt_impact")
     return project
 
 

@@ -67,9 +67,12 @@ def upgraded(new_project, request):
     project.sql("create table main.orders (id int)")
     load_events(project, events(MONDAY))
     project.refresh()
-    incident = json.loads(project.text("impact_incident", format="json", **INCIDENT))["incident_id"]
-    project.operation("impact_resolve", incident_id=incident, asset="dbo.b")
-    project.on_dataset = project.ask("impact_incident", **INCIDENT | {"table": "dbo.a"})
+    # Today's schemas do not describe the first release's answers, so this does without `ask`.
+    incident, project.on_dataset = (
+        json.loads(project.text("impact_incident", format="json", **asked))
+        for asked in (INCIDENT, INCIDENT | {"table": "dbo.a"})
+    )
+    project.operation("impact_resolve", incident_id=incident["incident_id"], asset="dbo.b")
     project.entries = project.rows("impact_incident_log", "incident_id, entry, status, recorded_at")
     assert {"impact_incident_log", "stg_impact_events"} < set(leaking_tables(project))
 
