@@ -71,11 +71,11 @@ where not is_fresh
 union all
 select {{ gap(
     'bi_duplicate_id',
-    '{min(input_name)} and {max(input_name)} both have {asset_id}, so "{min(name)}" stands for "{max(name)}" too.'
+    '{min(input_name)} and {max(input_name)} both have {bi.asset_id}, so "{min(name)}" stands for "{max(name)}" too.'
 ) }}
-from {{ bi }}
-where record in ('report', 'dataset', 'extract')
-group by asset_id
+from {{ bi }} as bi
+where bi.record in ('report', 'dataset', 'extract')
+group by bi.asset_id
 having count(*) > 1
 
 union all
