@@ -151,6 +151,26 @@ def others(database):
     ]  # fmt: skip
 
 
+# As Spark names the table main.returns, by where its catalog is.
+SPARK_LINKS = {
+    "glue": ("arn:aws:glue:eu-west-1:000000000000", "table/main/returns"),
+    "dbfs": ("dbfs:/user/hive/warehouse", "main.returns"),
+    "s3": ("s3://lake/warehouse", "main.returns"),
+}
+
+
+def spark_readers():
+    lines = [run_event("on_a_file", MONDAY, [file("main.returns")])]
+    for job, link in SPARK_LINKS.items():
+        links = symlinks_dataset.SymlinksDatasetFacet([symlinks_dataset.Identifier(*link, "TABLE")])
+        folder = StaticDataset(*file(f"{job}/returns"), facets={"symlinks": links})
+        lines += [
+            run_event(f"on_{job}", MONDAY, [file(f"{job}/returns")]),
+            Serde.to_json(DatasetEvent(dataset=folder, eventTime=MONDAY, producer=PRODUCER)),
+        ]
+    return lines
+
+
 def malformed():
     sound = json.loads(run_event("moved", WEDNESDAY, [file("never")]))
     changes = [
@@ -274,6 +294,17 @@ def test_only_complete_lineage_clears_a_job(project):
 )
 def test_what_a_job_reads(project, job, inputs):
     assert inputs_of(project, job) == inputs
+
+
+def test_a_table_symlink_names_the_table_in_any_of_spark_s_catalogs(new_project):
+    project = shop(new_project)
+    load_events(project, spark_readers())
+    project.dbt("build")
+
+    assert {job: inputs_of(project, f"on_{job}") for job in [*SPARK_LINKS, "a_file"]} == {
+        **{job: ["source.shop.raw.returns"] for job in SPARK_LINKS},
+        "a_file": ["main.returns"],
+    }
 
 
 def test_dbt_s_own_events_add_no_asset(project):

@@ -72,8 +72,12 @@
         select
             tagged.*,
             {{ dbt_impact.regex_group('dbt_node_id', '^[^.]*[.]([^.]+)') }} as dbt_package,
-            coalesce(comment_profile_name = {{ literal(project['profile_name']) }}, dbt_node is not null and is_own_login)
-                as is_own_profile
+            {#- dbt Cloud names every project's profile `user`, and many projects keep `default`. #}
+            case
+                when comment_profile_name is null then dbt_node is not null and is_own_login
+                when comment_profile_name in ('user', 'default') and not coalesce(is_own_login, false) then false
+                else comment_profile_name = {{ literal(project['profile_name']) }}
+            end as is_own_profile
         from tagged
     ),
 

@@ -63,7 +63,7 @@
 
     {{ run_hooks(post_hooks, inside_transaction=true) }}
     {% do apply_grants(target_relation, config.get('grants'), should_revoke=existing is not none) %}
-    {% do persist_docs(target_relation, model) %}
+    {% do persist_docs(target_relation, model) if strategy != 'view' or dbt_impact.sql_dialect()['comments_on_views'] %}
     {% do adapter.commit() %}
     {{ run_hooks(post_hooks, inside_transaction=false) }}
     {% do unset_query_tag(earlier_tag) if has_tags %}

@@ -32,6 +32,8 @@
         'replaces_in_transaction': false,
         'traps_data_errors': false,
         'bills_for_scans': false,
+        'views_read_as_owner': true,
+        'comments_on_views': true,
         'utc_clock': "(current_timestamp at time zone 'UTC')",
         'prepare_json': '',
     } %}

@@ -24,12 +24,16 @@
         {% endfor %}
         {% do namespaces.append(cleaned.text | trim | trim('/') | lower) %}
     {% endfor %}
+    {% set storage = 'file|s3[an]?|gs|hdfs|dbfs|abfss?|wasbs?' %}
     {% set may_be_warehouse = (
         'lower(' ~ dbt_impact.trim_characters('namespace', '/') ~ ') in ' ~ dbt_impact.literal_list(namespaces)
     ) if namespaces else 'not ' ~ dbt_impact.regex_finds(
         'lower(namespace)',
-        '^(file|s3[an]?|gs|hdfs|dbfs|abfss?|wasbs?|s?ftp|https?|kafka|pubsub|mysql|mongodb|cassandra)(:|$)'
+        '^(' ~ storage ~ '|s?ftp|https?|kafka|pubsub|mysql|mongodb|cassandra)(:|$)'
     ) %}
+    {# Without a metastore, Spark gives a table symlink the namespace of its warehouse's folder. #}
+    {% set is_spark_table = 'false' if namespaces else 'spellings.spelling_key != spellings.dataset_key and '
+        ~ dbt_impact.regex_finds('lower(namespace)', '^(' ~ storage ~ ')(:|$)') %}
 
     {# dbt's integration names a node's job database.schema.project.node or by the node's id. #}
     {% set own_job_name = (
@@ -127,8 +131,14 @@
             relations.asset_id,
             relations.resource_type
         from spellings
-        inner join relations on lower(spellings.name) = relations.relation
-        where {{ may_be_warehouse }}
+        -- AWS Glue's name for schema.table is table/schema/table.
+        inner join relations
+            on relations.relation = case
+                when lower(spellings.namespace) like 'arn:%:glue:%' and spellings.name like 'table/%'
+                    then replace(lower(substring(spellings.name, 7)), '/', '.')
+                else lower(spellings.name)
+            end
+        where {{ may_be_warehouse }} or ({{ is_spark_table }})
     ),
 
     model_builders as (

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field, replace
 
-from google.api_core.exceptions import Conflict, GoogleAPICallError
+from google.api_core.exceptions import Conflict, Forbidden, GoogleAPICallError
 
 from engines.bigquery import googlesql, planner
 from engines.bigquery.googlesql import Message, Table, inherited, kind, refusal, text
@@ -20,6 +20,7 @@ _TOKENS = re.compile(
     r"|(?P<context>@@error\.message|\bsession_user\(\))",
     re.DOTALL | re.IGNORECASE,
 )
+_GRANT = re.compile(r'(?m)^\s*grant `[^`]+` on (table|view) (\S+) to "([^"]+)"')
 _CREATE_OR_REPLACE, _CREATE_IF_NOT_EXISTS = 1, 2
 _TEMPORARY = 3
 _NOTHING = Table([])
@@ -34,7 +35,26 @@ class Job:
 
     def run(self, script: str) -> Table:
         """The result of the script's last statement."""
+        if grants := _GRANT.findall(script):
+            self._grant(grants)
+            return _NOTHING
         return self._run_all(googlesql.parse(script), script)
+
+    def _grant(self, grants: list[tuple[str, str, str]]) -> None:
+        """GoogleSQL's open parser lacks BigQuery's form of GRANT."""
+        for named_type, name, grantee in grants:
+            path = name.replace("`", "")
+            if isinstance(self.storage.relation(path), View) != (named_type == "view"):
+                raise refusal(f"{path} is not a {named_type}")
+            self.storage.granted.add((grantee, path))
+
+    def require_access(self, grantee: str, path: str) -> None:
+        """A view that is not authorized is read with its reader's rights."""
+        if (grantee, path) not in self.storage.granted:
+            raise refusal(f"Access Denied: Table {path}", Forbidden)
+        if isinstance(view := self.storage.relation(path), View):
+            for under in self._flatten(view.query)[1]:
+                self.require_access(grantee, under)
 
     def inferred_location(self, script: str) -> str:
         """A job with no location runs where the first dataset that it names is, or else in US."""

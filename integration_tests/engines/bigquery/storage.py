@@ -38,6 +38,8 @@ class Storage:
     routines: dict[str, str] = field(default_factory=dict)
     # Paths that the login may not read, with everything under them.
     forbidden: set[str] = field(default_factory=set)
+    # Each grantee, with a path that it may read.
+    granted: set[tuple[str, str]] = field(default_factory=set)
 
     def require_dataset(self, path: str, location: str | None = None) -> None:
         """`path` is that of a dataset or a region, or of something in one."""

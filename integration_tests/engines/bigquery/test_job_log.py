@@ -2,9 +2,11 @@
 
 import pytest
 
+from engines.bigquery.jobs import Job
 from engines.bigquery.storage import LOGIN, PROJECT, REGION
 from harness.probe import install_queries, run_queries
 
+BI_GROUP = "group:bi@shop.example"
 TABLE = "struct<project_id string, dataset_id string, table_id string>"
 COLUMNS = {
     **dict.fromkeys(["job_id", "parent_job_id", "project_id", "user_email", "query"], "string"),
@@ -227,7 +229,12 @@ def test_a_project_without_the_grant_makes_the_log_partial(shop, forbid):
 
 @pytest.fixture(scope="module")
 def refresh(shop):
-    return shop.build()
+    settings = shop.read("dbt_project.yml")
+    shop.configure(models={"dbt_impact": {"+grants": {"roles/bigquery.dataViewer": [BI_GROUP]}}})
+    outcome = shop.build()
+    # The stand-in cannot list grants, as dbt does in a later build.
+    shop.write({"dbt_project.yml": settings})
+    return outcome
 
 
 @pytest.fixture(scope="module")
@@ -240,6 +247,16 @@ def test_the_registry_takes_no_expiry_from_the_project(refresh):
     assert created
     assert not [sql for sql in refresh.statements if "expiration" in sql and "__dbt_tmp" in sql]
     assert not [sql for sql in created if "expiration" in sql]
+
+
+@pytest.mark.parametrize("view", ["impact_assets", "impact_status", "impact_consumers"])
+def test_a_grant_on_the_package_lets_a_role_read_its_views(refreshed, view):
+    job = Job(refreshed.warehouse.storage)
+    path = f"{PROJECT}.main_impact.{view}"
+
+    job.require_access(BI_GROUP, path)
+    with pytest.raises(Exception, match="Access Denied"):
+        job.require_access("group:others@shop.example", path)
 
 
 def test_a_wildcard_source_has_the_readers_of_its_tables(refreshed):

@@ -34,7 +34,7 @@ class Query:
     database: str = "{here}"
     cached_from: str = ""
     days_ago: int = 1
-    has_pieces: bool = True
+    copies_of_pieces: int = 1
 
 
 def padded(start, end, size):
@@ -48,14 +48,14 @@ STATEMENTS = {
     "escaped": Query("select 'a\\\\n' -- note\r\nfrom\n\tmain.orders", user="bo"),
     "word_across_pieces": Query(padded("select 1 ", "from main.orders", 3_998)),
     "space_ends_a_piece": Query(padded("select 1 ", "from main.orders", 3_995)),
-    "seven_pieces": Query(padded("select 1 ", "from main.orders", 27_984)),
+    "seven_pieces": Query(padded("select 1 ", "from main.orders", 27_984), copies_of_pieces=3),
     "too_long": Query(padded("select 1 ", "from main.orders", 70_000), ORDERS, user="cy"),
     "long_values": Query(
         padded("/* seed */ -- rows\n insert into main.notes (id) values ", "(1)", 70_000)
     ),
     "values_in_a_string": Query(padded("select 'insert into t values' ", "from t", 70_000)),
-    "no_pieces": Query("select 2", has_pieces=False),
-    "no_pieces_and_cut": Query(padded("select 1 ", "from t", 5_000), ORDERS, has_pieces=False),
+    "no_pieces": Query("select 2", copies_of_pieces=0),
+    "no_pieces_and_cut": Query(padded("select 1 ", "from t", 5_000), ORDERS, copies_of_pieces=0),
     "blank": Query("", ORDERS),
     "first_run": Query("select * from bi.order_view", ORDERS, days_ago=5),
     "cache_hit": Query("select * from bi.order_view", cached_from="first_run", user="di"),
@@ -102,7 +102,7 @@ def record(warehouse, name, query):
         database_name=here(query.database),
         result_cache_query_id=IDS.get(query.cached_from, 0),
     )
-    for start in reversed(range(0, len(text) if query.has_pieces else 0, 4_000)):
+    for start in [*reversed(range(0, len(text), 4_000))] * query.copies_of_pieces:
         insert("text", sequence=start // 4_000, text=text[start : start + 4_000])
     for step, tables in {"scan": query.scans, "delete": query.writes}.items():
         for table in tables:

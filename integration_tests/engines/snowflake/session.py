@@ -53,6 +53,7 @@ INFORMATION_SCHEMA = f"""
         column_index as "ORDINAL_POSITION", data_type as "DATA_TYPE"
     from duckdb_columns() where {_OWN};
 """
+TOO_MUCH_DATA = "Information schema query returned too much data."
 SPELLED_SO = """from duckdb_columns()
     where ? in (database_name, nullif(schema_name, 'main'), table_name, column_name)"""
 DESCRIBED = {
@@ -69,6 +70,8 @@ class Cursor(FakeSnowflakeCursor):
     # A column made by a query may be as narrow as its first values. Here each one is, until it is
     # altered, and a table that has one takes no more rows.
     narrow: ClassVar[dict[str, set[str]]] = {}
+    # A large account lists its views only for schemas that a query names.
+    is_large: ClassVar[bool] = False
 
     def execute(self, command: str, *args: Any, **kwargs: Any) -> Cursor:
         try:
@@ -90,6 +93,8 @@ class Cursor(FakeSnowflakeCursor):
     def _dispatch(self, command: str) -> None:
         if command.startswith("execute immediate "):
             self._run_attempts(translation.SNOWFLAKE.tokenize(command[18:])[0].text)
+        elif self.is_large and re.search(r"schema\.views where table_schema (?!in|=)", command):
+            raise ProgrammingError(TOO_MUCH_DATA, errno=90030, sqlstate="22000")
         elif re.match(
             r"show parameters like 'query_tag'|alter session (un)?set query_tag", command
         ):

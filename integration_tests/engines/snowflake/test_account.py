@@ -6,6 +6,7 @@ import re
 import pytest
 
 from engines.snowflake.account_usage import account_usage
+from engines.snowflake.session import Cursor
 from engines.view_readers import readers_query
 from harness.probe import install_queries, run_queries
 
@@ -139,6 +140,33 @@ def test_readers_come_from_the_text_of_views_and_from_the_accounts_dependencies(
         ("sql function", "main.fill()"),
     }
     assert "main.script()" in {row["reader"] for row in rows if row["base_id"] is None}
+
+
+def test_a_large_account_lists_the_projects_schemas_and_the_rest_is_unreadable(
+    project, monkeypatch
+):
+    monkeypatch.setattr(Cursor, "is_large", True)
+    project.sql("create view main.nearby as select 1 as n from main.orders")
+
+    rows = run_queries(project, "readers")["readers"]
+
+    assert ("main.nearby", "main.orders") in {(row["reader"], row["base_id"]) for row in rows}
+    assert [row["base_id"] for row in rows if "too many views" in row["reader"]] == [None]
+
+
+def test_seeds_whose_columns_are_quoted_are_read(new_project):
+    project = new_project().configure(
+        seeds={"+quote_columns": True}, vars={"impact_assets_input": "people"}
+    )
+    project.write(
+        {
+            "models/orders.sql": "select 1 as id",
+            "seeds/people.csv": "name,audience\norders,customer\n",
+        }
+    )
+    project.build()
+
+    assert project.rows("impact_assets", "audience", "name = 'orders'") == [("customer",)]
 
 
 @pytest.mark.parametrize(

@@ -186,3 +186,19 @@ def test_a_second_refresh_replaces_the_first_and_keeps_a_users_view(project):
     affected = project.ask("impact", table="orders")["affected"]
     by_hand = {f"other.{name}" for name in ("by_comma", "nested", "plain", "spaced")}
     assert effects(affected).keys() == {"report", "export", *by_hand}
+
+
+def test_persist_docs_does_not_fail_a_view(project):
+    config = "materialized='impact', meta={'impact_build': 'view'}, file_format='delta'"
+    config += ", persist_docs={'relation': true, 'columns': true}"
+    columns = [{"name": "n", "description": "One"}]
+    about = {"name": "described", "description": "A view", "columns": columns}
+    project.write(
+        {
+            "models/described.sql": f"{{{{ config({config}) }}}} select 1 as n",
+            "models/described.yml": {"models": [about]},
+        }
+    )
+    project.dbt("run", "-s", "described")
+
+    assert project.sql("select n from main.described") == [(1,)]

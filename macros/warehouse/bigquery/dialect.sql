@@ -29,6 +29,7 @@
         'text_quirks': ['flat_comments', 'triple_quotes', 'views_keep_schema'],
         'stages_ctes_in': 'script',
         'bills_for_scans': true,
+        'views_read_as_owner': false,
         'sql_type': {
             'text': 'string', 'integer': 'int64', 'bigint': 'int64', 'number': 'numeric', 'timestamp': 'datetime',
         },

@@ -35,7 +35,8 @@
 
 {#
     Text comes in padded pieces of 4,000 bytes, with its line ends and backslashes escaped. Seven pieces
-    leave the scan room for its marks within 65,535 bytes. User 1 is Redshift itself.
+    leave the scan room for its marks within 65,535 bytes, if one that is listed several times counts once.
+    User 1 is Redshift itself.
 
     The log covers every database, and a development one has the same table names. So a statement sent
     to another database counts only if it names one of the project's, or scanned a table there.
@@ -84,9 +85,13 @@
                     when octet_length(rtrim(pieces.text)) < 4000 then {{ as_type('rtrim(pieces.text)') }} || ' '
                     else {{ as_type('pieces.text') }}
                 end, '') within group (order by pieces.sequence) as whole
-            from sys_query_text as pieces
-            where pieces.start_time >= {{ dbt_impact.timestamp_literal(since) }}
-                and pieces.sequence <= {{ most_pieces }}
+            from (
+                select listed.query_id, listed.sequence, max(listed.text) as text
+                from sys_query_text as listed
+                where listed.start_time >= {{ dbt_impact.timestamp_literal(since) }}
+                    and listed.sequence <= {{ most_pieces }}
+                group by listed.query_id, listed.sequence
+            ) as pieces
             group by pieces.query_id
         ) as texts on history.query_id = texts.query_id
         where history.start_time >= {{ dbt_impact.timestamp_literal(since) }} and history.user_id > 1

@@ -82,32 +82,18 @@
     with dynamic tables and SQL functions, but is up to three hours late and needs a grant.
 #}
 {% macro snowflake_definitions(schemas) -%}
-    {%- set views = dbt_impact._snowflake_catalog(
-        'views',
-        "'view' as object_type, table_catalog as database_name, table_schema as schema_name,"
-        ~ ' table_name as object_name, view_definition as definition',
-        schemas, everywhere=true
-    ) -%}
-    {%- set functions = dbt_impact._snowflake_catalog(
-        'functions',
-        'function_catalog, function_schema, function_name, function_definition, function_language',
-        schemas, everywhere=true
-    ) -%}
-    {#- A procedure in another language builds its SQL as it runs, so it counts as unreadable. -#}
-    {%- set procedures = dbt_impact._snowflake_catalog(
-        'procedures',
-        "'sql function', procedure_catalog, procedure_schema, procedure_name,"
-        ~ " case when procedure_language = 'SQL' then procedure_definition end",
-        schemas, everywhere=true
-    ) -%}
+    {%- set listed = dbt_impact._snowflake_objects(schemas, everywhere=true) -%}
+    {#- A large account refuses to list a whole database. What is then left out counts as one unreadable view. -#}
+    {%- set probe = 'select count(definition) from (' ~ listed ~ ') as listed' -%}
+    {%- set is_too_large = dbt_impact.is_reading() and dbt_impact.snowflake_attempts([probe])[0]['problem'] -%}
     with listed_objects as (
-        {{ views }}
+        {%- if is_too_large %}
+        {{ dbt_impact._snowflake_objects(schemas, everywhere=false) }}
         union all
-        select 'sql function', function_catalog, function_schema, function_name, function_definition
-        from ({{ functions }}) as listed_functions
-        where function_language = 'SQL'
-        union all
-        {{ procedures }}
+        select 'view', null, 'other schemas', '(too many views to list)', null
+        {%- else %}
+        {{ listed }}
+        {%- endif %}
     )
 
     select object_type, database_name, schema_name, object_name, definition
@@ -137,4 +123,30 @@
         and listed_objects.definition != ''
     where listed_objects.object_name is null and used.referenced_schema is not null
     {%- endif %}
+{%- endmacro %}
+
+
+{# A procedure in another language builds its SQL as it runs, so it counts as unreadable. #}
+{% macro _snowflake_objects(schemas, everywhere) -%}
+    {{ dbt_impact._snowflake_catalog(
+        'views',
+        "'view' as object_type, table_catalog as database_name, table_schema as schema_name,"
+        ~ ' table_name as object_name, view_definition as definition',
+        schemas, everywhere
+    ) }}
+    union all
+    select 'sql function', function_catalog, function_schema, function_name, function_definition
+    from ({{ dbt_impact._snowflake_catalog(
+        'functions',
+        'function_catalog, function_schema, function_name, function_definition, function_language',
+        schemas, everywhere
+    ) }}) as listed_functions
+    where function_language = 'SQL'
+    union all
+    {{ dbt_impact._snowflake_catalog(
+        'procedures',
+        "'sql function', procedure_catalog, procedure_schema, procedure_name,"
+        ~ " case when procedure_language = 'SQL' then procedure_definition end",
+        schemas, everywhere
+    ) }}
 {%- endmacro %}

@@ -15,6 +15,7 @@
         try_json           VARIANT came with Spark 4, so a JSON value is held as its text. `get_json_object`
                            stops after the first value, but in a list whatever follows that is read too.
         json_at            Under a wildcard a string keeps its quotes, and so is not taken for what it spells.
+        comments_on_views  The adapters' `persist_docs` sends statements that only a table accepts.
         create_table_*     The adapters' own works only in a model, and under `location_root` it would put a
                            model's several tables at one path.
         view_statement     `create or replace view` would drop its grants. A table keeps its own, and its history.
@@ -28,6 +29,7 @@
         'text_quirks': ['names_in_strings'],
         'stages_ctes_in': 'scratch tables',
         'can_change_rows': format != 'parquet',
+        'comments_on_views': false,
         'sql_type': {'text': 'string', 'integer': 'int', 'number': 'decimal(28, 6)', 'timestamp': 'timestamp_ntz'},
         'trim_characters': 'btrim({text}, {characters})',
         'joined': {
