@@ -60,7 +60,7 @@ test-browser: $(READY)
 	$(BIN)/pytest integration_tests/browser
 
 bench: $(READY)
-	cd integration_tests && $(BIN)/python -m benchmarks.scale
+	cd integration_tests && for each in scale asking consumers; do $(BIN)/python -m benchmarks.$$each || exit; done
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -12,7 +12,6 @@ import statistics
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
 from pathlib import Path
 
 import anyio
@@ -21,7 +20,6 @@ from mcp import Client, StdioServerParameters
 from benchmarks import layers, projects
 from benchmarks.costs import Figure, dbt, medians, print_figures
 from harness.project import Project
-from harness.warehouses import DuckDB, Postgres, PostgresServer
 
 EMPTY = "empty run-operation"
 OURS = [sys.executable, "-m", "dbt_impact"]
@@ -83,25 +81,19 @@ async def time_agent(project: Project, question: Question, runs: int) -> float:
 def time_sql(count: int, runs: int) -> list[Figure]:
     models = layers.layered_models(count)
     figures = []
-    with ExitStack() as stack:
-        server = PostgresServer()
-        stack.callback(server.stop)
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        projects.write_graph(models, server.folder)
-        for warehouse in [DuckDB(scratch), Postgres(server)]:
-            project = Project(scratch / warehouse.name, warehouse)
-            projects.load_graph(project, server.folder)
-            seconds = []
-            for question in [usual_question(models), widest_question(models)]:
-                outcome = project.operation("impact", format="json", **question)
-                times = [projects.replay(project, outcome.statements) for _ in range(runs)]
-                seconds.append(statistics.median(times))
-                found = len(json.loads(outcome.printed)["affected"])
-                print(
-                    f"  {f'{warehouse.name}: {found:,} assets':50}{seconds[-1]:7.2f} s", flush=True
-                )
-            name = f"{count:,} models: SQL of usual / widest on {warehouse.name}"
-            figures.append(Figure(name, seconds[0] / seconds[1], 0.1))
+    for project in projects.loaded_projects(models):
+        seconds = []
+        for question in [usual_question(models), widest_question(models)]:
+            outcome = project.operation("impact", format="json", **question)
+            times = [projects.replay(project, outcome.statements) for _ in range(runs)]
+            seconds.append(statistics.median(times))
+            found = len(json.loads(outcome.printed)["affected"])
+            print(
+                f"  {f'{project.warehouse.name}: {found:,} assets':50}{seconds[-1]:7.2f} s",
+                flush=True,
+            )
+        name = f"{count:,} models: SQL of usual / widest on {project.warehouse.name}"
+        figures.append(Figure(name, seconds[0] / seconds[1], 0.1))
     return figures
 
 

@@ -9,13 +9,11 @@ import argparse
 import csv
 import random
 import sys
-import tempfile
-from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from benchmarks import layers, projects
 from harness.project import Project
-from harness.warehouses import DuckDB, Postgres, PostgresServer
 
 REACH = "int_impact_consumer_reach"
 
@@ -69,20 +67,9 @@ def report(project: Project, models: list[layers.Model]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", type=int, default=20000)
-    parser.add_argument("--engines", nargs="+", default=["duckdb", "postgres"])
-    options = parser.parse_args()
-    models = layers.layered_models(options.models)
-    with ExitStack() as stack:
-        server = PostgresServer()
-        stack.callback(server.stop)
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        projects.write_graph(models, server.folder)
-        add_dashboards(models, server.folder)
-        for warehouse in [DuckDB(scratch), Postgres(server)]:
-            if warehouse.name in options.engines:
-                project = Project(scratch / warehouse.name, warehouse)
-                projects.load_graph(project, server.folder)
-                report(project, models)
+    models = layers.layered_models(parser.parse_args().models)
+    for project in projects.loaded_projects(models, partial(add_dashboards, models)):
+        report(project, models)
 
 
 if __name__ == "__main__":

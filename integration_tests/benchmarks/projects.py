@@ -7,8 +7,9 @@ import hashlib
 import random
 import shutil
 import sys
+import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ import psycopg2
 from benchmarks import layers
 from benchmarks.costs import dbt, measure
 from harness.project import REFRESH, Project
-from harness.warehouses import DuckDB, Warehouse
+from harness.warehouses import DuckDB, Postgres, PostgresServer, Warehouse
 
 SEED = "impact_parsed_lineage"
 HEADERS = {
@@ -113,6 +114,23 @@ def load_graph(project: Project, folder: Path) -> None:
         file = folder / f"{table}.csv"
         project.sql(f"copy {store} ({header}) from '{file}' (format csv, header false)")
         project.sql(f"analyze {store}")
+
+
+def loaded_projects(
+    models: list[layers.Model], add: Callable[[Path], None] = lambda folder: None
+) -> Iterator[Project]:
+    """The graph on DuckDB, and then on Postgres. `add` may append to its files first."""
+    server = PostgresServer()
+    try:
+        write_graph(models, server.folder)
+        add(server.folder)
+        with tempfile.TemporaryDirectory() as scratch:
+            for warehouse in [DuckDB(Path(scratch)), Postgres(server)]:
+                project = Project(Path(scratch) / warehouse.name, warehouse)
+                load_graph(project, server.folder)
+                yield project
+    finally:
+        server.stop()
 
 
 @contextmanager

@@ -12,13 +12,11 @@ import os
 import statistics
 import sys
 import tempfile
-from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks import layers, projects
 from benchmarks.costs import Cost, Figure, dbt, measure, medians, print_figures
 from harness.project import REFRESH, Project
-from harness.warehouses import DuckDB, Postgres, PostgresServer
 
 BARE = "compile without the package"
 EMPTY = "empty run-operation"
@@ -105,18 +103,11 @@ def time_loaded(count: int, runs: int) -> dict[str, tuple[float, int]]:
     """On each engine, the seconds that the statements of `impact` take, and how many they are."""
     models = layers.layered_models(count)
     found = {}
-    with ExitStack() as stack:
-        server = PostgresServer()
-        stack.callback(server.stop)
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        projects.write_graph(models, server.folder)
-        for warehouse in [DuckDB(scratch), Postgres(server)]:
-            project = Project(scratch / warehouse.name, warehouse)
-            projects.load_graph(project, server.folder)
-            _, statements = ask_far(project, models)
-            seconds = statistics.median(projects.replay(project, statements) for _ in range(runs))
-            print(f"  {'its statements':50}{seconds:7.2f} s", flush=True)
-            found[warehouse.name] = seconds, len(statements)
+    for project in projects.loaded_projects(models):
+        _, statements = ask_far(project, models)
+        seconds = statistics.median(projects.replay(project, statements) for _ in range(runs))
+        print(f"  {'its statements':50}{seconds:7.2f} s", flush=True)
+        found[project.warehouse.name] = seconds, len(statements)
     return found
 
 
