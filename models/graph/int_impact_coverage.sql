@@ -42,7 +42,7 @@ assets as (
                 where bi.record = 'problem' or not bi.is_fresh
             )
         {% endif -%}
-        as has_known_inputs,
+            as has_known_inputs,
         coalesce(inputs_known.has_table_level_parent, false) as has_table_level_parent,
         tables_seen.asset_id is not null as is_seen
     from {{ dbt_impact.own_ref('int_impact_assets') }} as assets

@@ -32,7 +32,8 @@
         '^(' ~ storage ~ '|s?ftp|https?|kafka|pubsub|mysql|mongodb|cassandra)(:|$)'
     ) %}
     {# Without a metastore, Spark gives a table symlink the namespace of its warehouse's folder. #}
-    {% set is_spark_table = 'false' if namespaces else 'spellings.spelling_key != spellings.dataset_key and '
+    {% set is_spark_table = 'false' if namespaces else
+        'spellings.spelling_key != spellings.dataset_key and '
         ~ dbt_impact.regex_finds('lower(namespace)', '^(' ~ storage ~ ')(:|$)') %}
 
     {# dbt's integration names a node's job database.schema.project.node or by the node's id. #}
@@ -134,7 +135,7 @@
         -- AWS Glue's name for schema.table is table/schema/table.
         inner join relations
             on relations.relation = case
-                when lower(spellings.namespace) like 'arn:%:glue:%' and spellings.name like 'table/%'
+                when spellings.namespace like 'arn:%:glue:%' and spellings.name like 'table/%'
                     then replace(lower(substring(spellings.name, 7)), '/', '.')
                 else lower(spellings.name)
             end

@@ -31,8 +31,9 @@ blind_reports as (
 matched as (
     select
         *,
-        max(case when kind = 'whole' then 1 else 0 end)
-            over (partition by source_asset_id, asset_id) = 1 as is_read_whole
+        max(case when kind = 'whole' then 1 else 0 end) over (
+            partition by source_asset_id, asset_id
+        ) = 1 as is_read_whole
     from import_lines
     where record in ('edge', 'maybe', 'link') and is_matched
 ),

@@ -67,6 +67,12 @@ written as (
         {{ fields | join(', ') }}
     from {{ dbt_impact.own_ref('stg_impact_nodes') }}
     {% if has_bi %}
+        {% set imported_values = [] %}
+        {% for field, type in fields.items() %}
+            {% do imported_values.append(
+                field if field in imported_fields else dbt_impact.null_as(type) ~ ' as ' ~ field
+            ) %}
+        {% endfor %}
         union all
         select
             asset_id,
@@ -75,10 +81,8 @@ written as (
             null as tied_between,
             true as is_own_audience,
             true as is_own_decision,
-            true as is_own_schedule
-            {%- for field, type in fields.items() %}
-                , {{ '' if field in imported_fields else dbt_impact.null_as(type) ~ ' as ' }}{{ field }}
-            {%- endfor %}
+            true as is_own_schedule,
+            {{ imported_values | join(', ') }}
         from {{ dbt_impact.own_ref('int_impact_imported_assets') }}
     {% endif %}
     {% if has_input %}

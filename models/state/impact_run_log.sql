@@ -4,7 +4,8 @@
 
 {# In the first refresh, record_start had nowhere to write. #}
 {% set is_first = not dbt_impact.existing_table('impact_run_log') %}
-{% set status = 'started' if is_first and 'record_start' in dbt_impact.project_facts()['hooks'] else 'refreshed' %}
+{% set is_hooked = is_first and 'record_start' in dbt_impact.project_facts()['hooks'] %}
+{% set status = 'started' if is_hooked else 'refreshed' %}
 
 select
     {{ dbt_impact.as_type(dbt_impact.sql_literal(invocation_id)) }} as invocation_id,

@@ -107,10 +107,10 @@ def test_recorded_lineage_becomes_edges_of_the_model(built):
     ]
 
 
-def test_a_plain_refresh_needs_no_scripting(built):
-    assert any("schemata" in statement for statement in built[0].plain_refresh)
-    assert not any("execute immediate" in statement for statement in built[0].plain_refresh)
-    assert any("execute immediate" in statement for statement in built[1])
+def test_a_plain_refresh_needs_scripting_only_to_list_views(built):
+    [block] = [sql for sql in built[0].plain_refresh if "execute immediate" in sql]
+
+    assert "information_schema.views" in block
 
 
 def test_tables_are_permanent_and_public_ones_keep_their_grants(built):

@@ -17,7 +17,10 @@ with rules as (
 )
 
 select
-    rules.*,
+    rules.name,
+    {%- for field in dbt_impact.asset_fields() %}
+        rules.{{ field }},
+    {%- endfor %}
     reports.asset_id,
     -- With this in front of each value, the greatest is that of the deepest folder.
     {{ dbt_impact.as_type('10000 + length(rules.folder_path)') }} as depth,

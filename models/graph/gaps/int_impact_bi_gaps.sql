@@ -42,8 +42,9 @@ unmatched_reads as (
         assets.name,
         unmatched_tables.finding,
         -- A dataset hides nobody by itself. The reports that read it have gaps of their own.
-        case when assets.resource_type = 'bi_report' then 'bi_table_unmatched' else 'bi_unresolved' end
-            as gap_type
+        case
+            when assets.resource_type = 'bi_report' then 'bi_table_unmatched' else 'bi_unresolved'
+        end as gap_type
     from {{ bi }} as bi
     inner join {{ assets }} as assets on bi.asset_id = assets.asset_id
     inner join unmatched_tables
@@ -130,6 +131,7 @@ where known.column_state = 'dropped' and not edges.is_guess
     where
         lower(name) like 'folder:%'
         and name not in (
-            select applying.name from {{ dbt_impact.own_ref('int_impact_folder_rules') }} as applying
+            select applying.name
+            from {{ dbt_impact.own_ref('int_impact_folder_rules') }} as applying
         )
 {% endif %}

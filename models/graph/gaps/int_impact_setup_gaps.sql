@@ -27,7 +27,8 @@ from setup_gaps
     where
         detail not like '%impact_inventories.bi%'
         or {{ dbt_impact.bi_inputs() | length }} > (
-            select count(distinct bi.input_name) from {{ dbt_impact.own_ref('stg_impact_bi') }} as bi
+            select count(distinct bi.input_name)
+            from {{ dbt_impact.own_ref('stg_impact_bi') }} as bi
             where bi.is_fresh
         )
 {% endif %}

@@ -1,6 +1,8 @@
 -- The consumers that `impact` names for each column. A view, since its rows can outnumber the
 -- edges a hundred times over, and a filter on one column reads only a few of them.
-{{ config(meta={'impact_build': 'view'}, post_hook='{{ dbt_impact.create_question_functions() }}') }}
+{{ config(
+    meta={'impact_build': 'view'}, post_hook='{{ dbt_impact.create_question_functions() }}'
+) }}
 
 {% set assets = dbt_impact.own_ref('impact_assets') %}
 {% set reach = dbt_impact.own_ref('int_impact_consumer_reach') %}

@@ -1,7 +1,7 @@
 -- What impact_consumers is made from. Most columns reach most of their consumers through an asset
 -- that they affect as a whole, and all columns that affect it so share what lies beyond it.
 -- So a column's walk stops at such an asset and `hands_off` to that asset's own walk, whose
--- `source_column` is `*inherited` or `*unknown`. The rows so grow with assets, and not with columns.
+-- `source_column` is `*inherited` or `*unknown`. That keeps the table far smaller than the view.
 
 {% set assets = dbt_impact.own_ref('impact_assets') %}
 {% set edges = dbt_impact.own_ref('impact_edges') %}
