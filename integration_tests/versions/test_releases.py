@@ -64,7 +64,7 @@ def test_the_demo_prints_the_readmes_note_and_no_warning(run, uv, dbt, clone):
     readme = (clone / "README.md").read_text(encoding="utf-8")
     for line in re.search(r"(?s)\$ dbt-impact ask .*?\n(.+?)```", readme)[1].splitlines():
         assert line in printed
-    assert "Trading: Net sales by channel (net_sales). https://" in printed
+    assert "Trading: Net sales by channel (net_sales).\n    https://" in printed
     # The note's first line has the reason, which the README shortens.
     assert re.search(r"(?ms)^Incident: .*?\n(.+?)```", readme)[1] in printed
     assert "All that was released is known to be repaired." in printed
