@@ -208,7 +208,7 @@
     {{ dbt_impact.walk_ctes(direction, assets, edges, explain=true, with_blocked=is_drop, with_paths=paths) }},
 
     {% if paths -%}
-    paths as (
+    ranked_paths as (
         select
             asset_id,
             path,
@@ -218,6 +218,11 @@
                     hops, case when kind is null then 1 else 0 end, path
             ) as choice
         from hits
+    ),
+
+    {#- Of `where choice = 1` Postgres expects one row, and would then join the paths by a nested loop. #}
+    paths as (
+        select asset_id, min(case when choice = 1 then path end) as path from ranked_paths group by asset_id
     ),
     {%- endif %}
 
@@ -264,7 +269,7 @@
     from reached
     inner join {{ assets }} as assets on reached.asset_id = assets.asset_id
     left join hit_assets on reached.asset_id = hit_assets.asset_id
-    {{ 'left join paths on reached.asset_id = paths.asset_id and paths.choice = 1' if paths }}
+    {{ 'left join paths on reached.asset_id = paths.asset_id' if paths }}
     left join step_lists on reached.asset_id = step_lists.asset_id
     where reached.asset_id not in {{ dbt_impact.literal_list(subject_ids) }}
         {# Of several subjects, one may be hit by another. #}
