@@ -213,7 +213,9 @@ pytestmark = pytest.mark.usefixtures("as_admin")
 
 
 def lineage(imported):
-    return [{k: v for k, v in line.items() if k not in NOT_LINEAGE} for line in imported.lines]
+    """Only an export states a limit, and the line of the import counts that one too."""
+    lines = [line for line in imported.lines if line["record"] not in ("limit", "import")]
+    return [{k: v for k, v in line.items() if k not in NOT_LINEAGE} for line in lines]
 
 
 def gaps(imported):
